@@ -1,0 +1,115 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Batch holds records of one cluster. The cluster's name travels outside it,
+// so that a sender cannot claim to be another.
+type Batch struct {
+	Changes  []Change    `json:"changes,omitempty"`
+	Events   []Event     `json:"events,omitempty"`
+	Kinds    []KindNames `json:"kinds,omitempty"`
+	Coverage []Coverage  `json:"coverage,omitempty"`
+}
+
+// Append adds other's records to b.
+func (b *Batch) Append(other Batch) {
+	b.Changes = append(b.Changes, other.Changes...)
+	b.Events = append(b.Events, other.Events...)
+	b.Kinds = append(b.Kinds, other.Kinds...)
+	b.Coverage = append(b.Coverage, other.Coverage...)
+}
+
+// Len counts the records.
+func (b *Batch) Len() int { return len(b.Changes) + len(b.Events) + len(b.Kinds) + len(b.Coverage) }
+
+// Size estimates the encoded size in bytes, for bounding buffers.
+func (b *Batch) Size() int {
+	const fixedFields = 512
+	size := b.Len() * fixedFields
+	for i := range b.Changes {
+		size += len(b.Changes[i].Keyframe) + len(b.Changes[i].Patch)
+	}
+	for i := range b.Events {
+		size += len(b.Events[i].Message)
+	}
+	return size
+}
+
+// The times that a record may carry.
+var (
+	MinTime = time.Date(1971, 1, 1, 0, 0, 0, 0, time.UTC)
+	MaxTime = time.Date(2149, 1, 1, 0, 0, 0, 0, time.UTC)
+)
+
+// CheckTime refuses a time outside MinTime to MaxTime.
+func CheckTime(t time.Time) error {
+	if t.Before(MinTime) || t.After(MaxTime) {
+		return fmt.Errorf("the time %s is outside the years %d to %d", t.Format(time.RFC3339), MinTime.Year(), MaxTime.Year())
+	}
+	return nil
+}
+
+func checkOptionalTimes(times ...time.Time) error {
+	for _, t := range times {
+		if err := CheckTime(t); err != nil && !t.IsZero() {
+			return err
+		}
+	}
+	return nil
+}
+
+// Validate refuses a batch that the store could not take or the analyser could not use.
+func (b *Batch) Validate() error {
+	for i := range b.Changes {
+		if err := b.Changes[i].validate(); err != nil {
+			return fmt.Errorf("a change to %q: %w", b.Changes[i].Ref, err)
+		}
+	}
+	for _, event := range b.Events {
+		if event.UID == "" {
+			return fmt.Errorf("the Event %q has no UID", event.Name)
+		}
+		if err := errors.Join(CheckTime(event.First), CheckTime(event.Last)); err != nil {
+			return fmt.Errorf("the Event %q: %w", event.Name, err)
+		}
+	}
+	for _, span := range b.Coverage {
+		if span.Source == "" || span.Span == "" || span.Until.Before(span.Since) {
+			return errors.New("a coverage record lacks its source or span, or ends before it begins")
+		}
+		if err := errors.Join(CheckTime(span.Since), CheckTime(span.Until), checkOptionalTimes(span.ListedAfter)); err != nil {
+			return fmt.Errorf("a coverage record: %w", err)
+		}
+	}
+	return nil
+}
+
+func (c *Change) validate() error {
+	switch {
+	case c.Kind == "" || c.Name == "" || c.UID == "" || c.ResourceVersion == "" || c.Source == "":
+		return errors.New("its kind, name, UID, resourceVersion or source is missing")
+	case !slices.Contains([]Op{OpBaseline, OpCreate, OpUpdate, OpDelete}, c.Op):
+		return fmt.Errorf("unknown operation %q", c.Op)
+	case !slices.Contains([]Precision{Exact, Second, Interval}, c.Precision):
+		return fmt.Errorf("unknown precision %q", c.Precision)
+	case len(c.Keyframe) == 0 && c.Previous == "":
+		return errors.New("it has neither a keyframe nor a base")
+	case len(c.FinalizerManagers) != len(c.Finalizers):
+		return errors.New("its finalizers and their managers differ in number")
+	}
+	if err := CheckTime(c.Time); err != nil {
+		return err
+	}
+	return checkOptionalTimes(c.Earliest, c.Created, c.DeletionTimestamp)
+}
+
+// Week returns the Monday (UTC) of t's week.
+func Week(t time.Time) time.Time {
+	// Go's zero time is a Monday.
+	return t.UTC().Truncate(7 * 24 * time.Hour)
+}

@@ -1,0 +1,44 @@
+package record
+
+import "time"
+
+// Coverage says that a source missed no change to some kinds between two
+// instants. A heartbeat repeats a span with a later Until and no kinds.
+//
+// A source that has reported an object reports its end before it claims any
+// later coverage of that kind. So silence proves that an object still exists
+// only within the coverage of a source that saw it.
+type Coverage struct {
+	Source string    `json:"source"`
+	Span   string    `json:"span"`
+	Since  time.Time `json:"since"`
+	Until  time.Time `json:"until"`
+
+	// ListedAfter is set by a source that reported every object of the watched
+	// kinds at or after that time. What was last seen before it is gone.
+	ListedAfter time.Time `json:"listedAfter,omitzero"`
+	// Excerpt marks a span of which only some objects were passed on.
+	Excerpt bool `json:"excerpt,omitempty"`
+
+	// ClockOffsetMillis is the API server's clock less the shipper's. Recorded
+	// times are already on the API server's clock.
+	ClockOffsetMillis int64 `json:"clockOffsetMillis,omitempty"`
+	// ClusterUID is the UID of kube-system, which a reinstall changes.
+	ClusterUID string `json:"clusterUID,omitempty"`
+
+	// Watched holds kinds as GroupKind spells them.
+	Watched []string `json:"watched,omitempty"`
+	// Unwatched maps a kind to the reason why it is not watched.
+	Unwatched map[string]string `json:"unwatched,omitempty"`
+}
+
+// HasKinds tells a span's full record from a heartbeat.
+func (c *Coverage) HasKinds() bool { return len(c.Watched)+len(c.Unwatched) > 0 }
+
+// KindNames lists what a kind may be called on a command line.
+type KindNames struct {
+	Group      string   `json:"group"`
+	Kind       string   `json:"kind"`
+	Plural     string   `json:"plural"`
+	ShortNames []string `json:"shortNames,omitempty"`
+}

@@ -1,0 +1,120 @@
+package store
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"text/template"
+)
+
+//go:embed migrations/*.sql
+var migrationFiles embed.FS
+
+// TableEngine chooses between plain and replicated tables.
+type TableEngine string
+
+// Replicated tables need a database with the Replicated engine, made beforehand.
+const (
+	Plain      TableEngine = ""
+	Replicated TableEngine = "Replicated"
+)
+
+// ErrNotMigrated means that the database is empty or from an older release.
+var ErrNotMigrated = errors.New("the ClickHouse database is not set up for this release; start `fleetline sink` on it once")
+
+// Migrations returns each numbered migration's statements, in order. Every statement can be run twice.
+func Migrations(tables TableEngine) ([][]string, error) {
+	names, err := fs.Glob(migrationFiles, "migrations/*.sql")
+	if err != nil {
+		return nil, err
+	}
+	functions := template.FuncMap{"engine": func(name string) string { return string(tables) + name }}
+	migrations := make([][]string, len(names))
+	for i, name := range names {
+		file, err := template.New(strings.TrimPrefix(name, "migrations/")).Funcs(functions).ParseFS(migrationFiles, name)
+		if err != nil {
+			return nil, err
+		}
+		var text strings.Builder
+		if err := file.Execute(&text, nil); err != nil {
+			return nil, err
+		}
+		migrations[i] = strings.Split(strings.TrimSuffix(text.String(), ";\n"), ";\n")
+	}
+	return migrations, nil
+}
+
+// Migrate brings the database up to this release, creating it if need be.
+func (s *Store) Migrate(ctx context.Context, tables TableEngine) error {
+	migrations, err := Migrations(tables)
+	if err != nil {
+		return err
+	}
+	current, err := s.version(ctx, len(migrations))
+	if err != nil || current == len(migrations) {
+		return err
+	}
+	if err := s.createDatabase(ctx); err != nil {
+		return fmt.Errorf("creating the database %s: %w", s.database, err)
+	}
+	ledger := "CREATE TABLE IF NOT EXISTS schema_versions (version UInt32, applied_at DateTime('UTC') DEFAULT now()) " +
+		"ENGINE = " + string(tables) + "ReplacingMergeTree() ORDER BY version"
+	if err := s.Exec(ctx, ledger, nil); err != nil {
+		return fmt.Errorf("creating schema_versions: %w", err)
+	}
+	for version := current + 1; version <= len(migrations); version++ {
+		for _, statement := range migrations[version-1] {
+			if err := s.Exec(ctx, statement, nil); err != nil {
+				return fmt.Errorf("migration %d: %w", version, err)
+			}
+		}
+		if err := s.Insert(ctx, "schema_versions (version)", [][]any{{uint32(version)}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckVersion is for processes that read a database but do not migrate it.
+func (s *Store) CheckVersion(ctx context.Context) error {
+	migrations, err := Migrations(Plain)
+	if err != nil {
+		return err
+	}
+	current, err := s.version(ctx, len(migrations))
+	if err == nil && current < len(migrations) {
+		return ErrNotMigrated
+	}
+	return err
+}
+
+func (s *Store) version(ctx context.Context, known int) (int, error) {
+	versions, err := Column[uint32](ctx, s, "SELECT max(version) FROM schema_versions", nil)
+	switch {
+	case isException(err, unknownTable), isException(err, unknownDatabase):
+		return 0, nil
+	case err != nil:
+		return 0, fmt.Errorf("reading the schema version: %w", err)
+	case int(versions[0]) > known:
+		return 0, fmt.Errorf("the data has schema version %d and this Fleetline knows only %d; upgrade Fleetline (nothing was changed)", versions[0], known)
+	}
+	return int(versions[0]), nil
+}
+
+func (s *Store) createDatabase(ctx context.Context) error {
+	// Without this check a user who was given a database would need the right to create one.
+	if err := s.Ping(ctx); !isException(err, unknownDatabase) {
+		return err
+	}
+	options := s.options
+	options.Auth.Database = ""
+	server, err := open(options)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	return server.Exec(ctx, "CREATE DATABASE IF NOT EXISTS {name:Identifier}", Params{"name": s.database})
+}

@@ -1,0 +1,200 @@
+// Package store keeps records in ClickHouse: the embedded engine or a server,
+// behind the same driver and the same SQL.
+//
+// An insert that returns nil is stored. One that fails may be partly stored,
+// and may always be repeated.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/fleetline/fleetline/schema/store/engine"
+)
+
+// DefaultDatabase is used when a DSN names none.
+const DefaultDatabase = "fleetline"
+
+// Store is a pool of connections to one database. It is safe for concurrent use.
+type Store struct {
+	conn     driver.Conn
+	options  clickhouse.Options
+	database string
+}
+
+// OpenEmbedded uses a database of the embedded engine.
+func OpenEmbedded(e *engine.Engine, database string) (*Store, error) {
+	return open(clickhouse.Options{
+		Protocol:      clickhouse.HTTP,
+		Addr:          []string{"embedded"},
+		Auth:          clickhouse.Auth{Database: database},
+		TransportFunc: func(*http.Transport) (http.RoundTripper, error) { return e, nil },
+	})
+}
+
+// OpenServer connects to a ClickHouse server. The database need not exist yet.
+func OpenServer(ctx context.Context, dsn string) (*Store, error) {
+	const example = "write it as clickhouse://user:password@host:9000/fleetline or http://host:8123/fleetline"
+	// A parser's error would quote the password.
+	if address, err := url.Parse(dsn); err != nil || address.Host == "" {
+		return nil, errors.New("the ClickHouse DSN is not a URL; " + example)
+	}
+	options, err := clickhouse.ParseDSN(dsn)
+	if err != nil {
+		return nil, fmt.Errorf("the ClickHouse DSN is wrong (%w); %s", err, example)
+	}
+	if options.Auth.Database == "" {
+		options.Auth.Database = DefaultDatabase
+	}
+	if options.DialTimeout == 0 {
+		options.DialTimeout = 10 * time.Second
+	}
+	s, err := open(*options)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Ping(ctx); err != nil && !isException(err, unknownDatabase) {
+		_ = s.Close()
+		var transport *url.Error
+		if errors.As(err, &transport) {
+			err = transport.Err
+		}
+		return nil, fmt.Errorf("cannot use ClickHouse at %s (%w); check --clickhouse and that the server is running", strings.Join(options.Addr, ", "), err)
+	}
+	return s, nil
+}
+
+func open(options clickhouse.Options) (*Store, error) {
+	options.MaxOpenConns = max(options.MaxOpenConns, 32)
+	conn, err := clickhouse.Open(&options)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{conn: conn, options: options, database: options.Auth.Database}, nil
+}
+
+// Close releases the connections.
+func (s *Store) Close() error { return s.conn.Close() }
+
+// Ping checks that the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.conn.Ping(ctx) }
+
+// Database is the name of the database in use.
+func (s *Store) Database() string { return s.database }
+
+// Params binds a statement's {name:Type} placeholders.
+type Params map[string]any
+
+func (p Params) args() []any {
+	args := make([]any, 0, len(p))
+	for name, value := range p {
+		args = append(args, clickhouse.Named(name, value))
+	}
+	return args
+}
+
+// Query is one SELECT.
+type Query struct {
+	SQL      string
+	Params   Params
+	Settings map[string]any
+}
+
+// Row reads the current row's columns.
+type Row interface{ Scan(dest ...any) error }
+
+// Each calls visit for each row of the result.
+func (s *Store) Each(ctx context.Context, query Query, visit func(Row) error) error {
+	if query.Settings != nil {
+		ctx = clickhouse.Context(ctx, clickhouse.WithSettings(maps.Clone(query.Settings)))
+	}
+	rows, err := s.conn.Query(ctx, query.SQL, query.Params.args()...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := visit(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// Select returns a query's rows. columns gives the address of each column within a T.
+func Select[T any](ctx context.Context, s *Store, sql string, params Params, columns func(*T) []any) ([]T, error) {
+	var all []T
+	err := s.Each(ctx, Query{SQL: sql, Params: params}, func(row Row) error {
+		var value T
+		if err := row.Scan(columns(&value)...); err != nil {
+			return err
+		}
+		all = append(all, value)
+		return nil
+	})
+	return all, err
+}
+
+// Column returns the values of a query that has one column.
+func Column[T any](ctx context.Context, s *Store, sql string, params Params) ([]T, error) {
+	return Select(ctx, s, sql, params, func(value *T) []any { return []any{value} })
+}
+
+// Exec runs a statement that returns no rows.
+func (s *Store) Exec(ctx context.Context, sql string, params Params) error {
+	if s.options.Protocol == clickhouse.HTTP {
+		// Otherwise the driver misses a failure that follows the status line.
+		ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"wait_end_of_query": 1}))
+	}
+	return s.conn.Exec(ctx, sql, params.args()...)
+}
+
+// Insert adds rows to a table, given as "name (column, ...)".
+func (s *Store) Insert(ctx context.Context, table string, rows [][]any) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{
+		// Success must mean stored, whatever the server's default.
+		"async_insert": 0,
+		// Rows fold by their keys. Dropping a repeated block could starve a view that failed the first time.
+		"insert_deduplicate": 0,
+		// An import may span years of weeks.
+		"max_partitions_per_insert_block": 0,
+	}))
+	name, _, _ := strings.Cut(table, " ")
+	batch, err := s.conn.PrepareBatch(ctx, "INSERT INTO "+table)
+	if err != nil {
+		return fmt.Errorf("inserting into %s: %w", name, err)
+	}
+	defer batch.Close()
+	for _, row := range rows {
+		if err := batch.Append(row...); err != nil {
+			return fmt.Errorf("inserting into %s: %w", name, err)
+		}
+	}
+	if err := batch.Send(); err != nil {
+		return fmt.Errorf("inserting into %s: %w", name, err)
+	}
+	return nil
+}
+
+// ClickHouse's error codes.
+const (
+	unknownTable    = 60
+	unknownDatabase = 81
+)
+
+func isException(err error, code int32) bool {
+	var exception *clickhouse.Exception
+	return errors.As(err, &exception) && exception.Code == code
+}

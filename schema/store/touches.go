@@ -1,0 +1,72 @@
+package store
+
+import (
+	"crypto/rand"
+	"time"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// TouchesKept is the TTL of the touches table.
+const TouchesKept = 7 * 24 * time.Hour
+
+// The topics of touches.
+const (
+	// TouchObject: an object has a new milestone.
+	TouchObject = "object"
+	// TouchIdleWrites: a kind has new meaningless writes.
+	TouchIdleWrites = "idle-writes"
+	// TouchSpan: a cluster has a new span of coverage.
+	TouchSpan = "span"
+	// TouchHeartbeat: a cluster's coverage reaches further.
+	TouchHeartbeat = "heartbeat"
+)
+
+// Touch tells the analyser where to look again.
+type Touch struct {
+	Topic string
+	record.Key
+	Since, Until time.Time
+}
+
+func touchRows(batches map[string]*record.Batch) [][]any {
+	type subject struct {
+		topic string
+		key   record.Key
+	}
+	touches := map[subject]Touch{}
+	touch := func(topic string, key record.Key, since, until time.Time) {
+		t, seen := touches[subject{topic, key}]
+		if !seen || since.Before(t.Since) {
+			t.Since = since
+		}
+		if until.After(t.Until) {
+			t.Until = until
+		}
+		touches[subject{topic, key}] = t
+	}
+	for cluster, batch := range batches {
+		for i := range batch.Changes {
+			c := &batch.Changes[i]
+			if c.Milestone() {
+				touch(TouchObject, record.Key{Cluster: cluster, Ref: c.Ref}, c.Time, c.Time)
+			}
+			if c.Idle() {
+				touch(TouchIdleWrites, record.Key{Cluster: cluster, Ref: record.Ref{Group: c.Group, Kind: c.Kind}}, c.Time, c.Time)
+			}
+		}
+		for _, span := range batch.Coverage {
+			topic := TouchHeartbeat
+			if span.HasKinds() {
+				topic = TouchSpan
+			}
+			touch(topic, record.Key{Cluster: cluster}, span.Since, span.Until)
+		}
+	}
+	insertID := rand.Text()
+	rows := make([][]any, 0, len(touches))
+	for s, t := range touches {
+		rows = append(rows, []any{insertID, s.topic, s.key.Cluster, s.key.Group, s.key.Kind, s.key.Namespace, s.key.Name, s.key.UID, t.Since, t.Until})
+	}
+	return rows
+}

@@ -1,0 +1,70 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// Write stores batches, keyed by cluster, with one insert for each table.
+func (s *Store) Write(ctx context.Context, batches map[string]*record.Batch) error {
+	var changes, keyframes, milestones, events, kinds, coverage [][]any
+	for cluster, batch := range batches {
+		for i := range batch.Changes {
+			c := &batch.Changes[i]
+			row := changeRow(cluster, c)
+			changes = append(changes, row)
+			if c.Milestone() {
+				milestones = append(milestones, row)
+			}
+			if len(c.Keyframe) > 0 {
+				keyframes = append(keyframes, []any{cluster, c.Group, c.Kind, c.Namespace, c.Name, c.UID,
+					c.ResourceVersion, c.Deleted(), c.Rank(), record.Week(c.Time), string(c.Keyframe)})
+			}
+		}
+		for _, e := range batch.Events {
+			events = append(events, []any{cluster, e.Namespace, e.Name, e.UID, e.ResourceVersion,
+				e.Regarding.Group, e.Regarding.Kind, e.Regarding.Namespace, e.Regarding.Name, e.Regarding.UID,
+				e.Type, e.Reason, e.Message, e.Reporter, e.Count, e.First, e.Last})
+		}
+		for _, k := range batch.Kinds {
+			kinds = append(kinds, []any{k.Group, k.Kind, k.Plural, k.ShortNames})
+		}
+		for _, c := range batch.Coverage {
+			var unwatched []byte
+			if len(c.Unwatched) > 0 {
+				unwatched, _ = json.Marshal(c.Unwatched) // A map of strings always marshals.
+			}
+			coverage = append(coverage, []any{cluster, c.Source, c.Span, c.Since, c.Until, nullable(c.ListedAfter),
+				c.Excerpt, c.ClockOffsetMillis, c.ClusterUID, c.Watched, string(unwatched)})
+		}
+	}
+
+	// Coverage vouches for the records before it, and touches announce them all.
+	for _, insert := range []struct {
+		table string
+		rows  [][]any
+	}{
+		{"keyframes (cluster, api_group, kind, namespace, name, uid, resource_version, deleted, rank, week, body)", keyframes},
+		{"change_records (" + ChangeColumns + ", deleted, rank)", changes},
+		{"milestones (" + ChangeColumns + ", deleted, rank)", milestones},
+		{"event_records (" + EventColumns + ")", events},
+		{"kind_names (api_group, kind, plural, short_names)", kinds},
+		{"coverage_records (" + CoverageColumns + ")", coverage},
+		{"touches (insert_id, topic, cluster, api_group, kind, namespace, name, uid, since, until)", touchRows(batches)},
+	} {
+		if err := s.Insert(ctx, insert.table, insert.rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// The columns of event_records and coverage_records, in the order of their records' fields.
+const (
+	EventColumns = `cluster, namespace, name, uid, resource_version,
+	regarding_group, regarding_kind, regarding_namespace, regarding_name, regarding_uid,
+	type, reason, message, reporter, count, first_time, last_time`
+	CoverageColumns = "cluster, source, span, since, until, listed_after, excerpt, clock_offset_ms, cluster_uid, watched, unwatched"
+)
