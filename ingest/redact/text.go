@@ -1,0 +1,77 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var credentialSuffixes = []string{
+	"password", "passwd", "passphrase", "token", "apikey", "clientsecret", "secretkey", "accesskey",
+	"privatekey", "clientkeydata", "authorization", "dockerconfigjson", "connectionstring",
+}
+
+var separators = strings.NewReplacer("-", "", "_", "", ".", "")
+
+// credentialKey reports whether a field or flag of this name holds a credential.
+func credentialKey(key string) bool {
+	folded := strings.ToLower(separators.Replace(key))
+	return slices.ContainsFunc(credentialSuffixes, func(suffix string) bool { return strings.HasSuffix(folded, suffix) })
+}
+
+const credentialWord = `(?:pass(?:word|wd|phrase)|token|(?:api|secret|access|private)[-_]?key|client[-_]?secret|client-key-data)`
+
+// textRule finds a credential inside text. A pattern with a group replaces
+// that group; one without replaces the whole text.
+type textRule struct {
+	// The pattern runs only on text that has one of the hints, in lower case.
+	hints   []string
+	pattern *regexp.Regexp
+}
+
+var credentialHints = []string{"pass", "token", "key", "secret"}
+
+var textRules = []textRule{
+	{[]string{"private key"}, regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY`)},
+	// A manifest kept as text, whose values cannot be picked out safely.
+	{[]string{"secret"}, regexp.MustCompile(`(?s)\bkind[\\"']*:\s*[\\"']*Secret\b.*(?:\bdata|stringData)[\\"']*:|(?:\bdata|stringData)[\\"']*:.*\bkind[\\"']*:\s*[\\"']*Secret\b`)},
+	{[]string{"env"}, regexp.MustCompile(`(?s)\benv[\\"']*:.*\bvalue[\\"']*:`)},
+	{credentialHints, regexp.MustCompile(`(?im)` + credentialWord + `["']?:[ \t]*[|>][-+]?\r?$`)},
+	// gzip in base64, as Helm stores a release with its values.
+	{[]string{"h4si"}, regexp.MustCompile(`^H4sI`)},
+
+	{[]string{"://"}, regexp.MustCompile(`://([^/\s@"']+)@`)},
+	{[]string{"eyj"}, regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
+	{[]string{"bearer ", "basic "}, regexp.MustCompile(`\b(?:Bearer|Authorization: Basic) ([\w.~+/=-]{8,})`)},
+	{credentialHints, regexp.MustCompile(`(?i)` + credentialWord + `=("[^"]*"|'[^']*'|[^\s&]+)`)},
+	{credentialHints, regexp.MustCompile(`(?i)` + credentialWord + `\\?":\s*\\?"((?:[^"\\]|\\.)+)"`)},
+	{credentialHints, regexp.MustCompile(`(?im)^[ \t-]*[\w.-]*` + credentialWord + `(?::[ \t]+|[ \t]+=[ \t]*)(\S[^\r\n]*)`)},
+}
+
+func (r *Redactor) text(text string) string {
+	const shortestMatch = 7
+	if len(text) < shortestMatch {
+		return text
+	}
+	lower := strings.ToLower(text)
+	for _, rule := range textRules {
+		if !slices.ContainsFunc(rule.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			continue
+		}
+		if rule.pattern.NumSubexp() == 0 {
+			if rule.pattern.MatchString(text) {
+				return r.hash(text)
+			}
+			continue
+		}
+		var kept strings.Builder
+		end := 0
+		for _, match := range rule.pattern.FindAllStringSubmatchIndex(text, -1) {
+			kept.WriteString(text[end:match[2]])
+			kept.WriteString(r.hash(text[match[2]:match[3]]))
+			end = match[3]
+		}
+		text = kept.String() + text[end:]
+	}
+	return text
+}

@@ -1,0 +1,89 @@
+package stream
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/rs/zerolog"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+const (
+	// headerRoom is left for headers, which count against the payload limit.
+	headerRoom     = 1024
+	largestPart    = 512 << 10
+	attemptTimeout = 10 * time.Second
+	longestPause   = 5 * time.Second
+)
+
+// Publisher sends batches. It is safe for concurrent use.
+type Publisher struct {
+	js  jetstream.JetStream
+	log zerolog.Logger
+	// A new epoch for each publisher keeps message ids from repeating after a restart.
+	epoch string
+
+	mu        sync.Mutex
+	sequences map[string]uint64
+}
+
+// NewPublisher starts an epoch.
+func NewPublisher(js jetstream.JetStream, log zerolog.Logger) *Publisher {
+	return &Publisher{js: js, log: log, epoch: rand.Text()[:16], sequences: map[string]uint64{}}
+}
+
+// Publish returns once the stream holds the batch. It retries until ctx ends.
+func (p *Publisher) Publish(ctx context.Context, cluster string, batch record.Batch) error {
+	body, err := Encode(batch)
+	if err != nil {
+		return err
+	}
+	p.mu.Lock()
+	p.sequences[cluster]++
+	envelope := Envelope{Cluster: cluster, Epoch: p.epoch, Sequence: p.sequences[cluster]}
+	p.mu.Unlock()
+
+	partSize := min(max(int(p.js.Conn().MaxPayload())-headerRoom, headerRoom), largestPart)
+	parts := slices.Collect(slices.Chunk(body, partSize))
+	envelope.Parts = len(parts)
+	for i, part := range parts {
+		envelope.Part = i + 1
+		if err := p.send(ctx, envelope.message(part)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// send repeats the same message id, since a failed attempt may have been stored.
+func (p *Publisher) send(ctx context.Context, message *nats.Msg) error {
+	const firstPause = 100 * time.Millisecond
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
+		_, err := p.js.PublishMsg(attempt, message)
+		cancel()
+		if err == nil {
+			if pause > firstPause {
+				p.log.Info().Msg("publishing again")
+			}
+			return nil
+		}
+		if errors.Is(err, jetstream.ErrNoStreamResponse) {
+			err = errors.New("NATS has no stream " + Name + "; start `fleetline sink`, which creates it")
+		}
+		if pause == firstPause && ctx.Err() == nil {
+			p.log.Warn().Err(err).Msg("cannot publish; retrying")
+		}
+		if sleep(ctx, pause) != nil {
+			return fmt.Errorf("cannot publish: %w", err)
+		}
+	}
+}

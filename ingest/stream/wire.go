@@ -1,0 +1,139 @@
+// Package stream carries batches of records over NATS JetStream.
+//
+// A batch is zstd-compressed JSON on its cluster's subject, cut into parts if
+// it exceeds the payload limit. Delivery is at least once and in no promised
+// order. The cluster is always read from the subject, never from the body.
+package stream
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/nats-io/nats.go"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// FormatVersion rises when an older sink could no longer read a batch.
+const FormatVersion = 1
+
+// MaxBatchBytes limits a batch, compressed or not. etcd's limit for one object is 1.5 MiB.
+const MaxBatchBytes = 64 << 20
+
+const (
+	subjectPrefix = "fleetline.records."
+
+	headerVersion  = "Fleetline-Version"
+	headerEpoch    = "Fleetline-Epoch"
+	headerSequence = "Fleetline-Sequence"
+	headerPart     = "Fleetline-Part"
+)
+
+// Subject encodes any cluster name into one token: bytes other than letters, digits and "-" become _XX.
+func Subject(cluster string) string {
+	token := []byte(subjectPrefix)
+	for _, b := range []byte(cluster) {
+		if 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '-' {
+			token = append(token, b)
+		} else {
+			token = fmt.Appendf(token, "_%02X", b)
+		}
+	}
+	return string(token)
+}
+
+func clusterOf(subject string) (string, error) {
+	cluster, err := url.PathUnescape(strings.ReplaceAll(strings.TrimPrefix(subject, subjectPrefix), "_", "%"))
+	// A second spelling of a name would slip past another cluster's publish permission.
+	if err != nil || Subject(cluster) != subject {
+		return "", fmt.Errorf("the subject %q does not name a cluster", subject)
+	}
+	return cluster, record.CheckClusterName(cluster)
+}
+
+// Envelope is what a message says about the batch that it is part of.
+type Envelope struct {
+	Cluster string
+	// Epoch is one publisher's life; Sequence counts its batches for this cluster from 1.
+	Epoch       string
+	Sequence    uint64
+	Part, Parts int
+}
+
+// BatchID is shared by a batch's parts.
+func (e Envelope) BatchID() string { return fmt.Sprintf("%s/%d/%d", e.Epoch, e.Sequence, e.Parts) }
+
+func (e Envelope) message(body []byte) *nats.Msg {
+	subject := Subject(e.Cluster)
+	return &nats.Msg{Subject: subject, Data: body, Header: nats.Header{
+		// The server compares ids across the whole stream, so the cluster is in it.
+		nats.MsgIdHdr:  {fmt.Sprintf("%s/%s/%d", record.Digest(subject), e.BatchID(), e.Part)},
+		headerVersion:  {strconv.Itoa(FormatVersion)},
+		headerEpoch:    {e.Epoch},
+		headerSequence: {strconv.FormatUint(e.Sequence, 10)},
+		headerPart:     {fmt.Sprintf("%d/%d", e.Part, e.Parts)},
+	}}
+}
+
+// ReadEnvelope checks a message's subject and headers.
+func ReadEnvelope(subject string, header nats.Header) (e Envelope, err error) {
+	if e.Cluster, err = clusterOf(subject); err != nil {
+		return e, err
+	}
+	switch version := header.Get(headerVersion); version {
+	case strconv.Itoa(FormatVersion):
+	case "":
+		return e, errors.New("the message has no " + headerVersion + " header")
+	default:
+		return e, fmt.Errorf("the message has format %q and this sink reads only %d; upgrade the sink", version, FormatVersion)
+	}
+	e.Epoch = header.Get(headerEpoch)
+	_, err = fmt.Sscanf(header.Get(headerSequence)+" "+header.Get(headerPart), "%d %d/%d", &e.Sequence, &e.Part, &e.Parts)
+	if err != nil || e.Epoch == "" || e.Part < 1 || e.Part > e.Parts {
+		return e, errors.New("the message's epoch, sequence or part header is wrong")
+	}
+	return e, nil
+}
+
+// These fail only on wrong options.
+var (
+	encoder = sync.OnceValue(func() *zstd.Encoder {
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+		return e
+	})
+	decoder = sync.OnceValue(func() *zstd.Decoder {
+		d, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(MaxBatchBytes))
+		return d
+	})
+)
+
+// Encode compresses a batch.
+func Encode(batch record.Batch) ([]byte, error) {
+	text, err := json.Marshal(batch)
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > MaxBatchBytes {
+		return nil, fmt.Errorf("a batch has %d MiB; the limit is %d", len(text)>>20, MaxBatchBytes>>20)
+	}
+	return encoder().EncodeAll(text, nil), nil
+}
+
+// Decode reads and validates a batch.
+func Decode(body []byte) (record.Batch, error) {
+	var batch record.Batch
+	text, err := decoder().DecodeAll(body, nil)
+	if err != nil {
+		return batch, fmt.Errorf("the batch is not zstd of at most %d MiB: %w", MaxBatchBytes>>20, err)
+	}
+	if err := json.Unmarshal(text, &batch); err != nil {
+		return batch, fmt.Errorf("the batch is not valid JSON: %w", err)
+	}
+	return batch, batch.Validate()
+}

@@ -1,0 +1,249 @@
+// Package track turns successive sightings of objects into records. The
+// shipper and the file readers share it, so both give the same records.
+package track
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/klauspost/compress/s2"
+	"github.com/wI2L/jsondiff"
+
+	"github.com/fleetline/fleetline/ingest/diff"
+	"github.com/fleetline/fleetline/ingest/redact"
+	"github.com/fleetline/fleetline/ingest/tree"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// MaxPatches is how many patches may follow a keyframe.
+const MaxPatches = 100
+
+// How far a receipt may trail the object's own time, which is truncated, before the latter is believed instead.
+const (
+	lateUpdate   = 10 * time.Second
+	lateCreation = 3 * time.Second
+)
+
+// Action is how an object came into view.
+type Action string
+
+// The types of watch events, and Listed for an item of a list.
+const (
+	Added    Action = "ADDED"
+	Modified Action = "MODIFIED"
+	Deleted  Action = "DELETED"
+	Listed   Action = "LISTED"
+)
+
+// Sighting is an object as the API server gave it. The tracker redacts Object in place.
+type Sighting struct {
+	Action Action
+	Object tree.Map
+	At     time.Time
+	// NotBefore is set when the sighting may be late: it is the last instant at which nothing had been missed.
+	NotBefore time.Time
+}
+
+// held is all that stays in memory for an object.
+type held struct {
+	resourceVersion string
+	compressed      []byte
+	keyframeWeek    int64
+	patches         uint8
+	listing         uint8
+}
+
+// Tracker follows the objects of one kind. It is not safe for concurrent use.
+type Tracker struct {
+	source   string
+	started  time.Time
+	redactor *redact.Redactor
+	objects  map[string]held
+	listing  uint8
+}
+
+// New returns a tracker for a source that began at started. Objects older than that are baselines.
+func New(source string, started time.Time, redactor *redact.Redactor) *Tracker {
+	return &Tracker{source: source, started: started, redactor: redactor, objects: map[string]held{}}
+}
+
+// Observe returns the record for a sighting, or an empty batch if that version is known already.
+func (t *Tracker) Observe(s Sighting) (record.Batch, error) {
+	if tree.String(s.Object, "kind") == "" || tree.String(s.Object, "metadata", "name") == "" {
+		return record.Batch{}, errors.New("the object has no kind or no metadata.name")
+	}
+	s.At, s.NotBefore = s.At.UTC().Truncate(time.Microsecond), s.NotBefore.UTC().Truncate(time.Microsecond)
+	ref := refOf(s.Object)
+	previous, known := t.objects[ref.UID]
+	version := tree.String(s.Object, "metadata", "resourceVersion")
+	if known && version == previous.resourceVersion && s.Action != Deleted {
+		previous.listing = t.listing
+		t.objects[ref.UID] = previous
+		return record.Batch{}, nil
+	}
+
+	t.redactor.Object(s.Object)
+	body, err := json.Marshal(s.Object)
+	if err != nil {
+		return record.Batch{}, err
+	}
+	if version == "" {
+		version = "h" + record.Digest(string(body))
+	}
+	next := held{resourceVersion: version, listing: t.listing}
+
+	var batch record.Batch
+	if isEvent(ref) {
+		// An Event's deletion is its expiry, which says nothing.
+		if s.Action != Deleted || !known {
+			batch.Events = []record.Event{eventOf(ref, version, s)}
+		}
+	} else {
+		change := describe(ref, version, t.source, s.Object)
+		change.Keyframe = body
+		t.date(&change, s, known)
+		if order, _ := record.CompareResourceVersions(version, previous.resourceVersion); known && order >= 0 {
+			if err := compare(&change, previous, s); err != nil {
+				return record.Batch{}, fmt.Errorf("comparing %s: %w", ref, err)
+			}
+		} else if known && s.Action != Listed && s.Action != Deleted {
+			// An old version, repeated, must not become the base of the next patch.
+			return record.Batch{Changes: []record.Change{change}}, nil
+		}
+		next.keyframeWeek = record.Week(change.Time).Unix()
+		if change.Patch != nil && previous.keyframeWeek == next.keyframeWeek && previous.patches < MaxPatches && len(change.Patch) < len(body) {
+			change.Keyframe, next.patches = nil, previous.patches+1
+		} else {
+			change.Patch = nil
+		}
+		next.compressed = slices.Clone(s2.EncodeBetter(nil, body))
+		batch.Changes = []record.Change{change}
+	}
+
+	if s.Action == Deleted {
+		delete(t.objects, ref.UID)
+	} else {
+		t.objects[ref.UID] = next
+	}
+	return batch, nil
+}
+
+// date sets a change's operation and time.
+func (t *Tracker) date(c *record.Change, s Sighting, known bool) {
+	c.Time, c.Precision = s.At, record.Exact
+	if !s.NotBefore.IsZero() || s.Action == Listed {
+		c.Precision, c.Earliest = record.Interval, s.NotBefore
+	}
+	fresh := c.Precision == record.Exact && (c.Created.IsZero() || s.At.Sub(c.Created) < lateCreation) && !c.Deleting()
+	switch {
+	case s.Action == Deleted:
+		c.Op = record.OpDelete
+	case known || s.Action == Modified:
+		c.Op = record.OpUpdate
+	case fresh:
+		c.Op, c.Actor = record.OpCreate, diff.Creator(s.Object)
+	case c.Created.Before(t.started):
+		c.Op, c.Precision, c.Earliest = record.OpBaseline, record.Interval, c.Created
+	case s.Action == Added && !c.Deleting():
+		c.Op, c.Actor = record.OpCreate, diff.Creator(s.Object)
+		c.Time, c.Precision, c.Earliest = c.Created, record.Second, time.Time{}
+	default:
+		// A listed object may have changed since it was created.
+		c.Op, c.Actor = record.OpCreate, diff.Creator(s.Object)
+		c.Precision, c.Earliest = record.Interval, c.Created
+	}
+}
+
+// compare adds what changed since the held version.
+func compare(c *record.Change, previous held, s Sighting) error {
+	before, err := previous.object()
+	if err != nil {
+		return err
+	}
+	// Another API version spells the same object differently.
+	if before["apiVersion"] != s.Object["apiVersion"] {
+		return nil
+	}
+	patch, err := jsondiff.CompareWithoutMarshal(before, s.Object, jsondiff.Rationalize())
+	if err != nil {
+		return err
+	}
+	if c.Patch, err = json.Marshal(append(jsondiff.Patch{}, patch...)); err != nil {
+		return err
+	}
+	result := diff.Compare(before, s.Object)
+	c.Previous, c.Paths, c.Class = previous.resourceVersion, result.Paths, result.Class
+
+	had := finalizersOf(before)
+	c.FinalizersAdded, c.FinalizersRemoved = without(c.Finalizers, had), without(had, c.Finalizers)
+	if c.Deleted() {
+		// The last finalizer's removal shows only as a DELETED that still lists it.
+		c.FinalizersRemoved = had
+		return nil
+	}
+	// A list may fold several writers' work into one version.
+	if s.Action == Listed {
+		return nil
+	}
+	var written time.Time
+	c.Actor, written = result.Writer(before, s.Object)
+	if !written.IsZero() && !c.Milestone() && (c.Precision == record.Interval || s.At.Sub(written) > lateUpdate) {
+		c.Time, c.Precision, c.Earliest = written, record.Second, time.Time{}
+	}
+	return nil
+}
+
+func (h held) object() (tree.Map, error) {
+	body, err := s2.Decode(nil, h.compressed)
+	if err != nil {
+		return nil, err
+	}
+	return tree.Decode(body)
+}
+
+func without(items, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(unwanted, item) })
+}
+
+// BeginList starts a complete list. Every object in it must be passed to Observe.
+func (t *Tracker) BeginList() {
+	t.listing++
+	// After 256 lists that failed halfway, an old mark would look new.
+	if t.listing == 0 {
+		for uid, object := range t.objects {
+			object.listing = 0
+			t.objects[uid] = object
+		}
+		t.listing++
+	}
+}
+
+// EndList reports each object that the list lacked as deleted at some time between notBefore and at.
+func (t *Tracker) EndList(notBefore, at time.Time, emit func(record.Batch) error) error {
+	for uid, missing := range t.objects {
+		if missing.listing == t.listing {
+			continue
+		}
+		delete(t.objects, uid)
+		if missing.compressed == nil {
+			continue
+		}
+		object, err := missing.object()
+		if err != nil {
+			return err
+		}
+		change := describe(refOf(object), missing.resourceVersion, t.source, object)
+		t.date(&change, Sighting{Action: Deleted, At: at.UTC().Truncate(time.Microsecond)}, true)
+		change.Precision, change.Earliest = record.Interval, notBefore.UTC().Truncate(time.Microsecond)
+		if change.Keyframe, err = json.Marshal(object); err != nil {
+			return err
+		}
+		if err := emit(record.Batch{Changes: []record.Change{change}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

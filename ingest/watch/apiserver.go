@@ -1,0 +1,165 @@
+package watch
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+)
+
+const requestTimeout = 15 * time.Second
+
+// apiServer makes the requests, and keeps the server's clock.
+type apiServer struct {
+	http       *http.Client
+	versionURL string
+	streams    rest.Interface
+	discovery  *discovery.DiscoveryClient
+
+	mu sync.Mutex
+	// offset is the server's clock less ours.
+	offset time.Duration
+	// confirmed is when the last successful probe was sent.
+	confirmed time.Time
+}
+
+func dial(config *rest.Config) (*apiServer, error) {
+	config = rest.CopyConfig(config)
+	config.UserAgent = "fleetline-shipper"
+	config.QPS, config.Burst, config.Timeout = 100, 400, 0
+	// Watching everything includes deprecated kinds.
+	config.WarningHandler = rest.NoWarnings{}
+
+	patient, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	prompt := *patient
+	prompt.Timeout = requestTimeout
+	streams, err := discovery.NewDiscoveryClientForConfigAndClient(config, patient)
+	if err != nil {
+		return nil, err
+	}
+	client, err := discovery.NewDiscoveryClientForConfigAndClient(config, &prompt)
+	if err != nil {
+		return nil, err
+	}
+	return &apiServer{
+		http: &prompt, streams: streams.RESTClient(), discovery: client,
+		versionURL: streams.RESTClient().Get().AbsPath("/version").URL().String(),
+	}, nil
+}
+
+// now is on the server's clock, so that receipt times compare with the objects' own timestamps.
+func (a *apiServer) now() time.Time {
+	now, _ := a.clock()
+	return now
+}
+
+func (a *apiServer) clock() (now time.Time, offset time.Duration) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return time.Now().Add(a.offset).UTC().Truncate(time.Microsecond), a.offset
+}
+
+func (a *apiServer) lastConfirmed() time.Time {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.confirmed
+}
+
+// probe shares the watches' connection, so an answer shows that they were alive when it was sent.
+func (a *apiServer) probe(ctx context.Context) (sent time.Time, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, a.versionURL, nil)
+	if err != nil {
+		return sent, err
+	}
+	began := time.Now()
+	response, err := a.http.Do(request)
+	if err != nil {
+		return sent, err
+	}
+	defer response.Body.Close()
+	_, _ = io.Copy(io.Discard, response.Body)
+	if response.StatusCode >= http.StatusInternalServerError {
+		return sent, errors.New(response.Status)
+	}
+	roundTrip := time.Since(began)
+
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
+		// Date is in whole seconds. A difference within that and the round trip is noise.
+		measured := date.Add(time.Second / 2).Sub(began.Add(roundTrip / 2))
+		if (measured - a.offset).Abs() > time.Second+roundTrip {
+			a.offset = measured
+		}
+	}
+	a.confirmed = began.Add(a.offset).UTC().Truncate(time.Microsecond)
+	return a.confirmed, nil
+}
+
+// resources also returns the groups that did not answer, such as an aggregated API that is down.
+func (a *apiServer) resources() (lists []*metav1.APIResourceList, failedGroups []string, err error) {
+	lists, err = a.discovery.ServerPreferredResources()
+	if failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err); partial {
+		for groupVersion := range failed {
+			failedGroups = append(failedGroups, groupVersion.Group)
+		}
+		err = nil
+	}
+	return lists, failedGroups, err
+}
+
+func (a *apiServer) open(ctx context.Context, path string, query url.Values) (io.ReadCloser, error) {
+	request := a.streams.Get().AbsPath(path).SetHeader("Accept", "application/json")
+	for name := range query {
+		request.Param(name, query.Get(name))
+	}
+	return request.Stream(ctx)
+}
+
+func (a *apiServer) get(ctx context.Context, path string, query url.Values, into any) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	body, err := a.open(ctx, path, query)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	return json.NewDecoder(body).Decode(into)
+}
+
+// clusterUID is empty if namespaces may not be read.
+func (a *apiServer) clusterUID(ctx context.Context) string {
+	var namespace metav1.PartialObjectMetadata
+	_ = a.get(ctx, "/api/v1/namespaces/kube-system", nil, &namespace)
+	return string(namespace.UID)
+}
+
+// explain turns a failure to connect into what to do about it.
+func explain(host string, err error) error {
+	var transport *url.Error
+	if errors.As(err, &transport) {
+		err = transport.Err
+	}
+	var certificate *tls.CertificateVerificationError
+	switch {
+	case apierrors.IsUnauthorized(err), apierrors.IsForbidden(err):
+		return fmt.Errorf("the API server at %s refuses the kubeconfig's credentials (%w); log in again, or choose another --context", host, err)
+	case errors.As(err, &certificate):
+		return fmt.Errorf("the API server at %s has a certificate that the kubeconfig does not trust (%w); check its certificate-authority", host, certificate.Err)
+	}
+	return fmt.Errorf("cannot reach the API server at %s (%w); check that `kubectl version` works with the same kubeconfig and context", host, err)
+}

@@ -1,0 +1,111 @@
+package watch
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/ingest/track"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+const (
+	discoveryInterval = 30 * time.Second
+	// Discovery trails a CRD's creation, so a change is followed by looks at doubling intervals from this one.
+	firstRediscovery = 100 * time.Millisecond
+)
+
+// definesKinds reports whether a change to this kind can add or remove others.
+func definesKinds(groupKind string) bool {
+	return groupKind == "CustomResourceDefinition.apiextensions.k8s.io" || groupKind == "APIService.apiregistration.k8s.io"
+}
+
+func (w *Watcher) followDiscovery(ctx context.Context) {
+	for delay := time.Duration(0); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-w.rediscover:
+			pause(ctx, firstRediscovery, nil)
+			delay = firstRediscovery
+		case <-time.After(delay):
+			delay = min(max(2*delay, firstRediscovery), discoveryInterval)
+		}
+		if err := w.discover(ctx); err != nil {
+			w.config.Log.Debug().Err(err).Msg("discovery failed")
+		}
+	}
+}
+
+// discover starts a watcher for each new kind. One whose kind has gone finds that out for itself,
+// after the last deletions have reached it.
+func (w *Watcher) discover(ctx context.Context) error {
+	lists, failedGroups, err := w.api.resources()
+	if err != nil {
+		return err
+	}
+	skipped := map[string]string{}
+	for _, group := range failedGroups {
+		skipped[record.GroupKind(group, "*")] = "its API does not answer"
+	}
+
+	w.mu.Lock()
+	var all, fresh []record.KindNames
+	for _, kind := range w.kinds {
+		kind.served = false
+	}
+	for _, list := range lists {
+		// These are the core Events again, under another name.
+		if record.GroupOf(list.GroupVersion) == "events.k8s.io" {
+			continue
+		}
+		for _, resource := range list.APIResources {
+			if !slices.Contains(resource.Verbs, "list") || !slices.Contains(resource.Verbs, "watch") {
+				continue
+			}
+			names := record.KindNames{Group: record.GroupOf(list.GroupVersion), Kind: resource.Kind, Plural: resource.Name, ShortNames: resource.ShortNames}
+			groupKind := record.GroupKind(names.Group, names.Kind)
+			all = append(all, names)
+			if w.kinds[groupKind] == nil && w.skipped[groupKind] == "" {
+				fresh = append(fresh, names)
+			}
+			if reason := neverWatched[groupKind]; reason != "" {
+				skipped[groupKind] = reason
+			} else if !w.config.Rules.allow(names) {
+				skipped[groupKind] = "excluded by --include or --exclude"
+			} else {
+				w.serve(ctx, names, list.GroupVersion)
+			}
+		}
+	}
+	first := w.skipped == nil
+	w.skipped = skipped
+	w.mu.Unlock()
+
+	if first {
+		for _, pattern := range w.config.Rules.unused(all) {
+			w.config.Log.Warn().Str("pattern", pattern).Msg("this --include or --exclude matches nothing on the cluster")
+		}
+		signal(w.beatSoon)
+	}
+	return w.emit(record.Batch{Kinds: fresh})
+}
+
+// serve is called with w.mu held.
+func (w *Watcher) serve(ctx context.Context, names record.KindNames, apiVersion string) {
+	groupKind := record.GroupKind(names.Group, names.Kind)
+	kind := w.kinds[groupKind]
+	if kind == nil {
+		kind = &kindWatcher{
+			Watcher: w, groupKind: groupKind, wake: make(chan struct{}, 1),
+			tracker: track.New(w.source, w.started, w.config.Redactor),
+			status:  status{problem: starting},
+		}
+		w.kinds[groupKind] = kind
+		w.running.Go(func() { kind.run(ctx) })
+	}
+	kind.served, kind.endpoint = true, endpoint{apiVersion: apiVersion, kind: names.Kind, plural: names.Plural}
+	if kind.problem == notServed {
+		signal(kind.wake)
+	}
+}

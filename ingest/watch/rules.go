@@ -1,0 +1,56 @@
+package watch
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// Rules choose the kinds to record. A pattern is a kind's name as kubectl takes
+// it, with or without its group, and may use * : "secrets", "deploy", "*.apps".
+// Exclude wins over Include, and an empty Include means everything.
+type Rules struct {
+	Include, Exclude []string
+}
+
+// neverWatched gives the reason for each kind that no rule can include.
+var neverWatched = map[string]string{
+	"Project.project.openshift.io":            "the same objects as Namespaces",
+	"OAuthAccessToken.oauth.openshift.io":     "its names are credentials",
+	"OAuthAuthorizeToken.oauth.openshift.io":  "its names are credentials",
+	"UserOAuthAccessToken.oauth.openshift.io": "its names are credentials",
+	"OAuthClient.oauth.openshift.io":          "it holds credentials",
+}
+
+func (r Rules) check() error {
+	for _, pattern := range slices.Concat(r.Include, r.Exclude) {
+		if _, err := path.Match(pattern, ""); err != nil || strings.Contains(pattern, "/") {
+			return fmt.Errorf("%q is not a resource pattern; write it like secrets, deployments.apps or '*.example.com'", pattern)
+		}
+	}
+	return nil
+}
+
+func (r Rules) allow(kind record.KindNames) bool {
+	matchesKind := func(pattern string) bool { return matches(pattern, kind) }
+	return (len(r.Include) == 0 || slices.ContainsFunc(r.Include, matchesKind)) && !slices.ContainsFunc(r.Exclude, matchesKind)
+}
+
+// unused returns the patterns that match no kind, which are probably mistyped.
+func (r Rules) unused(kinds []record.KindNames) []string {
+	return slices.DeleteFunc(slices.Concat(r.Include, r.Exclude), func(pattern string) bool {
+		return slices.ContainsFunc(kinds, func(kind record.KindNames) bool { return matches(pattern, kind) })
+	})
+}
+
+func matches(pattern string, kind record.KindNames) bool {
+	pattern = strings.ToLower(strings.TrimSpace(pattern))
+	return slices.ContainsFunc(append([]string{kind.Plural, strings.ToLower(kind.Kind)}, kind.ShortNames...), func(name string) bool {
+		bare, _ := path.Match(pattern, name)
+		qualified, _ := path.Match(pattern, record.GroupKind(kind.Group, name))
+		return bare || qualified
+	})
+}
