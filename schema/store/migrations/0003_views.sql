@@ -37,6 +37,7 @@ LEFT JOIN (
     SELECT cluster, group_kind, max(listed_after) AS listed_after
     FROM coverage_records FINAL
     ARRAY JOIN watched AS group_kind
+    WHERE NOT excerpt
     GROUP BY cluster, group_kind
 ) AS listings USING (cluster, group_kind)
 WHERE NOT deleted AND ifNull(last_seen >= listed_after, true);

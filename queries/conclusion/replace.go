@@ -1,0 +1,115 @@
+// Package conclusion stores and lists what the analyser concludes. A conclusion
+// is a JSON document with a subject, a start and an end, kept under a scope.
+package conclusion
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+// Table holds one sort of conclusion.
+type Table string
+
+// The tables of the second migration.
+const (
+	Deletions   Table = "deletion_records"
+	Recreations Table = "recreation_records"
+	Findings    Table = "finding_records"
+	HotMinutes  Table = "hot_minutes"
+	Revisits    Table = "revisits"
+)
+
+// Scope is a subject whose conclusions are worked out together.
+type Scope struct{ Cluster, Name string }
+
+// ScopeOf is the scope of every object under a name or, without a name, of a kind's loops.
+func ScopeOf(key record.Key) Scope {
+	return Scope{key.Cluster, record.Digest(key.Group, key.Kind, key.Namespace, key.Name)}
+}
+
+// Fields makes a scope a tuple for store.Tuples.
+func (s Scope) Fields() []any { return []any{s.Cluster, s.Name} }
+
+// Set holds documents by scope and key. A scope with none has its stored ones withdrawn.
+type Set map[Scope]map[string]any
+
+// Open puts a scope in the set.
+func (s Set) Open(scope Scope) {
+	if _, present := s[scope]; !present {
+		s[scope] = nil
+	}
+}
+
+// Add puts a document in the set.
+func (s Set) Add(scope Scope, key string, doc any) {
+	if s[scope] == nil {
+		s[scope] = map[string]any{}
+	}
+	s[scope][key] = doc
+}
+
+// Keys limits a replacement to keys from From up to but not including To. The zero value is all keys.
+type Keys struct{ From, To string }
+
+//go:embed stored.sql
+var storedSQL string
+
+type address struct {
+	Scope
+	key string
+}
+
+type stored struct {
+	address
+	version   uint64
+	withdrawn bool
+	digest    string
+}
+
+// Replace makes the set the only conclusions of its scopes. It writes only what differs, so repeating it is free.
+func Replace(ctx context.Context, db *store.Store, table Table, set Set, keys Keys) error {
+	before := map[address]stored{}
+	for _, scopes := range store.Tuples(slices.Collect(maps.Keys(set)), Scope.Fields) {
+		params := store.Params{"table": string(table), "scopes": scopes, "from": keys.From, "to": keys.To}
+		rows, err := store.Select(ctx, db, storedSQL, params, func(s *stored) []any {
+			return []any{&s.Cluster, &s.Name, &s.key, &s.version, &s.withdrawn, &s.digest}
+		})
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			before[row.address] = row
+		}
+	}
+
+	var rows [][]any
+	now := uint64(time.Now().UnixMicro())
+	write := func(at address, digest string, doc []byte) {
+		// A clock that was set back must not lose to its own past.
+		rows = append(rows, []any{at.Cluster, at.Name, at.key, max(now, before[at].version+1), doc == nil, digest, string(doc)})
+	}
+	for scope, docs := range set {
+		for key, doc := range docs {
+			text, err := json.Marshal(doc)
+			if err != nil {
+				return err
+			}
+			if at, digest := (address{scope, key}), record.Digest(string(text)); before[at].digest != digest {
+				write(at, digest, text)
+			}
+		}
+	}
+	for at, old := range before {
+		if set[at.Scope][at.key] == nil && !old.withdrawn {
+			write(at, "", nil)
+		}
+	}
+	return db.Insert(ctx, string(table)+" (cluster, scope, key, version, withdrawn, digest, doc)", rows)
+}

@@ -1,0 +1,157 @@
+// Package coverage says what was watched when, and so what silence proves.
+package coverage
+
+import (
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// Interval is a stretch of time.
+type Interval struct {
+	Since time.Time `json:"since"`
+	Until time.Time `json:"until"`
+}
+
+// Duration is never negative.
+func (i Interval) Duration() time.Duration { return max(0, i.Until.Sub(i.Since)) }
+
+// Clip returns the part of i that lies within bounds, which may be empty.
+func (i Interval) Clip(bounds Interval) Interval {
+	return Interval{Later(i.Since, bounds.Since), Earlier(i.Until, bounds.Until)}
+}
+
+// Total adds up intervals that do not overlap.
+func Total(intervals []Interval) (total time.Duration) {
+	for _, interval := range intervals {
+		total += interval.Duration()
+	}
+	return total
+}
+
+// Earlier returns the earlier of two times.
+func Earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// Later returns the later of two times.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// Fleet holds each cluster's coverage by name.
+type Fleet map[string]*Cluster
+
+// Cluster is one cluster's coverage. A nil Cluster has none.
+type Cluster struct {
+	// Spans are in order of their start.
+	Spans []record.Coverage
+
+	now    time.Time
+	byKind map[string][]*record.Coverage
+}
+
+func newCluster(spans []record.Coverage) *Cluster {
+	c := &Cluster{Spans: spans, byKind: map[string][]*record.Coverage{}}
+	for i := range spans {
+		c.now = Later(c.now, spans[i].Until)
+		for _, kind := range spans[i].Watched {
+			c.byKind[kind] = append(c.byKind[kind], &spans[i])
+		}
+	}
+	return c
+}
+
+func (c *Cluster) watching(groupKind string) []*record.Coverage {
+	if c == nil {
+		return nil
+	}
+	return c.byKind[groupKind]
+}
+
+// Now is the end of the cluster's coverage, at which it is judged.
+func (c *Cluster) Now() time.Time {
+	if c == nil {
+		return time.Time{}
+	}
+	return c.now
+}
+
+// Gaps returns the parts of a range in which a kind was not watched.
+func (c *Cluster) Gaps(groupKind string, since, until time.Time) []Interval {
+	return gaps(c.watching(groupKind), since, until)
+}
+
+// GapsOf is Gaps for some sources alone. A file may hold only some of a kind's objects.
+func (c *Cluster) GapsOf(sources []string, groupKind string, since, until time.Time) []Interval {
+	spans := slices.DeleteFunc(slices.Clone(c.watching(groupKind)), func(span *record.Coverage) bool {
+		return !slices.Contains(sources, span.Source)
+	})
+	return gaps(spans, since, until)
+}
+
+func gaps(spans []*record.Coverage, since, until time.Time) []Interval {
+	var found []Interval
+	for _, span := range spans {
+		if span.Since.After(since) && since.Before(until) {
+			found = append(found, Interval{since, Earlier(span.Since, until)})
+		}
+		since = Later(since, span.Until)
+	}
+	if since.Before(until) {
+		found = append(found, Interval{since, until})
+	}
+	return found
+}
+
+// Covered returns how much of a range a kind was watched for.
+func (c *Cluster) Covered(groupKind string, since, until time.Time) time.Duration {
+	return Interval{since, until}.Duration() - Total(c.Gaps(groupKind, since, until))
+}
+
+// VouchedUntil is the last instant, up to limit, by which one of the sources
+// would have reported a change to an object that it knew.
+func (c *Cluster) VouchedUntil(sources []string, groupKind string, limit time.Time) time.Time {
+	var until time.Time
+	for _, span := range c.watching(groupKind) {
+		if span.Since.Before(limit) && slices.Contains(sources, span.Source) {
+			until = Later(until, Earlier(span.Until, limit))
+		}
+	}
+	return until
+}
+
+// FirstListAfter returns when a source that began after lastSeen first had the whole list of a kind.
+func (c *Cluster) FirstListAfter(groupKind string, lastSeen time.Time) (at time.Time, listed bool) {
+	for _, span := range c.watching(groupKind) {
+		if span.ListedAfter.After(lastSeen) && !span.Excerpt {
+			return span.Since, true
+		}
+	}
+	return at, false
+}
+
+// Watch reports whether a kind was ever watched, and the reason if the newest span says that it is not.
+func (c *Cluster) Watch(groupKind string) (everWatched bool, reasonNotWatchedNow string) {
+	return len(c.watching(groupKind)) > 0, c.Unwatched()[groupKind]
+}
+
+// Unwatched gives the reason for each kind that the newest span does not watch.
+func (c *Cluster) Unwatched() map[string]string {
+	if c == nil {
+		return nil
+	}
+	for _, span := range slices.Backward(c.Spans) {
+		if span.Until.Equal(c.now) && len(span.Unwatched) > 0 {
+			return span.Unwatched
+		}
+	}
+	return nil
+}

@@ -1,0 +1,45 @@
+package finding
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/conclusion"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+// ErrNotFound means that no finding has the ID, or that it was withdrawn.
+var ErrNotFound = errors.New("no such finding")
+
+// List returns a page of findings, of one type or else of all.
+func List(ctx context.Context, db *store.Store, filter conclusion.Filter, findingType string) (conclusion.Page[Finding], error) {
+	return conclusion.List[Finding](ctx, db, conclusion.Findings, filter, conclusion.Condition{
+		SQL: "{type:String} IN ('', type)", Params: store.Params{"type": findingType},
+	})
+}
+
+// Get returns one finding.
+func Get(ctx context.Context, db *store.Store, id string) (Finding, error) {
+	page, err := conclusion.List[Finding](ctx, db, conclusion.Findings, conclusion.Filter{Limit: 1}, conclusion.Condition{
+		SQL: "key = {id:String}", Params: store.Params{"id": id},
+	})
+	if err != nil {
+		return Finding{}, err
+	}
+	if len(page.Items) == 0 {
+		return Finding{}, fmt.Errorf("%w: %q; `fleetline findings` lists their IDs", ErrNotFound, id)
+	}
+	return page.Items[0], nil
+}
+
+// Involving returns the latest findings, begun by until, that have one of the UIDs as subject or related object.
+func Involving(ctx context.Context, db *store.Store, key record.Key, uids []string, until time.Time) ([]Finding, error) {
+	page, err := conclusion.List[Finding](ctx, db, conclusion.Findings, conclusion.Filter{Cluster: key.Cluster, Until: until}, conclusion.Condition{
+		SQL:    "scope = {scope:String} OR has({uids:Array(String)}, uid) OR hasAny(related_uids, {uids:Array(String)})",
+		Params: store.Params{"uids": uids, "scope": conclusion.ScopeOf(key).Name},
+	})
+	return page.Items, err
+}

@@ -1,0 +1,76 @@
+// Package phrase words durations, times, lists and commands for people.
+package phrase
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// Duration keeps the digits that matter at its size: 21ms, 17s, 2m3.6s, 5h2m, 3d4h.
+func Duration(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d < 950*time.Millisecond:
+		return d.Round(time.Millisecond).String()
+	case d < 10*time.Minute:
+		return d.Round(100 * time.Millisecond).String()
+	case d < time.Hour:
+		return d.Round(time.Second).String()
+	case d < 2*day:
+		return strings.TrimSuffix(d.Round(time.Minute).String(), "0s")
+	}
+	d = d.Round(time.Hour)
+	return fmt.Sprintf("%dd%dh", d/day, d%day/time.Hour)
+}
+
+// Seconds is Duration for a number of seconds.
+func Seconds(seconds float64) string { return Duration(time.Duration(seconds * float64(time.Second))) }
+
+// Time gives whole seconds in UTC, in a form that --at, --since and --until take.
+func Time(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// Count gives "1 object" or "3 objects".
+func Count[N ~int | ~int64 | ~uint64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// List gives "a", "a and b" or "a, b, c and 4 more".
+func List(items []string) string {
+	const most = 3
+	if len(items) > most+1 {
+		items = append(items[:most:most], fmt.Sprintf("%d more", len(items)-most))
+	}
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// Command quotes words for a shell, since an object's name can hold anything.
+func Command(words ...string) string { return shellescape.QuoteCommand(words) }
+
+// Kubectl gives a kubectl command on one object.
+func Kubectl(verb string, object record.Ref, rest ...string) string {
+	return Command(append(onObject("kubectl", verb, object), rest...)...)
+}
+
+// Fleetline gives a fleetline command on one object.
+func Fleetline(verb string, object record.Key, rest ...string) string {
+	return Command(append(append(onObject("fleetline", verb, object.Ref), "--cluster", object.Cluster), rest...)...)
+}
+
+func onObject(program, verb string, object record.Ref) []string {
+	words := []string{program, verb, strings.ToLower(object.GroupKind()) + "/" + object.Name}
+	if object.Namespace != "" {
+		words = append(words, "-n", object.Namespace)
+	}
+	return words
+}
