@@ -1,0 +1,118 @@
+// Package broker runs nats-server, with JetStream on disk, inside the process.
+package broker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/rs/zerolog"
+
+	"github.com/fleetline/fleetline/ingest/stream"
+)
+
+const startTimeout = time.Minute
+
+// Config says where the server keeps its messages, and who may reach it.
+type Config struct {
+	Dir string
+	// Listen is a host:port for other processes. Without it the server opens no port.
+	Listen string
+	Log    zerolog.Logger
+}
+
+// Broker is a running server.
+type Broker struct {
+	server *server.Server
+	log    zerolog.Logger
+}
+
+// Start returns once the server takes connections.
+func Start(ctx context.Context, config Config) (*Broker, error) {
+	options := &server.Options{ServerName: "fleetline", JetStream: true, StoreDir: config.Dir, NoSigs: true, DontListen: config.Listen == ""}
+	if config.Listen != "" {
+		host, port, err := net.SplitHostPort(config.Listen)
+		if err == nil {
+			options.Host = host
+			options.Port, err = strconv.Atoi(port)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%q is not a host and a port number; check --nats-listen", config.Listen)
+		}
+		if options.Port == 0 {
+			options.Port = server.RANDOM_PORT
+		}
+	}
+	s, err := server.NewServer(options)
+	if err != nil {
+		return nil, fmt.Errorf("cannot set up the embedded NATS server: %w", err)
+	}
+	log := &serverLog{log: config.Log, fatal: make(chan error, 1)}
+	s.SetLogger(log, false, false)
+	s.Start()
+
+	b := &Broker{server: s, log: config.Log}
+	if err = b.awaitReady(ctx, log.fatal); err == nil {
+		err = b.forgetDeliveries(ctx)
+	}
+	if err != nil {
+		b.Stop()
+		return nil, fmt.Errorf("the embedded NATS server does not start (%w); check --nats-listen, and that %s is writable and has free space", err, config.Dir)
+	}
+	return b, nil
+}
+
+func (b *Broker) awaitReady(ctx context.Context, fatal <-chan error) error {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	for {
+		ready := b.server.ReadyForConnections(50 * time.Millisecond)
+		select {
+		case err := <-fatal:
+			return err
+		default:
+		}
+		if ready || ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+}
+
+// forgetDeliveries drops the consumer, so that what a killed process had taken
+// is delivered again now and not after stream.AckWait. A work queue keeps the messages.
+func (b *Broker) forgetDeliveries(ctx context.Context) error {
+	conn, err := b.Connect()
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	js, err := jetstream.New(conn)
+	if err != nil {
+		return err
+	}
+	err = js.DeleteConsumer(ctx, stream.Name, stream.ConsumerName)
+	if errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrConsumerNotFound) {
+		return nil
+	}
+	return err
+}
+
+// Connect makes a connection that needs no port.
+func (b *Broker) Connect() (*nats.Conn, error) {
+	return stream.Connect("nats://embedded", b.log, nats.InProcessServer(b.server))
+}
+
+// URL is the address for other processes, if Config.Listen was set.
+func (b *Broker) URL() string { return b.server.ClientURL() }
+
+// Stop returns once the server's files are closed.
+func (b *Broker) Stop() {
+	b.server.Shutdown()
+	b.server.WaitForShutdown()
+}

@@ -1,0 +1,11 @@
+// Command fleetline-shipper is `fleetline ship` alone, small enough to run on every cluster.
+package main
+
+import (
+	"os"
+
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/shipper"
+)
+
+func main() { os.Exit(command.Execute(shipper.Command("fleetline-shipper"))) }

@@ -1,0 +1,24 @@
+package folder
+
+import (
+	"github.com/spf13/pflag"
+
+	"github.com/fleetline/fleetline/ingest/redact"
+)
+
+// AddKeyFlag defines --hash-key-file.
+func AddKeyFlag(flags *pflag.FlagSet, given *string) {
+	flags.StringVar(given, "hash-key-file", "", "the `file` with the key that hashes secret values, created if missing (default: hash.key in the data folder)")
+}
+
+// HashKey loads the key from the file that --hash-key-file gave, or else from the folder that --data gave.
+func HashKey(file, data string) ([]byte, error) {
+	if file == "" {
+		f, err := Find(data)
+		if err != nil {
+			return nil, err
+		}
+		file = f.Path("hash.key")
+	}
+	return redact.LoadKey(file)
+}

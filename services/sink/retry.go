@@ -1,0 +1,61 @@
+package sink
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/ClickHouse/ch-go/proto"
+	"github.com/ClickHouse/clickhouse-go/v2"
+	driver "github.com/ClickHouse/clickhouse-go/v2/lib/proto"
+)
+
+const (
+	attemptTimeout = 2 * time.Minute
+	firstPause     = 100 * time.Millisecond
+	longestPause   = 5 * time.Second
+)
+
+// persist repeats an insert until it succeeds. It fails only when ctx ends.
+func (s *Sink) persist(ctx context.Context, insert func(context.Context) error) error {
+	for wait := firstPause; ctx.Err() == nil; wait = min(2*wait, longestPause) {
+		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
+		began := time.Now()
+		err := insert(attempt)
+		cancel()
+		if err == nil {
+			s.metrics.insertSeconds.Observe(time.Since(began).Seconds())
+			s.report(nil)
+			return nil
+		}
+		if ctx.Err() == nil {
+			s.metrics.insertFailures.Inc()
+			s.report(fmt.Errorf("cannot write to ClickHouse: %w", err))
+			pause(ctx, wait)
+		}
+	}
+	return ctx.Err()
+}
+
+// blamesTheRows reports whether the same rows would always fail. Every error that
+// is not known to is an outage: a full disk must not send good records to quarantine.
+func blamesTheRows(err error) bool {
+	var encoding *driver.BlockError
+	if errors.As(err, &encoding) {
+		return encoding.Op == "AppendRow"
+	}
+	var exception *clickhouse.Exception
+	if !errors.As(err, &exception) {
+		return false
+	}
+	switch proto.Error(exception.Code) {
+	case proto.ErrViolatedConstraint, proto.ErrIncorrectData, proto.ErrArgumentOutOfBound,
+		proto.ErrDecimalOverflow, proto.ErrValueIsOutOfRangeOfDataType,
+		proto.ErrTooLargeStringSize, proto.ErrTooLargeArraySize,
+		proto.ErrCannotParseText, proto.ErrCannotParseNumber, proto.ErrCannotParseDate, proto.ErrCannotParseDatetime:
+		return true
+	default:
+		return false
+	}
+}

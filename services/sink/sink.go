@@ -1,0 +1,142 @@
+// Package sink moves records from the stream into the store.
+//
+// A message is acknowledged only once it is stored: as records, as a fragment,
+// or in quarantine. An outage of the store therefore delays records and loses none.
+package sink
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/rs/zerolog"
+
+	"github.com/fleetline/fleetline/ingest/stream"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+const (
+	// A round takes at most this many messages, or about this many bytes of them.
+	roundMessages = 5000
+	roundBytes    = 8 << 20
+	// One request asks for few enough to stay under the client's 64 MiB of pending messages.
+	fetchMessages = 50
+	fetchWait     = 5 * time.Second
+
+	// Each insert makes a part to merge, so the busier the stream, the longer records gather.
+	shortestRound  = 200 * time.Millisecond
+	longestRound   = time.Second
+	timePerMessage = 10 * time.Millisecond
+)
+
+// Config connects a sink to its two ends.
+type Config struct {
+	Stream  jetstream.JetStream
+	Store   *store.Store
+	Tables  store.TableEngine
+	Metrics prometheus.Registerer
+	Log     zerolog.Logger
+}
+
+// Sink is one of any number that share the stream's consumer.
+type Sink struct {
+	config   Config
+	consumer jetstream.Consumer
+	metrics  metrics
+	trouble  atomic.Pointer[error]
+}
+
+// Open migrates the store and creates the stream. The sink takes no message until Run.
+func Open(ctx context.Context, config Config) (*Sink, error) {
+	if err := config.Store.Migrate(ctx, config.Tables); err != nil {
+		return nil, err
+	}
+	consumer, err := stream.Consumer(ctx, config.Stream)
+	if err != nil {
+		return nil, err
+	}
+	return &Sink{config: config, consumer: consumer, metrics: newMetrics(config.Metrics)}, nil
+}
+
+// Run stores messages until ctx ends. Failures are retried, and show in Ready.
+func (s *Sink) Run(ctx context.Context) {
+	for ctx.Err() == nil {
+		messages, full, err := s.fetch(ctx)
+		began := time.Now()
+		if len(messages) > 0 {
+			s.storeRound(ctx, messages)
+		}
+		switch {
+		case ctx.Err() != nil:
+		case err != nil:
+			s.report(fmt.Errorf("cannot read the stream: %w", err))
+			pause(ctx, time.Second)
+			// A NATS server that lost its disk comes back without the stream.
+			if consumer, err := stream.Consumer(ctx, s.config.Stream); err == nil {
+				s.consumer = consumer
+				s.report(nil)
+			}
+		case len(messages) > 0 && !full:
+			gather := min(max(time.Duration(len(messages))*timePerMessage, shortestRound), longestRound)
+			pause(ctx, gather-time.Since(began))
+		}
+	}
+	// Acknowledgements are sent in the background.
+	_ = s.config.Stream.Conn().FlushTimeout(time.Second)
+}
+
+// Ready says what keeps the sink from storing, or returns nil.
+func (s *Sink) Ready() error {
+	if trouble := s.trouble.Load(); trouble != nil {
+		return *trouble
+	}
+	return nil
+}
+
+// report logs only the beginning and the end of trouble.
+func (s *Sink) report(err error) {
+	if err == nil {
+		if s.trouble.Swap(nil) != nil {
+			s.config.Log.Info().Msg("storing again")
+		}
+	} else if s.trouble.Swap(&err) == nil {
+		s.config.Log.Warn().Err(err).Msg("records wait in the stream; retrying")
+	}
+}
+
+// fetch waits for one message and adds those behind it. Nothing is fetched
+// ahead, since a message's time to be acknowledged runs from its delivery.
+func (s *Sink) fetch(ctx context.Context) (messages []jetstream.Msg, full bool, err error) {
+	waiting, cancel := context.WithTimeout(ctx, fetchWait)
+	defer cancel()
+	size, asked := 0, 1
+	batch, err := s.consumer.Fetch(asked, jetstream.FetchContext(waiting))
+	for err == nil {
+		before := len(messages)
+		for message := range batch.Messages() {
+			messages, size = append(messages, message), size+len(message.Data())
+		}
+		full = len(messages) >= roundMessages || size >= roundBytes
+		if err = batch.Error(); err != nil || full || len(messages)-before < asked {
+			break
+		}
+		asked = fetchMessages
+		batch, err = s.consumer.FetchNoWait(asked)
+	}
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrTimeout) {
+		err = nil
+	}
+	return messages, full, err
+}
+
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
