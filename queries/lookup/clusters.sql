@@ -1,0 +1,7 @@
+SELECT DISTINCT toString(cluster) AS name
+FROM (
+    SELECT DISTINCT cluster FROM object_records
+    UNION ALL
+    SELECT DISTINCT cluster FROM coverage_records
+)
+ORDER BY name

@@ -1,0 +1,99 @@
+package lookup
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed kinds.sql
+	kindsSQL string
+	// Imported files carry no short names.
+	//go:embed builtin.json
+	builtinKinds []byte
+)
+
+type groupKind struct{ group, kind string }
+
+func (k groupKind) String() string { return record.GroupKind(k.group, k.kind) }
+
+// catalogue holds each kind's spellings, in lower case.
+type catalogue map[groupKind][]string
+
+func loadCatalogue(ctx context.Context, db *store.Store) (catalogue, error) {
+	var builtin []record.KindNames
+	if err := json.Unmarshal(builtinKinds, &builtin); err != nil {
+		return nil, err
+	}
+	stored, err := store.Select(ctx, db, kindsSQL, nil, func(k *record.KindNames) []any {
+		return []any{&k.Group, &k.Kind, &k.Plural, &k.ShortNames}
+	})
+	known := catalogue{}
+	for _, names := range append(stored, builtin...) {
+		kind := groupKind{names.Group, names.Kind}
+		for _, spelling := range append(names.ShortNames, names.Kind, cmp.Or(names.Plural, usualPlural(names.Kind))) {
+			known[kind] = append(known[kind], strings.ToLower(spelling))
+		}
+	}
+	return known, err
+}
+
+var (
+	consonantY = regexp.MustCompile(`[^aeiou]y$`)
+	sibilant   = regexp.MustCompile(`(s|x|z|ch|sh)$`)
+	apiVersion = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?(\.|$)`)
+)
+
+func usualPlural(kind string) string {
+	kind = strings.ToLower(kind)
+	switch {
+	case consonantY.MatchString(kind):
+		return strings.TrimSuffix(kind, "y") + "ies"
+	case sibilant.MatchString(kind):
+		return kind + "es"
+	}
+	return kind + "s"
+}
+
+// resolve returns the kinds that RESOURCE[.VERSION][.GROUP] may mean. A dot
+// with no group after it, as in "services.v1.", means the core group.
+func (c catalogue) resolve(text string) []groupKind {
+	resource, group, qualified := strings.Cut(strings.ToLower(text), ".")
+	unversioned := apiVersion.ReplaceAllString(group, "")
+	for _, fits := range []func(string) bool{
+		func(candidate string) bool { return !qualified || candidate == group },
+		func(candidate string) bool { return candidate == unversioned },
+		// kubectl takes "storageclass.storage" too.
+		func(candidate string) bool { return strings.HasPrefix(candidate, unversioned+".") },
+	} {
+		var kinds []groupKind
+		for kind, spellings := range c {
+			if slices.Contains(spellings, resource) && fits(strings.ToLower(kind.group)) {
+				kinds = append(kinds, kind)
+			}
+		}
+		if len(kinds) > 0 {
+			slices.SortFunc(kinds, func(a, b groupKind) int { return cmp.Compare(a.String(), b.String()) })
+			return kinds
+		}
+	}
+	return nil
+}
+
+// near returns the kinds whose spelling is most like text.
+func (c catalogue) near(text string) []string {
+	resource, _, _ := strings.Cut(text, ".")
+	spellings := map[string][]string{}
+	for kind, names := range c {
+		spellings[kind.String()] = names
+	}
+	return closest(resource, spellings)
+}

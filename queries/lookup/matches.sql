@@ -1,0 +1,14 @@
+-- One row: the names in the very case that was typed or, if there are none, in any case.
+SELECT count(), uniqExact(cluster) > 1, uniqExact(namespace) > 1, uniqExact(api_group, kind) > 1, uniqExact(name) > 1,
+    groupArraySorted({limit:UInt32})(CAST([cluster, kind, namespace, name, api_group], 'Array(String)'))
+FROM (
+    SELECT DISTINCT cluster, api_group, kind, namespace, name
+    FROM object_records
+    WHERE lower_name = lowerUTF8({name:String})
+        AND (api_group, kind) IN {kinds:Array(Tuple(String, String))}
+        AND ({cluster:String} = '' OR cluster = {cluster:String})
+        AND ({namespace:String} = '' OR namespace IN ('', {namespace:String}))
+)
+GROUP BY name = {name:String} AS exact
+ORDER BY exact DESC
+LIMIT 1

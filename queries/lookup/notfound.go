@@ -1,0 +1,154 @@
+package lookup
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed near.sql
+	nearSQL string
+	//go:embed clusters.sql
+	clustersSQL string
+)
+
+const maxNear = 8
+
+// Reason says why nothing was found.
+type Reason string
+
+// Only KindWatched suggests that there was no such object.
+const (
+	NothingStored  Reason = "nothing-stored"
+	UnknownCluster Reason = "unknown-cluster"
+	UnknownKind    Reason = "unknown-kind"
+	KindUnwatched  Reason = "kind-unwatched"
+	KindWatched    Reason = "kind-watched"
+	KindIsEvent    Reason = "kind-is-event"
+)
+
+// NotFound means that no stored name fits a request.
+type NotFound struct {
+	Request Request `json:"request"`
+	Reason  Reason  `json:"reason"`
+	// Explanation puts Reason in words, with what to do.
+	Explanation string `json:"explanation"`
+	// Near holds the same name elsewhere and names that are alike, the likest first.
+	Near []record.Key `json:"near"`
+}
+
+func (n *NotFound) Error() string {
+	text := "no record of " + n.Request.Name
+	if n.Request.Namespace != "" {
+		text += " in namespace " + n.Request.Namespace
+	}
+	if n.Request.Cluster != "" {
+		text += " on cluster " + n.Request.Cluster
+	}
+	text += ": " + n.Explanation
+	if len(n.Near) > 0 {
+		text += "\nDid you mean:" + argumentLines(n.Near)
+	}
+	return text
+}
+
+func (s *search) notFound(ctx context.Context, db *store.Store) error {
+	near, err := store.Select(ctx, db, nearSQL, s.params(maxNear), store.KeyColumns)
+	if err != nil {
+		return fmt.Errorf("looking for names like %s: %w", s.Name, err)
+	}
+	missing := &NotFound{Request: s.Request, Near: append([]record.Key{}, near...)}
+	if missing.Reason, missing.Explanation, err = s.explain(ctx, db); err != nil {
+		return fmt.Errorf("finding out why %s is not stored: %w", s.Name, err)
+	}
+	return missing
+}
+
+func (s *search) explain(ctx context.Context, db *store.Store) (Reason, string, error) {
+	clusters, err := store.Column[string](ctx, db, clustersSQL, nil)
+	switch {
+	case err != nil:
+		return "", "", err
+	case len(clusters) == 0:
+		return NothingStored, "nothing is stored yet; record a cluster with `fleetline up`, load a file with `fleetline import`, or check --data", nil
+	case s.Cluster != "" && !slices.Contains(clusters, s.Cluster):
+		return UnknownCluster, "no cluster has that name; " + suggestClusters(s.Cluster, clusters), nil
+	case slices.Contains(s.kinds, groupKind{"", "Event"}) || slices.Contains(s.kinds, groupKind{"events.k8s.io", "Event"}):
+		return KindIsEvent, "Events are kept apart from objects; name the object that the Event is about, or query the events view with `fleetline sql`", nil
+	}
+
+	var only []string
+	if s.Cluster != "" {
+		only = []string{s.Cluster}
+		clusters = only
+	}
+	fleet, err := coverage.Load(ctx, db, only...)
+	if err != nil {
+		return "", "", err
+	}
+	s.catalogue.addCovered(fleet)
+	kinds := s.catalogue.resolve(s.kindText)
+	if len(kinds) == 0 {
+		text := fmt.Sprintf("the kind %q is unknown; ", s.kindText)
+		if near := s.catalogue.near(s.kindText); len(near) > 0 {
+			return UnknownKind, text + "try " + strings.Join(near, " or "), nil
+		}
+		return UnknownKind, text + "`fleetline sql 'SELECT DISTINCT kind, api_group FROM changes'` lists the kinds that are stored", nil
+	}
+
+	reason := KindUnwatched
+	var sentences []string
+	for _, kind := range kinds {
+		watch := watchOf(kind.String(), clusters, fleet)
+		if len(watch.watched) > 0 {
+			reason = KindWatched
+		}
+		sentences = append(sentences, watch.String())
+	}
+	if reason == KindWatched {
+		return reason, strings.Join(sentences, "; ") + "; check the name, or import a recording of the time when it existed", nil
+	}
+	return reason, strings.Join(sentences, "; ") + "; have the shipper watch that kind, or import a recording that holds it", nil
+}
+
+// addCovered adds the kinds that only coverage names, such as one that was always forbidden.
+func (c catalogue) addCovered(fleet coverage.Fleet) {
+	covered := map[string]bool{}
+	for _, cluster := range fleet {
+		for _, span := range cluster.Spans {
+			for _, name := range slices.AppendSeq(slices.Clone(span.Watched), maps.Keys(span.Unwatched)) {
+				covered[name] = true
+			}
+		}
+	}
+	for name := range covered {
+		kind, group, _ := strings.Cut(name, ".")
+		c[groupKind{group, kind}] = append(c[groupKind{group, kind}], strings.ToLower(kind), usualPlural(kind))
+	}
+}
+
+func suggestClusters(name string, clusters []string) string {
+	spellings := map[string][]string{}
+	for _, cluster := range clusters {
+		spellings[cluster] = []string{cluster}
+	}
+	if near := closest(name, spellings); len(near) > 0 {
+		return "try --cluster " + strings.Join(near, " or ")
+	}
+	return "give --cluster one of " + someOf(clusters)
+}
+
+func someOf(names []string) string {
+	if rest := len(names) - maxSuggestions; rest > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxSuggestions], ", "), rest)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,66 @@
+package lookup
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// kindWatch sorts clusters by how they watched one kind.
+type kindWatch struct {
+	kind string
+	// watched holds the clusters that ever recorded every object of the kind.
+	watched []string
+	// lacking maps what a cluster's record lacks to the clusters where it does.
+	lacking map[lack][]string
+}
+
+type lack struct{ state, why string }
+
+func watchOf(kind string, clusters []string, fleet coverage.Fleet) kindWatch {
+	w := kindWatch{kind: kind, lacking: map[lack][]string{}}
+	for _, name := range clusters {
+		var ever, whole bool
+		var why string
+		if cluster := fleet[name]; cluster != nil {
+			ever, why = cluster.Watch(kind)
+			whole = slices.ContainsFunc(cluster.Spans, func(span record.Coverage) bool {
+				return !span.Excerpt && slices.Contains(span.Watched, kind)
+			})
+		}
+		missing := lack{"was not watched", why}
+		switch {
+		case whole:
+			w.watched = append(w.watched, name)
+			if why == "" {
+				continue
+			}
+			missing.state = "is no longer watched"
+		case ever:
+			missing = lack{state: "is stored only for the objects of an exported finding"}
+		}
+		w.lacking[missing] = append(w.lacking[missing], name)
+	}
+	return w
+}
+
+func (w kindWatch) String() string {
+	var clauses []string
+	for missing, clusters := range w.lacking {
+		clause := missing.state + " on " + someOf(clusters)
+		if missing.why != "" {
+			clause += " (" + missing.why + ")"
+		}
+		clauses = append(clauses, clause)
+	}
+	slices.Sort(clauses)
+	if len(clauses) > maxSuggestions {
+		clauses = append(clauses[:maxSuggestions], "is lacking on others, as the clusters view shows")
+	}
+	if len(w.watched) > 0 {
+		clauses = slices.Insert(clauses, 0, "was watched on "+someOf(w.watched))
+	}
+	return w.kind + " " + strings.Join(clauses, ", and ")
+}
