@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -19,10 +18,14 @@ func managedFields(object tree.Map) []any { return tree.Get[[]any](object, "meta
 func (r Result) Writer(before, after tree.Map) (manager string, at time.Time) {
 	var candidates []any
 	for _, e := range r.edits {
-		if e.kind == valueRemoved || e.kind == listReordered {
-			continue
+		// What the server sets along with a deletion stays with its old owner.
+		if strings.HasPrefix(e.path.String(), "metadata.deletion") {
+			return "", time.Time{}
 		}
 		owners := ownersOf(e.path, managedFields(after))
+		if e.kind == valueRemoved || e.kind == listReordered && !atomic(e.path, owners) {
+			continue
+		}
 		if len(candidates) == 0 {
 			candidates = owners
 		} else if len(owners) > 0 {
@@ -38,7 +41,7 @@ func (r Result) Writer(before, after tree.Map) (manager string, at time.Time) {
 		candidates = slices.DeleteFunc(slices.Clone(managedFields(after)), func(entry any) bool { return managerOf(entry) != manager })
 		return manager, latest(moved(candidates, before))
 	}
-	// A new order belongs to nobody, but its writer's entry moves.
+	// The order of a list that is owned item by item belongs to nobody, but its writer's entry moves.
 	if len(candidates) == 0 && slices.ContainsFunc(r.edits, func(e edit) bool { return e.kind == listReordered }) {
 		candidates = managedFields(after)
 	}
@@ -106,6 +109,17 @@ func ownersOf(p path, entries []any) []any {
 	return owners
 }
 
+// atomic reports whether a list's owners hold it as one value, which a new order replaces.
+func atomic(list path, owners []any) bool {
+	return !slices.ContainsFunc(owners, func(entry any) bool {
+		fields := tree.Get[tree.Map](entry, "fieldsV1")
+		for _, s := range list {
+			fields = childFields(fields, s)
+		}
+		return len(fields) > 0
+	})
+}
+
 // ownedDepth is 0 unless the set holds the path, or an atomic value on the way to it.
 func ownedDepth(p path, fields tree.Map) int {
 	for depth, s := range p {
@@ -127,7 +141,7 @@ func ownedDepth(p path, fields tree.Map) int {
 }
 
 func childFields(fields tree.Map, s step) tree.Map {
-	if s.item == nil {
+	if !s.isItem {
 		return tree.Get[tree.Map](fields, "f:"+s.field)
 	}
 	if scalar(s.item) {
@@ -144,7 +158,7 @@ func childFields(fields tree.Map, s step) tree.Map {
 func selects(selector string, item any) bool {
 	wanted, err := tree.Decode([]byte(selector))
 	for key, value := range wanted {
-		if !reflect.DeepEqual(tree.Get[any](item, key), value) {
+		if !equal(tree.Get[any](item, key), value) {
 			return false
 		}
 	}

@@ -3,7 +3,6 @@ package diff
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -43,7 +42,7 @@ func Compare(before, after tree.Map) Result {
 		result.Class = record.ClassMetadata
 		// Only the bookkeeping moved: a first apply of unchanged values does that.
 		result.compareField(path{{field: "metadata"}}, "generation", tree.Get[tree.Map](before, "metadata"), tree.Get[tree.Map](after, "metadata"))
-		if len(result.edits) == 0 && !reflect.DeepEqual(managedFields(before), managedFields(after)) {
+		if len(result.edits) == 0 && !equal(managedFields(before), managedFields(after)) {
 			result.Paths = []string{"metadata.managedFields"}
 		}
 	} else {
@@ -91,7 +90,7 @@ func (r *Result) add(at path, kind editKind) {
 }
 
 func (r *Result) compare(at path, before, after any) {
-	if reflect.DeepEqual(before, after) {
+	if equal(before, after) {
 		return
 	}
 	oldMap, wasMap := before.(tree.Map)
@@ -108,6 +107,19 @@ func (r *Result) compare(at path, before, after any) {
 	default:
 		r.add(at, valueSet)
 	}
+}
+
+// equal does reflect.DeepEqual's job on decoded JSON, in a fraction of its time.
+func equal(a, b any) bool {
+	switch value := a.(type) {
+	case tree.Map:
+		other, isMap := b.(tree.Map)
+		return isMap && maps.EqualFunc(value, other, equal)
+	case []any:
+		other, isList := b.([]any)
+		return isList && slices.EqualFunc(value, other, equal)
+	}
+	return a == b
 }
 
 func (r *Result) compareMaps(at path, before, after tree.Map) {
@@ -146,18 +158,20 @@ func (r *Result) compareLists(at path, before, after []any) {
 		r.compareKeyedLists(at, key, before, after)
 		return
 	}
-	oldItems, newItems := sortedEncodings(before), sortedEncodings(after)
+	oldItems, newItems := itemHashes(before), itemHashes(after)
+	inPlace := slices.Equal(oldItems, newItems)
+	slices.Sort(oldItems)
 	switch {
-	case slices.Equal(oldItems, newItems):
+	case !inPlace && slices.Equal(oldItems, slices.Sorted(slices.Values(newItems))):
 		r.add(at, listReordered)
-	case len(before) == len(after) && allMaps(before) && allMaps(after):
+	case inPlace || len(before) == len(after) && allMaps(before) && allMaps(after):
 		for i := range after {
 			r.compare(append(at, indexStep(i, after[i])), before[i], after[i])
 		}
 	default:
-		for _, item := range after {
-			if _, found := slices.BinarySearch(oldItems, encoding(item)); !found {
-				r.add(append(at, step{item: item}), valueSet)
+		for i, item := range after {
+			if _, found := slices.BinarySearch(oldItems, newItems[i]); !found {
+				r.add(append(at, step{isItem: true, item: item}), valueSet)
 				return
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -47,13 +46,12 @@ func sameButForTime(field string, before, after any) bool {
 	return hadTime && hasTime && oldText == newText
 }
 
-func sortedEncodings(items []any) []string {
-	texts := make([]string, len(items))
+func itemHashes(items []any) []uint64 {
+	hashes := make([]uint64, len(items))
 	for i, item := range items {
-		texts[i] = encoding(item)
+		hashes[i] = hash("", item)
 	}
-	slices.Sort(texts)
-	return texts
+	return hashes
 }
 
 // ContentHash is equal for versions that differ only in timestamps, list order and bookkeeping.

@@ -11,8 +11,9 @@ import (
 
 // step is a map's field, or else a list's item.
 type step struct {
-	field string
-	item  any
+	field  string
+	isItem bool
+	item   any
 	// selector shows the item in a path. An item with no key or place has none.
 	selector string
 }
@@ -20,11 +21,11 @@ type step struct {
 type path []step
 
 func keyStep(key string, item any) step {
-	return step{item: item, selector: fmt.Sprintf("[%s=%v]", key, tree.Get[any](item, key))}
+	return step{isItem: true, item: item, selector: fmt.Sprintf("[%s=%v]", key, tree.Get[any](item, key))}
 }
 
 func indexStep(index int, item any) step {
-	return step{item: item, selector: fmt.Sprintf("[%d]", index)}
+	return step{isItem: true, item: item, selector: fmt.Sprintf("[%d]", index)}
 }
 
 // String gives, say, status.conditions[type=Ready].reason or metadata.labels["app.kubernetes.io/name"].
@@ -32,7 +33,7 @@ func (p path) String() string {
 	var text strings.Builder
 	for i, s := range p {
 		switch {
-		case s.item != nil:
+		case s.isItem:
 			text.WriteString(s.selector)
 		case s.field == "" || strings.ContainsAny(s.field, `.[]" `):
 			text.WriteString("[" + strconv.Quote(s.field) + "]")

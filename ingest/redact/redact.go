@@ -58,6 +58,14 @@ func (r *Redactor) hashAll(node any) any {
 	return node
 }
 
+func literal(node any) bool {
+	switch node.(type) {
+	case string, json.Number:
+		return true
+	}
+	return false
+}
+
 // Annotations in which tools keep a copy of the whole object, or a token.
 var hashedWhole = []string{
 	"kubectl.kubernetes.io/last-applied-configuration",
@@ -71,15 +79,16 @@ var hashedWhole = []string{
 func (r *Redactor) Object(object tree.Map) {
 	done := r.structuralRules(object)
 	for key, child := range object {
-		text, isText := child.(string)
 		switch {
 		case slices.Contains(done, key):
 		case key == "managedFields" && tree.String(object, "uid") != "":
 			// The server writes these, and they hold field names only.
+		case key == "openAPIV3Schema":
+			// A schema describes fields such as env, and holds none of their values.
 		case key == "labels" || key == "matchLabels":
-			r.labels(child)
-		case isText && (slices.Contains(hashedWhole, key) || credentialKey(key)):
-			object[key] = r.hash(text)
+			object[key] = r.labels(child)
+		case literal(child) && (slices.Contains(hashedWhole, key) || credentialKey(key)):
+			object[key] = r.hashAll(child)
 		case key == "env" || key == "extraEnv" || key == "envVars" || key == "extraEnvVars":
 			object[key] = r.environment(child)
 		default:
@@ -129,15 +138,16 @@ func (r *Redactor) walk(node any) any {
 	return node
 }
 
-// labels spares the values, since objects are joined on them. A schema's "labels" property is walked as usual.
-func (r *Redactor) labels(node any) {
+// labels spares values whatever their keys, since objects are joined on them.
+func (r *Redactor) labels(node any) any {
 	labels, isMap := node.(tree.Map)
 	if !isMap {
-		r.walk(node)
+		return r.walk(node)
 	}
 	for key, value := range labels {
 		labels[key] = r.walk(value)
 	}
+	return labels
 }
 
 // environment hashes literal values, and keeps names and references.
@@ -145,28 +155,34 @@ func (r *Redactor) environment(node any) any {
 	switch variables := node.(type) {
 	case []any:
 		for i, item := range variables {
-			variable, _ := item.(tree.Map)
 			if text, ok := item.(string); ok && strings.Contains(text, "=") {
 				name, value, _ := strings.Cut(text, "=")
 				variables[i] = name + "=" + r.hash(value)
-			} else if variable["value"] != nil {
-				variable["value"] = r.hashAll(variable["value"])
 			} else {
-				variables[i] = r.walk(item)
+				variables[i] = r.variable(item)
 			}
 		}
 		return variables
 	case tree.Map:
 		for name, value := range variables {
-			if text, ok := value.(string); ok {
-				variables[name] = r.hash(text)
+			if literal(value) {
+				variables[name] = r.hashAll(value)
 			} else {
-				variables[name] = r.walk(value)
+				variables[name] = r.variable(value)
 			}
 		}
 		return variables
 	}
 	return r.walk(node)
+}
+
+func (r *Redactor) variable(node any) any {
+	variable, _ := node.(tree.Map)
+	if variable["value"] == nil {
+		return r.walk(node)
+	}
+	variable["value"] = r.hashAll(variable["value"])
+	return variable
 }
 
 func (r *Redactor) secret(secret tree.Map) {
@@ -196,6 +212,14 @@ func (r *Redactor) secret(secret tree.Map) {
 	}
 }
 
+// These hold names of other objects, which a value such as a user name or a namespace may well equal.
+var namingAnnotations = []string{
+	"kubernetes.io/service-account.name",
+	"meta.helm.sh/release-name",
+	"meta.helm.sh/release-namespace",
+	"argocd.argoproj.io/tracking-id",
+}
+
 // hashCopies catches a Secret's own value in an annotation that no rule names.
 func (r *Redactor) hashCopies(annotations tree.Map, values ...string) {
 	// Shorter values turn up in unrelated text.
@@ -203,7 +227,7 @@ func (r *Redactor) hashCopies(annotations tree.Map, values ...string) {
 	for key, annotation := range annotations {
 		text, _ := annotation.(string)
 		for _, value := range values {
-			if len(value) >= shortest && strings.Contains(text, value) {
+			if len(value) >= shortest && strings.Contains(text, value) && !slices.Contains(namingAnnotations, key) {
 				annotations[key] = r.hash(text)
 			}
 		}

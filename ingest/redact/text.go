@@ -22,7 +22,7 @@ func credentialKey(key string) bool {
 const credentialWord = `(?:pass(?:word|wd|phrase)|token|(?:api|secret|access|private)[-_]?key|client[-_]?secret|client-key-data)`
 
 // textRule finds a credential inside text. A pattern with a group replaces
-// that group; one without replaces the whole text.
+// that group, where it takes part; one without replaces the whole text.
 type textRule struct {
 	// The pattern runs only on text that has one of the hints, in lower case.
 	hints   []string
@@ -40,12 +40,14 @@ var textRules = []textRule{
 	// gzip in base64, as Helm stores a release with its values.
 	{[]string{"h4si"}, regexp.MustCompile(`^H4sI`)},
 
-	{[]string{"://"}, regexp.MustCompile(`://([^/\s@"']+)@`)},
+	// A URL's user info, but not the name before an image's digest.
+	{[]string{"://"}, regexp.MustCompile(`://(?:[^/\s"']+@sha256:|([^/\s"']+)@)`)},
 	{[]string{"eyj"}, regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
 	{[]string{"bearer ", "basic "}, regexp.MustCompile(`\b(?:Bearer|Authorization: Basic) ([\w.~+/=-]{8,})`)},
 	{credentialHints, regexp.MustCompile(`(?i)` + credentialWord + `=("[^"]*"|'[^']*'|[^\s&]+)`)},
-	{credentialHints, regexp.MustCompile(`(?i)` + credentialWord + `\\?":\s*\\?"((?:[^"\\]|\\.)+)"`)},
-	{credentialHints, regexp.MustCompile(`(?im)^[ \t-]*[\w.-]*` + credentialWord + `(?::[ \t]+|[ \t]+=[ \t]*)(\S[^\r\n]*)`)},
+	{credentialHints, regexp.MustCompile(`(?i)` + credentialWord + `\\?"\s*:\s*\\?"((?:[^"\\]|\\.)+)"`)},
+	{credentialHints, regexp.MustCompile(`(?i)` + credentialWord + `["']\s*:[ \t]*('[^']+'|\d+)`)},
+	{credentialHints, regexp.MustCompile(`(?im)^[ \t-]*[\w.-]*` + credentialWord + `(?:[ \t]*[:=][ \t]+|[ \t]+=)(\S[^\r\n]*)`)},
 }
 
 func (r *Redactor) text(text string) string {
@@ -67,6 +69,9 @@ func (r *Redactor) text(text string) string {
 		var kept strings.Builder
 		end := 0
 		for _, match := range rule.pattern.FindAllStringSubmatchIndex(text, -1) {
+			if match[2] < 0 {
+				continue
+			}
 			kept.WriteString(text[end:match[2]])
 			kept.WriteString(r.hash(text[match[2]:match[3]]))
 			end = match[3]

@@ -79,9 +79,7 @@ func (t *Tracker) Observe(s Sighting) (record.Batch, error) {
 	ref := refOf(s.Object)
 	previous, known := t.objects[ref.UID]
 	version := tree.String(s.Object, "metadata", "resourceVersion")
-	if known && version == previous.resourceVersion && s.Action != Deleted {
-		previous.listing = t.listing
-		t.objects[ref.UID] = previous
+	if s.Action != Deleted && t.seenAgain(ref.UID, version) {
 		return record.Batch{}, nil
 	}
 
@@ -92,6 +90,9 @@ func (t *Tracker) Observe(s Sighting) (record.Batch, error) {
 	}
 	if version == "" {
 		version = "h" + record.Digest(string(body))
+		if s.Action != Deleted && t.seenAgain(ref.UID, version) {
+			return record.Batch{}, nil
+		}
 	}
 	next := held{resourceVersion: version, listing: t.listing}
 
@@ -131,6 +132,17 @@ func (t *Tracker) Observe(s Sighting) (record.Batch, error) {
 	return batch, nil
 }
 
+// seenAgain reports whether this is the held version, and if so counts it as listed.
+func (t *Tracker) seenAgain(uid, version string) bool {
+	object, known := t.objects[uid]
+	if !known || object.resourceVersion != version {
+		return false
+	}
+	object.listing = t.listing
+	t.objects[uid] = object
+	return true
+}
+
 // date sets a change's operation and time.
 func (t *Tracker) date(c *record.Change, s Sighting, known bool) {
 	c.Time, c.Precision = s.At, record.Exact
@@ -138,6 +150,8 @@ func (t *Tracker) date(c *record.Change, s Sighting, known bool) {
 		c.Precision, c.Earliest = record.Interval, s.NotBefore
 	}
 	fresh := c.Precision == record.Exact && (c.Created.IsZero() || s.At.Sub(c.Created) < lateCreation) && !c.Deleting()
+	// A resumed watch adds only what is new, whatever its truncated creation time suggests.
+	missed := s.Action == Added && !s.NotBefore.IsZero() && !c.Created.IsZero()
 	switch {
 	case s.Action == Deleted:
 		c.Op = record.OpDelete
@@ -145,7 +159,7 @@ func (t *Tracker) date(c *record.Change, s Sighting, known bool) {
 		c.Op = record.OpUpdate
 	case fresh:
 		c.Op, c.Actor = record.OpCreate, diff.Creator(s.Object)
-	case c.Created.Before(t.started):
+	case c.Created.Before(t.started) && !missed:
 		c.Op, c.Precision, c.Earliest = record.OpBaseline, record.Interval, c.Created
 	case s.Action == Added && !c.Deleting():
 		c.Op, c.Actor = record.OpCreate, diff.Creator(s.Object)
@@ -154,6 +168,10 @@ func (t *Tracker) date(c *record.Change, s Sighting, known bool) {
 		// A listed object may have changed since it was created.
 		c.Op, c.Actor = record.OpCreate, diff.Creator(s.Object)
 		c.Precision, c.Earliest = record.Interval, c.Created
+	}
+	// Clocks that disagree must not turn an interval round.
+	if c.Earliest.After(c.Time) {
+		c.Earliest = c.Time
 	}
 }
 
@@ -167,7 +185,7 @@ func compare(c *record.Change, previous held, s Sighting) error {
 	if before["apiVersion"] != s.Object["apiVersion"] {
 		return nil
 	}
-	patch, err := jsondiff.CompareWithoutMarshal(before, s.Object, jsondiff.Rationalize())
+	patch, err := jsondiff.CompareWithoutMarshal(before, s.Object)
 	if err != nil {
 		return err
 	}
@@ -236,8 +254,8 @@ func (t *Tracker) EndList(notBefore, at time.Time, emit func(record.Batch) error
 			return err
 		}
 		change := describe(refOf(object), missing.resourceVersion, t.source, object)
-		t.date(&change, Sighting{Action: Deleted, At: at.UTC().Truncate(time.Microsecond)}, true)
-		change.Precision, change.Earliest = record.Interval, notBefore.UTC().Truncate(time.Microsecond)
+		t.date(&change, Sighting{Action: Deleted, At: at.UTC().Truncate(time.Microsecond), NotBefore: notBefore.UTC().Truncate(time.Microsecond)}, true)
+		change.Precision = record.Interval
 		if change.Keyframe, err = json.Marshal(object); err != nil {
 			return err
 		}

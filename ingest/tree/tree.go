@@ -17,7 +17,8 @@ func Decode(text []byte) (Map, error) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	var object Map
-	return object, decoder.Decode(&object)
+	err := decoder.Decode(&object)
+	return object, err
 }
 
 // Get follows a path of keys, and returns the zero T if no T is there.
