@@ -1,0 +1,134 @@
+// Package chain rebuilds whole objects from keyframes and patches. A patch is
+// applied only to the version that it names.
+package chain
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// ID is the identity of a version.
+type ID struct {
+	record.Key
+	ResourceVersion string
+	Deleted         bool
+}
+
+// IDOf identifies the version that a change is a sighting of.
+func IDOf(cluster string, c *record.Change) ID {
+	return ID{record.Key{Cluster: cluster, Ref: c.Ref}, c.ResourceVersion, c.Deleted()}
+}
+
+// Base identifies the version of the same object that a patch names.
+func (id ID) Base(resourceVersion string) ID {
+	return ID{Key: id.Key, ResourceVersion: resourceVersion}
+}
+
+// Fields is the version's place in the sorting key of the tables of changes.
+func (id ID) Fields() []any {
+	return []any{id.Cluster, id.Kind, id.Namespace, id.Name, id.Group, id.UID, id.ResourceVersion, id.Deleted}
+}
+
+// link says how one version follows from another.
+type link struct {
+	previous    string
+	patch       json.RawMessage
+	hasKeyframe bool
+}
+
+type built struct {
+	id     ID
+	object json.RawMessage
+}
+
+// Sources interleave, so a base is usually one of the last few versions built.
+const recentVersions = 8
+
+// Set holds what is needed to rebuild some versions.
+type Set struct {
+	links     map[ID]link
+	keyframes map[ID]json.RawMessage
+	recent    []built
+}
+
+// Keyframe returns the version as some source sent it whole, or nil if none did.
+func (s *Set) Keyframe(id ID) json.RawMessage { return s.keyframes[id] }
+
+// Whole rebuilds a version that was passed to Resolve. The error says where its chain is broken.
+func (s *Set) Whole(id ID) (json.RawMessage, error) {
+	patched, root := s.follow(id, func(id ID) bool { return s.known(id) != nil })
+	object := s.known(root)
+	switch {
+	case len(patched) > len(s.links):
+		return nil, fmt.Errorf("version %s cannot be rebuilt: its patches build on each other in a circle", id.ResourceVersion)
+	case object == nil && root == id:
+		return nil, fmt.Errorf("the content of version %s is not stored", id.ResourceVersion)
+	case object == nil:
+		return nil, fmt.Errorf("version %s cannot be rebuilt: it builds on version %s, which is not stored", id.ResourceVersion, root.ResourceVersion)
+	case len(patched) == 0:
+		return object, nil
+	}
+	for _, step := range slices.Backward(patched) {
+		var err error
+		if object, err = apply(s.links[step].patch, object); err != nil {
+			return nil, fmt.Errorf("version %s cannot be rebuilt: the patch of version %s cannot be applied to version %s (%w)",
+				id.ResourceVersion, step.ResourceVersion, s.links[step].previous, err)
+		}
+	}
+	object, err := sortKeys(object)
+	if err == nil {
+		s.recent = append(s.recent[max(0, len(s.recent)+1-recentVersions):], built{id, object})
+	}
+	return object, err
+}
+
+func (s *Set) known(id ID) json.RawMessage {
+	if i := slices.IndexFunc(s.recent, func(b built) bool { return b.id == id }); i >= 0 {
+		return s.recent[i].object
+	}
+	return s.keyframes[id]
+}
+
+// follow goes from base to base until stop holds or no patch leads further.
+// It returns the versions passed on the way, and the one where it ended.
+func (s *Set) follow(id ID, stop func(ID) bool) (patched []ID, root ID) {
+	// A chain with more steps than there are links is a circle.
+	for !stop(id) && len(s.links[id].patch) > 0 && len(patched) <= len(s.links) {
+		patched = append(patched, id)
+		id = id.Base(s.links[id].previous)
+	}
+	return patched, id
+}
+
+func apply(patch, object json.RawMessage) (json.RawMessage, error) {
+	operations, err := jsonpatch.DecodePatch(patch)
+	if err != nil {
+		return nil, err
+	}
+	for _, operation := range operations {
+		// The library takes a field with an empty name for its parent, and could change the wrong place.
+		if path, _ := operation.Path(); strings.Contains(path, "//") {
+			return nil, fmt.Errorf("the path %s leads through a field with an empty name", path)
+		}
+	}
+	// The defaults go beyond RFC 6902 by taking negative indexes.
+	return operations.ApplyWithOptions(object, &jsonpatch.ApplyOptions{})
+}
+
+// sortKeys spells an object as its keyframe would, by whichever patches it was reached.
+func sortKeys(object json.RawMessage) (json.RawMessage, error) {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	decoder.UseNumber()
+	var tree any
+	if err := decoder.Decode(&tree); err != nil {
+		return nil, err
+	}
+	return json.Marshal(tree)
+}

@@ -1,0 +1,108 @@
+package chain
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed keyframes.sql
+	keyframesSQL string
+	//go:embed links.sql
+	linksSQL string
+)
+
+// A source sends a keyframe after 100 patches, so one read this deep is nearly always enough.
+const readAhead = 128
+
+// Load reads the keyframes of some versions, given the best sighting of each.
+func Load(ctx context.Context, db *store.Store, sightings map[ID]*record.Change) (*Set, error) {
+	s := &Set{links: map[ID]link{}, keyframes: map[ID]json.RawMessage{}}
+	for id, change := range sightings {
+		s.links[id] = link{previous: change.Previous, patch: change.Patch}
+	}
+	return s, s.loadKeyframes(ctx, db, slices.Collect(maps.Keys(sightings)))
+}
+
+// Resolve reads the rest of what Whole needs for some versions.
+func (s *Set) Resolve(ctx context.Context, db *store.Store, ids []ID) error {
+	isWhole := func(id ID) bool { return s.keyframes[id] != nil || s.links[id].hasKeyframe }
+	for {
+		roots := map[ID]bool{}
+		for _, id := range ids {
+			_, root := s.follow(id, isWhole)
+			roots[root] = true
+		}
+		var unread, unloaded []ID
+		for root := range roots {
+			if _, read := s.links[root]; !read {
+				unread = append(unread, root)
+			} else if s.keyframes[root] == nil {
+				unloaded = append(unloaded, root)
+			}
+		}
+		if len(unread) == 0 {
+			return s.loadKeyframes(ctx, db, unloaded)
+		}
+		if err := s.loadLinks(ctx, db, unread); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Set) loadKeyframes(ctx context.Context, db *store.Store, ids []ID) error {
+	for _, tuples := range store.Tuples(ids, ID.Fields) {
+		err := db.Each(ctx, store.Query{SQL: keyframesSQL, Params: store.Params{"versions": tuples}}, func(row store.Row) error {
+			var id ID
+			var body string
+			err := row.Scan(append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Deleted, &body)...)
+			s.keyframes[id] = json.RawMessage(body)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// loadLinks takes one version of each object, and leaves the others for the next round.
+func (s *Set) loadLinks(ctx context.Context, db *store.Store, ids []ID) error {
+	one := map[[2]string]ID{}
+	for _, id := range ids {
+		object := [2]string{id.Cluster, id.UID}
+		if order, _ := record.CompareResourceVersions(id.ResourceVersion, one[object].ResourceVersion); order >= 0 {
+			one[object] = id
+		}
+	}
+	for asked, tuples := range store.Tuples(slices.Collect(maps.Values(one)), ID.Fields) {
+		query := store.Query{SQL: linksSQL, Params: store.Params{"versions": tuples, "depth": readAhead}}
+		err := db.Each(ctx, query, func(row store.Row) error {
+			var (
+				id    ID
+				found link
+				patch string
+			)
+			err := row.Scan(append(store.KeyColumns(&id.Key), &id.ResourceVersion, &found.previous, &patch, &found.hasKeyframe)...)
+			found.patch = json.RawMessage(patch)
+			s.links[id] = found
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		// A version that is not stored ends its chain.
+		for _, id := range asked {
+			if _, stored := s.links[id]; !stored {
+				s.links[id] = link{}
+			}
+		}
+	}
+	return nil
+}
