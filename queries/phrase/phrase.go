@@ -3,6 +3,7 @@ package phrase
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -73,4 +74,14 @@ func onObject(program, verb string, object record.Ref) []string {
 		words = append(words, "-n", object.Namespace)
 	}
 	return words
+}
+
+var endsInCommand = regexp.MustCompile(`(?s)^(.*?:) ((?:kubectl|fleetline) .*)$`)
+
+// CutCommand splits a next step into its advice and the command at its end, if it has one.
+func CutCommand(step string) (advice, command string) {
+	if parts := endsInCommand.FindStringSubmatch(step); parts != nil {
+		return parts[1], parts[2]
+	}
+	return step, ""
 }

@@ -53,7 +53,9 @@ SETTINGS index_granularity = 256;
 CREATE TABLE IF NOT EXISTS hot_minutes (
     {{template "conclusion columns"}},
     pattern String MATERIALIZED JSONExtractRaw(doc, 'pattern'),
-    writes UInt64 MATERIALIZED JSONExtractUInt(doc, 'writes')
+    writes UInt64 MATERIALIZED JSONExtractUInt(doc, 'writes'),
+    first_version String MATERIALIZED JSONExtractString(doc, 'firstVersion'),
+    last_version String MATERIALIZED JSONExtractString(doc, 'lastVersion')
 ) {{template "conclusion engine"}};
 
 -- Subjects whose conclusions may change through coverage alone.

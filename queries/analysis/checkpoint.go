@@ -1,0 +1,119 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/catalogue"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed inserts.sql
+	insertsSQL string
+	//go:embed touches.sql
+	touchesSQL string
+	//go:embed everything.sql
+	everythingSQL string
+)
+
+// revision rises when the analyses change, so that stored history is judged again.
+const revision = 1
+
+// An insert can become visible this long after a later one.
+const overlap = time.Minute
+
+// checkpoint says how far the analyser has got, in the order of insertion, and under which rules.
+type checkpoint struct {
+	Settings  Settings
+	Revision  int
+	Catalogue string
+	// Through is the time of the latest insert that was analysed, on the database's clock, in microseconds.
+	Through int64
+	// Done holds the number of touches of each insert within the overlap.
+	Done map[string]uint64
+
+	version uint64
+}
+
+func readCheckpoint(ctx context.Context, db *store.Store) (c checkpoint, err error) {
+	query := store.Query{SQL: "SELECT version, doc FROM analyser_state ORDER BY version DESC LIMIT 1"}
+	err = db.Each(ctx, query, func(row store.Row) error {
+		var doc string
+		if err := row.Scan(&c.version, &doc); err != nil {
+			return err
+		}
+		return json.Unmarshal([]byte(doc), &c)
+	})
+	return c, err
+}
+
+func (c checkpoint) write(ctx context.Context, db *store.Store) error {
+	doc, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	return db.Insert(ctx, "analyser_state (version, doc)", [][]any{{c.version, string(doc)}})
+}
+
+type insert struct {
+	id      string
+	at      int64
+	touches uint64
+}
+
+// advance returns what has been touched since the checkpoint, and the checkpoint that follows once that is analysed.
+// It returns c itself if there is nothing new.
+func (c checkpoint) advance(ctx context.Context, db *store.Store, wanted Settings) ([]store.Touch, checkpoint, error) {
+	next := checkpoint{
+		Settings: Settings{
+			StallAfter: cmp.Or(wanted.StallAfter, c.Settings.StallAfter, Defaults.StallAfter),
+			HotWrites:  cmp.Or(wanted.HotWrites, c.Settings.HotWrites, Defaults.HotWrites),
+		},
+		Revision: revision, Catalogue: catalogue.Version(), Through: c.Through, Done: map[string]uint64{}, version: c.version + 1,
+	}
+	from := c.Through - overlap.Microseconds()
+	inserts, err := store.Select(ctx, db, insertsSQL, store.Params{"from": from}, func(i *insert) []any { return []any{&i.id, &i.at, &i.touches} })
+	if err != nil {
+		return nil, c, err
+	}
+	fresh := map[string]bool{}
+	for _, i := range inserts {
+		next.Through = max(next.Through, i.at)
+		if c.Done[i.id] != i.touches {
+			fresh[i.id] = true
+		}
+	}
+	for _, i := range inserts {
+		if i.at >= next.Through-overlap.Microseconds() {
+			next.Done[i.id] = i.touches
+		}
+	}
+
+	sameRules := next.Settings == c.Settings && next.Revision == c.Revision && next.Catalogue == c.Catalogue
+	if sameRules && len(fresh) == 0 {
+		return nil, c, nil
+	}
+	if !sameRules || c.Through > 0 && next.Through-c.Through > (store.TouchesKept-overlap).Microseconds() {
+		touches, err := store.Select(ctx, db, everythingSQL, nil, touchColumns)
+		return touches, next, err
+	}
+	var touches []store.Touch
+	for _, ids := range store.Tuples(slices.Collect(maps.Keys(fresh)), func(id string) []any { return []any{id} }) {
+		some, err := store.Select(ctx, db, touchesSQL, store.Params{"from": from, "inserts": ids}, touchColumns)
+		if err != nil {
+			return nil, c, err
+		}
+		touches = append(touches, some...)
+	}
+	return touches, next, nil
+}
+
+func touchColumns(t *store.Touch) []any {
+	return append(append([]any{&t.Topic}, store.KeyColumns(&t.Key)...), &t.Since, &t.Until)
+}

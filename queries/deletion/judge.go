@@ -1,0 +1,105 @@
+package deletion
+
+import (
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/lifecycle"
+)
+
+// Judge explains the deletions of one world.
+type Judge struct {
+	world      *lifecycle.World
+	stallAfter time.Duration
+	timelines  map[*lifecycle.Life]*timeline
+	dependents map[*timeline]map[*lifecycle.Life]bool
+}
+
+// NewJudge returns a judge for which a stall is a deletion that takes stallAfter beyond any grace period.
+func NewJudge(world *lifecycle.World, stallAfter time.Duration) *Judge {
+	return &Judge{world, stallAfter, map[*lifecycle.Life]*timeline{}, map[*timeline]map[*lifecycle.Life]bool{}}
+}
+
+// Verdict is all that follows from one deletion.
+type Verdict struct {
+	Deletion Deletion
+	// Finding is nil unless it is a stall, and no part of a larger one.
+	Finding *finding.Finding
+	// StallsIn is the least time in which an open deletion can become a stall, or 0 if it is one.
+	StallsIn time.Duration
+}
+
+// Explain takes a life that has been asked to go.
+func (j *Judge) Explain(l *lifecycle.Life) Verdict {
+	t := j.timeline(l)
+	verdict := Verdict{Deletion: t.deletion(), StallsIn: max(0, j.stallAfter-t.overdue())}
+	if !j.stalled(t) {
+		return verdict
+	}
+	top := j.incident(t)
+	verdict.Deletion.Stalled, verdict.Deletion.FindingID = true, stallID(top)
+	if top == t {
+		stall := j.stall(t)
+		verdict.Finding = &stall
+	}
+	return verdict
+}
+
+func stallID(t *timeline) string { return finding.ID(finding.Stall, t.Cluster, t.UID) }
+
+func (j *Judge) timeline(l *lifecycle.Life) *timeline {
+	if j.timelines[l] == nil {
+		j.timelines[l] = newTimeline(j.world, l, nil)
+	}
+	return j.timelines[l]
+}
+
+func (j *Judge) stalled(t *timeline) bool { return t.overdue() > j.stallAfter }
+
+// incident climbs from a stall to the largest one that it is part of.
+func (j *Judge) incident(t *timeline) *timeline {
+	for climbed := []*timeline{t}; ; {
+		parent := j.stalledParent(climbed[len(climbed)-1])
+		if parent == nil {
+			return climbed[len(climbed)-1]
+		}
+		if at := slices.Index(climbed, parent); at >= 0 {
+			// Of objects that own each other, the first to be deleted stands for all.
+			return slices.MinFunc(climbed[at:], func(a, b *timeline) int {
+				if order := a.whole.Since.Compare(b.whole.Since); order != 0 {
+					return order
+				}
+				return a.Compare(b.Key)
+			})
+		}
+		climbed = append(climbed, parent)
+	}
+}
+
+// stalledParent finds a stall that waits for t. What had stalled before, or outlives it, is an incident of its own.
+func (j *Judge) stalledParent(t *timeline) *timeline {
+	stalledAt := t.whole.Until.Add(j.stallAfter - t.overdue())
+	for _, life := range j.world.Parents(t.Life) {
+		if life.Requested == nil || life.Terminating().Duration() <= j.stallAfter || stalledAt.Before(life.Requested.Earliest) {
+			continue
+		}
+		if life.Gone != nil && (t.Gone == nil || t.KnownUntil.Sub(life.Gone.Latest) > lifecycle.Slack) {
+			continue
+		}
+		if parent := j.timeline(life); j.stalled(parent) && j.waitsFor(parent, t.Life) {
+			return parent
+		}
+	}
+	return nil
+}
+
+func (j *Judge) waitsFor(t *timeline, dependent *lifecycle.Life) bool {
+	if j.dependents[t] == nil {
+		j.dependents[t] = map[*lifecycle.Life]bool{}
+		for _, w := range t.waits {
+			j.dependents[t][w.dependent] = true
+		}
+	}
+	return j.dependents[t][dependent]
+}

@@ -1,0 +1,127 @@
+package deletion
+
+import (
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/lifecycle"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// The finalizers whose meaning Kubernetes fixes.
+const (
+	namespaceFinalizer  = "kubernetes"
+	crdFinalizer        = "customresourcecleanup.apiextensions.k8s.io"
+	foregroundFinalizer = "foregroundDeletion"
+	orphanFinalizer     = "orphan"
+)
+
+// kubernetesOwn names who removes each of those.
+var kubernetesOwn = map[string]string{
+	namespaceFinalizer:  "the namespace controller",
+	crdFinalizer:        "the API server",
+	foregroundFinalizer: "the garbage collector",
+	orphanFinalizer:     "the garbage collector",
+}
+
+// A dependent that goes quicker than this is not named as a blocker.
+const briefest = time.Second
+
+// wait is the time for which a deletion waited for one dependent to go.
+type wait struct {
+	coverage.Interval
+	dependent *lifecycle.Life
+	phase     string
+	inferred  bool
+}
+
+// waitsOf finds the dependents that a deletion waited for.
+func waitsOf(world *lifecycle.World, l *lifecycle.Life, holds []hold) []wait {
+	whole := l.Terminating()
+	var waits []wait
+	taken := map[*lifecycle.Life]bool{}
+	add := func(dependent *lifecycle.Life, until time.Time, phase string, inferred bool) {
+		// What was not seen to go may have stayed past the end of its own coverage, but is not known to have.
+		w := wait{coverage.Interval{Since: whole.Since, Until: coverage.Earlier(until, dependent.KnownUntil)}, dependent, phase, inferred}
+		if w.Duration() > 0 && !taken[dependent] && dependent != l {
+			waits, taken[dependent] = append(waits, w), true
+		}
+	}
+	for _, h := range holds {
+		switch {
+		case h.Name == namespaceFinalizer && l.IsNamespace():
+			for _, content := range world.Content(l) {
+				add(content, h.until, NamespaceContent, false)
+			}
+		case h.Name == crdFinalizer && l.IsCRD():
+			for _, instance := range world.Content(l) {
+				add(instance, h.until, Instances, false)
+			}
+		case h.Name == foregroundFinalizer:
+			for _, child := range world.Owned(l) {
+				if slices.ContainsFunc(child.Last().Owners, func(o record.Owner) bool { return o.UID == l.UID && o.Blocks }) {
+					add(child, h.until, Dependents, false)
+				}
+			}
+		}
+	}
+	for _, h := range holds {
+		if kubernetesOwn[h.Name] == "" {
+			for _, child := range awaitedBy(h, world.Owned(l)) {
+				add(child, h.until, Dependents, true)
+			}
+		}
+	}
+	return waits
+}
+
+// awaitedBy returns the terminating children that a controller's finalizer seems to wait for:
+// all of them, if it has stayed until the last one went and hardly longer.
+func awaitedBy(h hold, children []*lifecycle.Life) []*lifecycle.Life {
+	var awaited []*lifecycle.Life
+	var last time.Time
+	for _, child := range children {
+		if child.Requested == nil || child.Terminating().Duration() < briefest {
+			continue
+		}
+		if outlived := child.Gone == nil || child.KnownUntil.Sub(h.until) > briefest; h.Released && outlived {
+			continue
+		}
+		awaited, last = append(awaited, child), coverage.Later(last, child.KnownUntil)
+	}
+	if h.until.Sub(last) > lifecycle.Slack {
+		return nil
+	}
+	return awaited
+}
+
+// criticalPath goes back from the end, taking each time the terminating dependent that went last.
+// The waits that it returns are in order and do not overlap.
+func criticalPath(waits []wait) []wait {
+	var candidates []wait
+	for _, w := range waits {
+		if w.dependent.Requested != nil {
+			if w.Interval = w.Clip(w.dependent.Terminating()); w.Duration() >= briefest {
+				candidates = append(candidates, w)
+			}
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b wait) int {
+		if order := b.Until.Compare(a.Until); order != 0 {
+			return order
+		}
+		return a.Since.Compare(b.Since)
+	})
+	var path []wait
+	for _, w := range candidates {
+		if len(path) > 0 {
+			w.Until = coverage.Earlier(w.Until, path[len(path)-1].Since)
+		}
+		if w.Duration() >= briefest {
+			path = append(path, w)
+		}
+	}
+	slices.Reverse(path)
+	return path
+}

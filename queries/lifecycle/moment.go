@@ -1,0 +1,43 @@
+package lifecycle
+
+import (
+	"time"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// Moment is when something happened, as well as that is known.
+type Moment struct {
+	Earliest, Latest time.Time
+	Precision        record.Precision
+	// Version is the resourceVersion of the very write, if that was seen.
+	Version string
+}
+
+func exactly(at time.Time, version string) Moment { return Moment{at, at, record.Exact, version} }
+
+func stamped(at time.Time) Moment { return Moment{Earliest: at, Latest: at, Precision: record.Second} }
+
+// Separate watches can deliver this far out of order.
+const receiptJitter = 250 * time.Millisecond
+
+// After reports whether m surely came after other.
+func (m Moment) After(other Moment) bool {
+	if other.Precision == record.Second {
+		return !m.Earliest.Before(other.Latest.Add(time.Second))
+	}
+	lead := m.Earliest.Sub(other.Latest)
+	// Kubernetes promises no order between kinds, but on one etcd there is one, and it beats receipt times.
+	if order, ok := record.CompareResourceVersions(m.Version, other.Version); ok && lead.Abs() < receiptJitter {
+		return order > 0
+	}
+	return lead > 0
+}
+
+// Coarser returns the less precise of two precisions.
+func Coarser(a, b record.Precision) record.Precision {
+	if a == record.Exact || b == record.Interval {
+		return b
+	}
+	return a
+}

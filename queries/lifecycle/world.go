@@ -1,0 +1,68 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// World holds whole histories of some names, and the relations among them.
+type World struct {
+	// Subjects are the names whose surroundings are all here, so that they can be judged.
+	Subjects []record.Key
+
+	fleet coverage.Fleet
+	// names holds each name's lives, the oldest first. A name that was looked for and not found has none.
+	names map[record.Key][]*Life
+	// namesakes holds the lives by cluster and bare name, and members by what they hang on.
+	namesakes map[inCluster][]*Life
+	members   map[inCluster][]*Life
+	// crdNames gives the name of the CRD that would define each kind.
+	crdNames map[string]string
+}
+
+type inCluster struct{ cluster, text string }
+
+func newWorld() *World {
+	return &World{
+		fleet: coverage.Fleet{}, names: map[record.Key][]*Life{},
+		namesakes: map[inCluster][]*Life{}, members: map[inCluster][]*Life{}, crdNames: map[string]string{},
+	}
+}
+
+// add takes all sightings under a name, by UID.
+func (w *World) add(name record.Key, sightings map[string][]record.Change) {
+	var lives []*Life
+	for uid, changes := range sightings {
+		key := name
+		key.UID = uid
+		lives = append(lives, newLife(key, changes, w.fleet[name.Cluster]))
+	}
+	slices.SortFunc(lives, compareLives)
+	w.names[name] = lives
+	for i, life := range lives {
+		// A name holds one object at a time.
+		if i+1 < len(lives) && (life.Gone == nil || life.Gone.Precision == record.Interval) {
+			if next := lives[i+1].Born.Latest; life.Gone == nil || next.Before(life.Gone.Latest) {
+				life.vanish(coverage.Later(next, life.lastSeen))
+			}
+		}
+		w.namesakes[inCluster{name.Cluster, name.Name}] = append(w.namesakes[inCluster{name.Cluster, name.Name}], life)
+		for _, link := range w.linksOf(life) {
+			w.members[inCluster{name.Cluster, link}] = append(w.members[inCluster{name.Cluster, link}], life)
+		}
+	}
+}
+
+// Lives returns the objects that have had a name, the oldest first.
+func (w *World) Lives(name record.Key) []*Life { return w.names[name.WithoutUID()] }
+
+// Named returns the objects of any kind and namespace that have had a bare name, in key order.
+func (w *World) Named(cluster, name string) []*Life {
+	return sorted(w.namesakes[inCluster{cluster, name}])
+}
+
+func sorted(lives []*Life) []*Life {
+	return slices.Compact(slices.SortedFunc(slices.Values(lives), func(a, b *Life) int { return a.Compare(b.Key) }))
+}

@@ -1,0 +1,157 @@
+package recreation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/lifecycle"
+	"github.com/fleetline/fleetline/queries/phrase"
+)
+
+// The causes of races.
+const (
+	DuringTeardown = "recreated-during-teardown"
+	LeakedAfter    = "leaked-after-owner"
+	Loop           = "recreate-loop"
+)
+
+// Evidence shows this many births from each end of an episode.
+const birthsShown = 3
+
+func (e episode) finding() finding.Finding {
+	first, last := e.births[0], e.births[len(e.births)-1]
+	f := finding.Finding{
+		ID: finding.ID(finding.Race, first.Cluster, first.UID), Type: finding.Race, Cluster: last.Cluster, Subject: last.Ref,
+		Start: first.Born.Latest, Confidence: finding.Observed,
+	}
+	for i, b := range e.births {
+		f.Actors = append(f.Actors, b.Creator())
+		if i < birthsShown || i >= len(e.births)-birthsShown {
+			f.Evidence = append(f.Evidence, b.evidence()...)
+		}
+	}
+	creator := cmp.Or(phrase.List(f.Tidy().Actors), "an unknown client")
+	if e.owner == nil {
+		e.describeLoop(&f, creator)
+	} else {
+		e.describeTeardown(&f, creator)
+	}
+	for _, b := range slices.Backward(e.births) {
+		if b.previous != nil {
+			f.Related = append(f.Related, b.previous.Key)
+		}
+	}
+	return f.Tidy()
+}
+
+func (b birth) evidence() []finding.Evidence {
+	created := "created"
+	var evidence []finding.Evidence
+	if b.previous != nil {
+		created = "created again"
+		evidence = append(evidence, observed(b.previous, *b.previous.Gone, fmt.Sprintf("%s (UID %s) is gone", b.previous, b.previous.UID)))
+	}
+	return append(evidence, observed(b.Life, b.Born, fmt.Sprintf("%s is %s by %s (UID %s)", b, created, cmp.Or(b.Creator(), "an unknown client"), b.UID)))
+}
+
+func observed(l *lifecycle.Life, when lifecycle.Moment, text string) finding.Evidence {
+	if when.Earliest.Before(when.Latest) {
+		text += ", unobserved, at some time after " + phrase.Time(when.Earliest)
+	}
+	return finding.Evidence{Time: when.Latest, Confidence: finding.Observed, Text: text, Object: l.Key, ResourceVersion: when.Version}
+}
+
+func (e episode) describeLoop(f *finding.Finding, creator string) {
+	last := e.births[len(e.births)-1]
+	var slowest time.Duration
+	for _, b := range e.births {
+		gap, _ := b.gap()
+		slowest = max(slowest, gap)
+	}
+	lasted := last.Born.Latest.Sub(f.Start)
+	if last.Coverage.Covered(last.GroupKind(), last.Born.Latest, last.Coverage.Now()) > loopPause {
+		f.End = &last.Born.Latest
+	}
+	f.Cause, f.DurationSeconds = Loop, lasted.Seconds()
+	f.Summary = fmt.Sprintf("%s came back %d times in %s, each time within %s of its deletion. It is recreated by %s.",
+		last, len(e.births), phrase.Duration(lasted), phrase.Duration(slowest), creator)
+	f.Unknowns = []string{"Who keeps deleting it: only the audit log shows that."}
+	f.NextSteps = []string{
+		fmt.Sprintf("To be rid of it, remove what makes %s want it, rather than the object. To keep it, stop what deletes it.", creator),
+		"Compare its versions: " + phrase.Fleetline("history", last.Key),
+	}
+}
+
+func (e episode) describeTeardown(f *finding.Finding, creator string) {
+	first, last, owner := e.births[0], e.births[len(e.births)-1], e.owner
+	if last.Gone != nil {
+		f.End = &last.KnownUntil
+	}
+	f.DurationSeconds = coverage.Interval{Since: f.Start, Until: last.KnownUntil}.Duration().Seconds()
+	f.Related = append(f.Related, owner.Key)
+
+	verb := "created"
+	if first.previous != nil {
+		verb = "recreated"
+	}
+	f.Summary = fmt.Sprintf("%s was %s by %s", last, verb, creator)
+	if len(e.births) > 1 {
+		f.Summary += fmt.Sprintf(" %d times, first", len(e.births))
+	}
+	if gap, known := first.gap(); known {
+		f.Summary += fmt.Sprintf(" %s after it went,", phrase.Duration(gap))
+	}
+	if first.afterEndOf(owner) {
+		f.Summary += fmt.Sprintf(" when %s had been gone for %s.", owner, phrase.Duration(max(0, first.Born.Latest.Sub(owner.Gone.Latest))))
+	} else {
+		f.Summary += fmt.Sprintf(" when %s had been deleting for %s.", owner, phrase.Duration(max(0, first.Born.Latest.Sub(owner.Requested.Latest))))
+	}
+
+	f.Evidence = append(f.Evidence, observed(owner, *owner.Requested, owner.String()+" is asked to go"))
+	if owner.Gone != nil {
+		f.Evidence = append(f.Evidence, observed(owner, *owner.Gone, owner.String()+" is gone"))
+	}
+	link := observed(last.Life, last.Born, fmt.Sprintf("it belongs to %s: the new object %s", owner, e.reason))
+	if e.inferred {
+		f.Confidence, link.Confidence = finding.Inferred, finding.Inferred
+		f.Unknowns = []string{fmt.Sprintf("Whether it really belongs to %s: it has no ownerReference, and only %s.", owner, e.reason)}
+	}
+	f.Evidence = append(f.Evidence, link)
+	if last.Gone != nil {
+		f.Evidence = append(f.Evidence, observed(last.Life, *last.Gone, fmt.Sprintf("%s (UID %s) is gone", last, last.UID)))
+	}
+
+	f.Cause = DuringTeardown
+	if e.leaked() {
+		f.Cause = LeakedAfter
+	}
+	switch {
+	case last.Gone != nil:
+		f.Summary += " It has gone again."
+	case f.Cause == LeakedAfter || !e.collected:
+		if !e.collected {
+			f.Summary += " It has no ownerReference, so nothing will collect it."
+		} else {
+			f.Summary += " It has not been collected."
+		}
+		f.NextSteps = append(f.NextSteps, fmt.Sprintf("Once %s is gone and nothing else needs it, delete it: %s", owner, phrase.Kubectl("delete", last.Ref)))
+	}
+	f.NextSteps = append(f.NextSteps, fmt.Sprintf("Have %s check that the %s exists and has no deletionTimestamp before it creates objects for it.", creator, owner.Kind))
+}
+
+// leaked reports whether the object came after its owner with nothing to collect it, or has outlived the owner.
+func (e episode) leaked() bool {
+	last := e.births[len(e.births)-1]
+	if e.owner.Gone == nil {
+		return false
+	}
+	stayedUntil := last.KnownUntil
+	if last.Requested != nil {
+		stayedUntil = last.Requested.Earliest
+	}
+	return !e.collected && last.afterEndOf(e.owner) || stayedUntil.Sub(coverage.Later(e.owner.Gone.Latest, last.Born.Latest)) > aftermath
+}

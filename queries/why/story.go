@@ -1,0 +1,123 @@
+// Package why tells one object's story, from the conclusions that every other reader sees.
+package why
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/deletion"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/lifecycle"
+	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/queries/recreation"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed events.sql
+	eventsSQL string
+	//go:embed activity.sql
+	activitySQL string
+)
+
+// Story is about the latest object under a name.
+type Story struct {
+	Subject record.Key `json:"subject"`
+	// Headline is a few words, and Verdict a few sentences.
+	Headline string `json:"headline"`
+	Verdict  string `json:"verdict"`
+	// FindingID names the finding that the verdict is, or is part of.
+	FindingID string `json:"findingId"`
+	// KnownUntil is the last instant at which the object is known to have existed.
+	KnownUntil time.Time `json:"knownUntil"`
+	// Deletion is the latest under the name, which may be an earlier object's.
+	Deletion    *deletion.Deletion      `json:"deletion"`
+	Recreations []recreation.Recreation `json:"recreations"`
+	// Findings holds all that involve the name, the latest first.
+	Findings  []finding.Finding  `json:"findings"`
+	Timeline  []finding.Evidence `json:"timeline"`
+	Events    []record.Event     `json:"events"`
+	Unknowns  []string           `json:"unknowns"`
+	NextSteps []string           `json:"nextSteps"`
+}
+
+// ErrNotYet means that the name had no object by the time asked for.
+var ErrNotYet = errors.New("no object had that name yet")
+
+// activity sums up an object's updates.
+type activity struct {
+	updates, meaningless uint64
+	last                 time.Time
+	actor                string
+	paths                []string
+}
+
+// Explain tells of the last object that had a name by until, or of the last of all if until is zero.
+func Explain(ctx context.Context, db *store.Store, name record.Key, until time.Time) (Story, error) {
+	until = cmp.Or(until, record.MaxTime)
+	world, err := lifecycle.Load(ctx, db, []record.Key{name})
+	if err != nil {
+		return Story{}, err
+	}
+	all := world.Lives(name)
+	lives := slices.DeleteFunc(slices.Clone(all), func(l *lifecycle.Life) bool { return l.Born.Earliest.After(until) })
+	if len(all) == 0 {
+		return Story{}, fmt.Errorf("%w: the first record of %s is still being stored", ErrNotYet, name)
+	} else if len(lives) == 0 {
+		return Story{}, fmt.Errorf("%w: %s was first created at %s", ErrNotYet, name, phrase.Time(all[0].Born.Latest))
+	}
+	t := teller{world: world, lives: lives, life: lives[len(lives)-1], until: until}
+	t.Subject, t.KnownUntil = t.life.Key, t.life.KnownUntil
+	if err := t.read(ctx, db); err != nil {
+		return Story{}, err
+	}
+	t.tell()
+	tidy := finding.Finding{Evidence: t.Timeline, Unknowns: t.Unknowns, NextSteps: t.NextSteps}.Tidy()
+	t.Timeline, t.Unknowns, t.NextSteps = tidy.Evidence, tidy.Unknowns, tidy.NextSteps
+	return t.Story, nil
+}
+
+func (t *teller) read(ctx context.Context, db *store.Store) (err error) {
+	const recentLives = 20
+	var uids []string
+	for _, life := range t.lives[max(0, len(t.lives)-recentLives):] {
+		uids = append(uids, life.UID)
+	}
+	name, until := t.Subject, t.until
+	if t.Findings, err = finding.Involving(ctx, db, name, uids, until); err != nil {
+		return err
+	}
+	if t.Recreations, err = recreation.Under(ctx, db, name, until); err != nil {
+		return err
+	}
+	deletions, err := deletion.Under(ctx, db, name, until)
+	if err != nil {
+		return err
+	}
+	if len(deletions) > 0 {
+		own := slices.IndexFunc(deletions, func(d deletion.Deletion) bool { return d.Subject.UID == name.UID })
+		t.Deletion = &deletions[max(own, 0)]
+	}
+
+	params := store.Params{
+		"cluster": name.Cluster, "group": name.Group, "kind": name.Kind, "namespace": name.Namespace, "name": name.Name,
+		"uid": name.UID, "until": until.UnixMicro(),
+	}
+	events, err := store.Select(ctx, db, eventsSQL, params, func(e *record.Event) []any {
+		e.Regarding = name.Ref
+		return []any{&e.Namespace, &e.Name, &e.UID, &e.ResourceVersion, &e.Regarding.UID, &e.Type, &e.Reason, &e.Message, &e.Reporter, &e.Count, &e.First, &e.Last}
+	})
+	if err != nil {
+		return err
+	}
+	t.Events = append([]record.Event{}, events...)
+	return db.Each(ctx, store.Query{SQL: activitySQL, Params: params}, func(row store.Row) error {
+		return row.Scan(&t.updates, &t.meaningless, &t.last, &t.actor, &t.paths)
+	})
+}

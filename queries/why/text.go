@@ -1,0 +1,164 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mitchellh/go-wordwrap"
+
+	"github.com/fleetline/fleetline/queries/deletion"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/phrase"
+)
+
+// The most that each part shows, so that the whole fits a screen. JSON has everything.
+const (
+	mostSteps      = 6
+	mostFinalizers = 4
+	mostFindings   = 3
+	mostEvents     = 2
+	mostUnknowns   = 3
+	mostNextSteps  = 3
+)
+
+type screen struct {
+	strings.Builder
+	width int
+}
+
+// line wraps text under a label. A command is never broken, so that it can be copied.
+func (s *screen) line(label, text string) {
+	indent := "\n" + strings.Repeat(" ", len(label))
+	prose, command := phrase.CutCommand(text)
+	s.WriteString(label + strings.ReplaceAll(wordwrap.WrapString(strings.Join(strings.Fields(prose), " "), uint(max(s.width-len(label), 20))), "\n", indent))
+	if command != "" {
+		s.WriteString(indent + "  " + command)
+	}
+	s.WriteString("\n")
+}
+
+// list puts the first few items under one label.
+func (s *screen) list(label string, items []string, most int) {
+	const labelWidth = 9
+	if len(items) > most+1 {
+		items = append(items[:most:most], fmt.Sprintf("and %d more (-o json has all)", len(items)-most))
+	}
+	for _, item := range items {
+		s.line(fmt.Sprintf("%-*s", labelWidth, label), item)
+		label = ""
+	}
+}
+
+// Text fits the story on one screen of a given width.
+func (s Story) Text(width int) string {
+	out := &screen{width: width}
+	name := s.Subject.Kind + "/" + s.Subject.Name
+	if s.Subject.Namespace != "" {
+		name += " -n " + s.Subject.Namespace
+	}
+	out.WriteString(strings.Join([]string{s.Headline, s.Subject.Cluster, name}, "   ") + "\n")
+	out.line("", s.Verdict)
+	out.WriteString("\n")
+
+	lead := slices.IndexFunc(s.Findings, func(f finding.Finding) bool { return f.ID == s.FindingID })
+	if s.Deletion != nil && len(s.Deletion.Phases) > 0 && (lead < 0 || s.Findings[lead].Type == finding.Stall) {
+		out.deletion(s.Deletion)
+	} else {
+		out.timeline(s.Timeline)
+	}
+
+	var others, events []string
+	for i, f := range s.Findings {
+		if i == lead {
+			out.list("Finding", []string{fmt.Sprintf("%s: %s, %s", f.ID, f.Cause, f.Confidence)}, 1)
+		} else {
+			others = append(others, s.mention(f))
+		}
+	}
+	for _, e := range s.Events[:min(len(s.Events), mostEvents)] {
+		events = append(events, fmt.Sprintf("%s %s %s: %.160s", phrase.Time(e.Last), e.Type, e.Reason, e.Message))
+	}
+	for _, evidence := range s.Timeline {
+		if _, complaint, found := strings.Cut(evidence.Text, deletion.Reports); found && len(events) <= mostEvents {
+			events = append(events, fmt.Sprintf("%.200s", complaint))
+		}
+	}
+	out.list("Also", others, mostFindings)
+	out.list("It says", events, mostEvents)
+	out.list("Unknown", s.Unknowns, mostUnknowns)
+	out.list("Next", s.NextSteps, mostNextSteps)
+	return strings.TrimRight(out.String(), "\n") + "\n"
+}
+
+func (s Story) mention(f finding.Finding) string {
+	text := fmt.Sprintf("%s: %s, %s", f.ID, f.Cause, f.Subject)
+	if f.Type == finding.Race && f.Key().WithoutUID() != s.Subject.WithoutUID() && f.End != nil {
+		return text + " (now gone)"
+	}
+	return text
+}
+
+func (s *screen) timeline(evidence []finding.Evidence) {
+	if hidden := len(evidence) - mostSteps; hidden > 1 {
+		s.line("  ", fmt.Sprintf("(%d earlier steps; -o json has all)", hidden))
+		evidence = evidence[hidden:]
+	}
+	for _, e := range evidence {
+		s.line(fmt.Sprintf("  %s  %s  ", phrase.Time(e.Time), e.Confidence), e.Text)
+	}
+	s.WriteString("\n")
+}
+
+func (s *screen) deletion(d *deletion.Deletion) {
+	const row = "  %-10s%-9s"
+	s.line(fmt.Sprintf(row, "at", "took"), "waiting for")
+	var phases []deletion.Phase
+	for _, phase := range d.Phases {
+		if last := len(phases) - 1; last >= 0 && phases[last].WaitingFor == phase.WaitingFor {
+			phases[last].DurationSeconds += phase.DurationSeconds
+		} else {
+			phases = append(phases, phase)
+		}
+	}
+	longest := slices.SortedStableFunc(slices.Values(phases), func(a, b deletion.Phase) int { return cmp.Compare(b.DurationSeconds, a.DurationSeconds) })
+	var hidden float64
+	for _, phase := range phases {
+		if slices.IndexFunc(longest, func(p deletion.Phase) bool { return p.Start.Equal(phase.Start) }) >= mostSteps {
+			hidden += phase.DurationSeconds
+			continue
+		}
+		if phase.Inferred {
+			phase.WaitingFor += " (inferred)"
+		}
+		s.line(fmt.Sprintf(row, "+"+phrase.Duration(phase.Start.Sub(d.Start)), phrase.Seconds(phase.DurationSeconds)), phase.WaitingFor)
+	}
+	if len(phases) > mostSteps {
+		s.line(fmt.Sprintf(row, "", phrase.Seconds(hidden)), fmt.Sprintf("%d shorter phases", len(phases)-mostSteps))
+	}
+	ending := "still there"
+	if d.GoneBy != nil {
+		ending = "last known to be there; gone by " + phrase.Time(*d.GoneBy)
+	} else if d.End != nil {
+		ending = "gone"
+	}
+	s.line(fmt.Sprintf(row, "+"+phrase.Seconds(d.DurationSeconds), ""), fmt.Sprintf("%s (asked at %s)", ending, phrase.Time(d.Start)))
+
+	var holds []string
+	for _, hold := range slices.Backward(d.Finalizers) {
+		text := fmt.Sprintf("%s %s", hold.Name, phrase.Seconds(hold.HeldSeconds))
+		if len(d.Finalizers) > 1 && hold.AloneSeconds > 0 {
+			text += fmt.Sprintf(" (%s alone)", phrase.Seconds(hold.AloneSeconds))
+		}
+		if !hold.Released {
+			text += " so far"
+		}
+		if hold.AddedBy != "" {
+			text += ", added by " + hold.AddedBy
+		}
+		holds = append(holds, text)
+	}
+	s.WriteString("\n")
+	s.list("Held by", holds, mostFinalizers)
+}

@@ -1,0 +1,158 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/catalogue"
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/deletion"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/lifecycle"
+	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/queries/recreation"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// teller chooses what a story leads with.
+type teller struct {
+	Story
+	activity
+	world *lifecycle.World
+	lives []*lifecycle.Life
+	life  *lifecycle.Life
+	until time.Time
+}
+
+var raceHeadlines = map[string]string{
+	recreation.DuringTeardown: "RACE with a teardown",
+	recreation.LeakedAfter:    "LEAKED after its owner",
+	recreation.Loop:           "RECREATED in a loop",
+}
+
+func (t *teller) tell() {
+	deleted := t.Deletion != nil && t.Deletion.Subject.UID == t.life.UID
+	race, loop := t.own(finding.Race), t.own(finding.HotLoop)
+	switch {
+	case race != nil && (!deleted || t.Deletion.End != nil && !t.Deletion.Stalled):
+		t.Headline = raceHeadlines[race.Cause]
+		t.leadWith(race)
+	case deleted:
+		t.Headline = deletionHeadline(t.Deletion)
+		t.tellDeletion(t.life)
+	case loop != nil:
+		if t.Headline = "HOT LOOP for " + phrase.Seconds(loop.DurationSeconds); loop.End != nil {
+			t.Headline += ", now over"
+		}
+		t.leadWith(loop)
+		if loop.Subject.UID != t.life.UID {
+			t.Verdict = fmt.Sprintf("%s is in a loop that others share. The busiest: %s", t.life, t.Verdict)
+		}
+	default:
+		t.tellQuiet()
+	}
+	if t.life.Gone == nil && !deleted && t.life.Coverage.Now().Sub(t.KnownUntil) > time.Minute {
+		t.Unknowns = append(t.Unknowns, fmt.Sprintf("Whether it is still there: it has not been recorded since %s.", phrase.Time(t.KnownUntil)))
+	}
+}
+
+// own returns the latest finding of a type that is about the object itself.
+func (t *teller) own(findingType string) *finding.Finding {
+	for i, f := range t.Findings {
+		if f.Type == findingType && (f.Key() == t.Subject || f.Type == finding.HotLoop && slices.Contains(f.Related, t.Subject)) {
+			return &t.Findings[i]
+		}
+	}
+	return nil
+}
+
+func (t *teller) leadWith(f *finding.Finding) {
+	t.FindingID, t.Verdict = f.ID, f.Summary
+	t.Timeline, t.Unknowns, t.NextSteps = f.Evidence, slices.Clone(f.Unknowns), f.NextSteps
+}
+
+func deletionHeadline(d *deletion.Deletion) string {
+	took := phrase.Seconds(d.DurationSeconds)
+	switch {
+	case d.End == nil && d.Stalled:
+		return "STUCK for " + took
+	case d.End == nil:
+		return "DELETING for " + took
+	case d.DurationSeconds == 0 && d.Precision == record.Interval:
+		return "GONE, unobserved"
+	case d.DurationSeconds == 0:
+		return "DELETED at once"
+	case d.GoneBy != nil:
+		took = "at least " + took
+	}
+	if d.Stalled {
+		return "STALLED, gone after " + took
+	}
+	return "DELETED in " + took
+}
+
+func (t *teller) tellDeletion(life *lifecycle.Life) {
+	at := slices.IndexFunc(t.Findings, func(f finding.Finding) bool { return f.ID == t.Deletion.FindingID })
+	if at >= 0 && t.Findings[at].Key() == life.Key {
+		t.leadWith(&t.Findings[at])
+		return
+	}
+	t.FindingID, t.Verdict = t.Deletion.FindingID, t.Deletion.Summary
+	if at >= 0 {
+		t.Verdict += fmt.Sprintf(" It is part of the stall of %s.", t.Findings[at].Subject)
+	}
+	if life.Requested != nil {
+		told := deletion.Tell(t.world, life, t.Deletion.Stalled)
+		t.Timeline, t.Unknowns, t.NextSteps = told.Evidence, told.Unknowns, told.NextSteps
+	}
+}
+
+// tellQuiet is for an object that nothing is wrong with, though something may have been with the one before.
+func (t *teller) tellQuiet() {
+	if t.life.Requested != nil && !t.life.Requested.Earliest.After(t.until) {
+		t.Headline, t.Verdict = "NOT ANALYSED YET", fmt.Sprintf("The deletion of %s has just been stored. Ask again in a moment.", t.life)
+		return
+	}
+	created := "created at " + phrase.Time(t.life.Born.Latest)
+	if t.life.Creator() != "" {
+		created += " by " + t.life.Creator()
+	}
+	verdict := fmt.Sprintf("%s was %s, and was not being deleted as of %s. %s", t.life, created, phrase.Time(coverage.Earlier(t.KnownUntil, t.until)), t.describeActivity())
+	t.Headline = "NO FINDING"
+
+	if at := slices.IndexFunc(t.lives, func(l *lifecycle.Life) bool { return t.Deletion != nil && l.UID == t.Deletion.Subject.UID }); at >= 0 {
+		t.tellDeletion(t.lives[at])
+		t.Headline = "RECREATED, no race"
+		if t.Deletion.Stalled {
+			t.Headline = "RECREATED after a stall"
+		}
+		earlier := "after an earlier one went"
+		if len(t.Recreations) > 0 && t.Recreations[0].GapSeconds != nil {
+			earlier = phrase.Seconds(*t.Recreations[0].GapSeconds) + " " + earlier
+		}
+		verdict = fmt.Sprintf("%s was %s, %s. Nothing shows a race with a teardown, or a loop. The earlier one: %s", t.life, created, earlier, t.Verdict)
+	}
+	t.Verdict = verdict
+	t.Timeline = append(slices.Clone(t.Timeline), finding.Evidence{
+		Time: t.life.Born.Latest, Confidence: finding.Observed, Object: t.Subject, ResourceVersion: t.life.Born.Version,
+		Text: fmt.Sprintf("%s is created (UID %s)", t.life, t.life.UID),
+	})
+	t.NextSteps = append(slices.Clone(t.NextSteps), "See each version: "+phrase.Fleetline("history", t.Subject))
+}
+
+func (t *teller) describeActivity() string {
+	if t.updates == 0 {
+		return "No update to it is recorded."
+	}
+	text := fmt.Sprintf("It has had %s, of which %d changed only timestamps or order.", phrase.Count(t.updates, "update"), t.meaningless)
+	if t.meaningless > 0 && catalogue.Heartbeat(t.life.Ref, t.paths) {
+		text += " That is its normal heartbeat."
+	}
+	text += fmt.Sprintf(" The last was at %s by %s", phrase.Time(t.last), cmp.Or(t.actor, "an unknown writer"))
+	if len(t.paths) > 0 {
+		text += ", to " + phrase.List(t.paths)
+	}
+	return text + "."
+}
