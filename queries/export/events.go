@@ -1,0 +1,47 @@
+package export
+
+import (
+	"context"
+	_ "embed"
+
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+//go:embed events.sql
+var eventsSQL string
+
+type clusterEvent struct {
+	cluster string
+	record.Event
+}
+
+func (e *clusterEvent) columns() []any {
+	about := &e.Regarding
+	return []any{&e.cluster, &e.Namespace, &e.Name, &e.UID, &e.ResourceVersion,
+		&about.Group, &about.Kind, &about.Namespace, &about.Name, &about.UID,
+		&e.Type, &e.Reason, &e.Message, &e.Reporter, &e.Count, &e.First, &e.Last}
+}
+
+func (e *exporter) writeEvents(ctx context.Context, scope store.Params) error {
+	for last := (clusterEvent{}); ; {
+		scope["after"] = []string{last.cluster, last.Regarding.Kind, last.Regarding.Namespace, last.Regarding.Name, last.UID, last.ResourceVersion}
+		scope["limit"] = e.pageSize
+		page, err := store.Select(ctx, e.db, "SELECT "+store.EventColumns+"\n"+eventsSQL, scope, (*clusterEvent).columns)
+		if err != nil {
+			return err
+		}
+		for _, last = range page {
+			if !e.lists(last.cluster) {
+				continue
+			}
+			e.summary.Events++
+			if err := e.out.add(last.cluster, record.Batch{Events: []record.Event{last.Event}}); err != nil {
+				return err
+			}
+		}
+		if len(page) < e.pageSize {
+			return nil
+		}
+	}
+}
