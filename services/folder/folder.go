@@ -24,8 +24,8 @@ func AddFlag(flags *pflag.FlagSet, given *string) {
 // Find returns the folder that --data gave, or else the default. It creates nothing.
 func Find(given string) (Folder, error) { return find(given, "fleetline") }
 
-// FindDemo has a default of its own, so that the demo never mixes with real records.
-func FindDemo(given string) (Folder, error) { return find(given, "fleetline-demo") }
+// FindDemo has a default for each edition of the demo, which so mixes neither with real records nor with another edition.
+func FindDemo(given, edition string) (Folder, error) { return find(given, "fleetline-demo-"+edition) }
 
 func find(path, defaultName string) (Folder, error) {
 	if path == "" {

@@ -26,8 +26,8 @@ type Holder struct {
 	Command string `json:"command"`
 	// OneShot marks a command that lets go as soon as it has its answer.
 	OneShot bool `json:"oneShot"`
-	// Stream is a digest of the outside NATS address that the holder stores from, if any.
-	Stream string `json:"stream,omitempty"`
+	// Stream is a digest of the --nats that the holder stores from.
+	Stream string `json:"stream"`
 }
 
 func (h Holder) String() string {

@@ -1,0 +1,62 @@
+// Package moment reads the times that people type.
+package moment
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// Forms says what Parse takes.
+const Forms = "2026-03-01T09:30:00Z, 2026-03-01, or a time ago such as 90m or 7d; UTC unless it has a zone"
+
+// Parsing takes fractions of a second without their being named here.
+var layouts = []string{
+	time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04",
+	"2006-01-02 15:04:05Z07:00", time.DateTime, "2006-01-02 15:04", time.DateOnly,
+}
+
+// Go's durations stop at hours.
+var daysAndRest = regexp.MustCompile(`^(\d{1,5})d(.*)$`)
+
+// Parse reads an instant, or a duration before now. A date stands for its first instant.
+func Parse(text string, now time.Time) (time.Time, error) {
+	for _, layout := range layouts {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t.UTC(), record.CheckTime(t)
+		}
+	}
+	t := now.UTC()
+	if match := daysAndRest.FindStringSubmatch(text); match != nil {
+		days, _ := strconv.Atoi(match[1]) // The pattern admits only digits.
+		t, text = t.AddDate(0, 0, -days), "0s"+match[2]
+	}
+	ago, err := time.ParseDuration(text)
+	if err != nil || ago < 0 {
+		return time.Time{}, errors.New("write it as " + Forms)
+	}
+	return t.Add(-ago), record.CheckTime(t.Add(-ago))
+}
+
+// Flag takes what Parse does. It is the zero time until it is set.
+type Flag struct{ time.Time }
+
+// Set implements pflag.Value.
+func (f *Flag) Set(text string) (err error) {
+	f.Time, err = Parse(text, time.Now())
+	return err
+}
+
+// String is empty for the zero time.
+func (f *Flag) String() string {
+	if f.IsZero() {
+		return ""
+	}
+	return f.Format(time.RFC3339Nano)
+}
+
+// Type implements pflag.Value.
+func (*Flag) Type() string { return "time" }
