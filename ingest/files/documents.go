@@ -3,6 +3,7 @@ package files
 import (
 	"bufio"
 	"bytes"
+	"compress/flate"
 	"compress/gzip"
 	"encoding/json"
 	"errors"
@@ -86,6 +87,8 @@ func (d *documents) next() (document, error) {
 		err = errors.New("the file is cut short here")
 	case errors.As(err, &syntax):
 		err = fmt.Errorf("the document that starts here is not JSON (%w)", err)
+	case errors.Is(err, gzip.ErrChecksum), errors.Is(err, gzip.ErrHeader), errors.As(err, new(flate.CorruptInputError)):
+		err = fmt.Errorf("the gzip data is damaged (%w); copy the file again", err)
 	case errors.Is(err, encoding.ErrInvalidUTF8):
 		err = errors.New("the text is not UTF-8, nor UTF-16 with a byte order mark")
 	}

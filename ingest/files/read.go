@@ -20,6 +20,16 @@ type Options struct {
 	HashKey []byte
 }
 
+func (o Options) check() error {
+	if err := record.CheckTime(o.At); err != nil && !o.At.IsZero() {
+		return fmt.Errorf("--at: %w", err)
+	}
+	if o.Cluster == "" {
+		return nil
+	}
+	return record.CheckClusterName(o.Cluster)
+}
+
 // Emit takes one cluster's records.
 type Emit func(cluster string, records record.Batch) error
 
@@ -54,6 +64,9 @@ const formats = `import reads Fleetline exports, and watch streams of {"observed
 // emitted and counted, and reading the file again doubles nothing.
 func Read(input io.Reader, options Options, emit Emit) (Summary, error) {
 	var summary Summary
+	if err := options.check(); err != nil {
+		return summary, err
+	}
 	documents, err := openDocuments(input)
 	if err != nil {
 		return summary, err
@@ -66,13 +79,16 @@ func Read(input io.Reader, options Options, emit Emit) (Summary, error) {
 		return summary, fmt.Errorf("%w; %s", err, formats)
 	}
 	counting := func(cluster string, records record.Batch) error {
+		if records.Len() == 0 {
+			return nil
+		}
 		summary.count(records)
 		return emit(cluster, records)
 	}
 	switch opening, _ := tree.Decode(first.text); {
 	case opening["fleetline"] != nil:
 		summary.Format = "export"
-		summary.Clusters, err = readExport(first, documents, options, counting)
+		summary.Clusters, err = readExports(first, documents, options, counting)
 	case opening["type"] != nil && opening["object"] != nil:
 		summary.Format, summary.Clusters = "watch stream", []string{options.Cluster}
 		err = readWatchStream(first, documents, options, counting)

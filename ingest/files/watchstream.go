@@ -82,10 +82,6 @@ func readWatchStream(doc document, rest *documents, options Options, emit Emit) 
 }
 
 func (e *watchEvent) parse(doc document) (err error) {
-	var head struct {
-		APIVersion, Kind, Message string
-		Metadata                  struct{ Name, ResourceVersion string }
-	}
 	if json.Unmarshal(doc.text, e) != nil || e.Type == "" || len(e.Object) == 0 {
 		return doc.fault(errors.New(`this is not a watch event, which has the text "type" and an "object"`))
 	}
@@ -108,11 +104,18 @@ func (e *watchEvent) parse(doc document) (err error) {
 	default:
 		return doc.fault(fmt.Errorf("the type %q is not ADDED, MODIFIED, DELETED or BOOKMARK", e.Type))
 	}
-	if json.Unmarshal(e.Object, &head) != nil || head.Kind == "" || head.Metadata.Name == "" {
+	// The tree is not kept: a window of them would take many times its text.
+	object, _ := tree.Decode(e.Object)
+	e.version = tree.String(object, "metadata", "resourceVersion")
+	e.names = record.KindNames{Group: record.GroupOf(tree.String(object, "apiVersion")), Kind: tree.String(object, "kind")}
+	if version := tree.Get[any](object, "metadata", "resourceVersion"); e.names.Kind == "" ||
+		tree.String(object, "metadata", "name") == "" || version != nil && version != e.version {
 		return doc.fault(errors.New("the object lacks its kind or metadata.name, or one of those or its resourceVersion is not text"))
 	}
-	e.version = head.Metadata.ResourceVersion
-	e.names = record.KindNames{Group: record.GroupOf(head.APIVersion), Kind: head.Kind}
+	// These are the core Events again, under another name.
+	if e.names.Group == "events.k8s.io" {
+		e.names.Group = ""
+	}
 	if e.Resource != "" {
 		e.names.Plural = path.Base(e.Resource)
 	}

@@ -26,10 +26,10 @@ const AckWait = 30 * time.Second
 func Connect(servers string, log zerolog.Logger, options ...nats.Option) (*nats.Conn, error) {
 	var hosts []string
 	for server := range strings.SplitSeq(servers, ",") {
-		if !strings.Contains(server, "://") {
+		if server = strings.TrimSpace(server); !strings.Contains(server, "://") {
 			server = "nats://" + server
 		}
-		address, err := url.Parse(strings.TrimSpace(server))
+		address, err := url.Parse(server)
 		if err != nil {
 			// The parser's error would quote the password.
 			return nil, errors.New("the NATS address is not a URL; write it as nats://host:4222")

@@ -52,8 +52,11 @@ func (o *Outbox) Add(ctx context.Context, records record.Batch) error {
 			return ctx.Err()
 		}
 	}
+	// Later records are appended, which must not write into the caller's slices.
+	var batch record.Batch
+	batch.Append(records)
 	o.mu.Lock()
-	o.queue, o.lastSize = append(o.queue, records), records.Size()
+	o.queue, o.lastSize = append(o.queue, batch), batch.Size()
 	o.mu.Unlock()
 	select {
 	case o.wake <- struct{}{}:
@@ -78,6 +81,8 @@ func (o *Outbox) Run(ctx context.Context, closed <-chan struct{}) error {
 	for {
 		select {
 		case <-closed:
+			return o.flush(ctx)
+		case <-ctx.Done():
 			return o.flush(ctx)
 		case <-o.wake:
 		}

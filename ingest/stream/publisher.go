@@ -19,6 +19,7 @@ import (
 const (
 	// headerRoom is left for headers, which count against the payload limit.
 	headerRoom     = 1024
+	smallestPart   = 1024
 	largestPart    = 512 << 10
 	attemptTimeout = 10 * time.Second
 	longestPause   = 5 * time.Second
@@ -40,7 +41,8 @@ func NewPublisher(js jetstream.JetStream, log zerolog.Logger) *Publisher {
 	return &Publisher{js: js, log: log, epoch: rand.Text()[:16], sequences: map[string]uint64{}}
 }
 
-// Publish returns once the stream holds the batch. It retries until ctx ends.
+// Publish returns once the stream holds the batch. It retries until ctx
+// ends, unless the connection is closed or the server's size limit is useless.
 func (p *Publisher) Publish(ctx context.Context, cluster string, batch record.Batch) error {
 	body, err := Encode(batch)
 	if err != nil {
@@ -51,8 +53,22 @@ func (p *Publisher) Publish(ctx context.Context, cluster string, batch record.Ba
 	envelope := Envelope{Cluster: cluster, Epoch: p.epoch, Sequence: p.sequences[cluster]}
 	p.mu.Unlock()
 
-	partSize := min(max(int(p.js.Conn().MaxPayload())-headerRoom, headerRoom), largestPart)
-	parts := slices.Collect(slices.Chunk(body, partSize))
+	// A stream may have a limit of its own, and a restarted server a lower one.
+	// Halving changes the number of parts, and so the batch's id.
+	for size := min(max(int(p.js.Conn().MaxPayload())-headerRoom, smallestPart), largestPart); size >= smallestPart; size /= 2 {
+		if err = p.sendParts(ctx, envelope, slices.Collect(slices.Chunk(body, size))); !tooLarge(err) {
+			return err
+		}
+	}
+	return fmt.Errorf("NATS refuses even the smallest part (%w); raise the server's max_payload or the stream's max_msg_size", err)
+}
+
+func tooLarge(err error) bool {
+	var refusal *jetstream.APIError
+	return errors.Is(err, nats.ErrMaxPayload) || errors.As(err, &refusal) && refusal.ErrorCode == jetstream.JSErrCodeStreamMessageExceedsMaximum
+}
+
+func (p *Publisher) sendParts(ctx context.Context, envelope Envelope, parts [][]byte) error {
 	envelope.Parts = len(parts)
 	for i, part := range parts {
 		envelope.Part = i + 1
@@ -75,6 +91,9 @@ func (p *Publisher) send(ctx context.Context, message *nats.Msg) error {
 				p.log.Info().Msg("publishing again")
 			}
 			return nil
+		}
+		if tooLarge(err) || errors.Is(err, nats.ErrConnectionClosed) {
+			return fmt.Errorf("cannot publish: %w", err)
 		}
 		if errors.Is(err, jetstream.ErrNoStreamResponse) {
 			err = errors.New("NATS has no stream " + Name + "; start `fleetline sink`, which creates it")

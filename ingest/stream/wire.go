@@ -94,8 +94,12 @@ func ReadEnvelope(subject string, header nats.Header) (e Envelope, err error) {
 		return e, fmt.Errorf("the message has format %q and this sink reads only %d; upgrade the sink", version, FormatVersion)
 	}
 	e.Epoch = header.Get(headerEpoch)
-	_, err = fmt.Sscanf(header.Get(headerSequence)+" "+header.Get(headerPart), "%d %d/%d", &e.Sequence, &e.Part, &e.Parts)
-	if err != nil || e.Epoch == "" || e.Part < 1 || e.Part > e.Parts {
+	part, parts, _ := strings.Cut(header.Get(headerPart), "/")
+	// What is no number reads as 0, which is out of range.
+	e.Part, _ = strconv.Atoi(part)
+	e.Parts, _ = strconv.Atoi(parts)
+	e.Sequence, err = strconv.ParseUint(header.Get(headerSequence), 10, 64)
+	if err != nil || e.Epoch == "" || e.Part < 1 || e.Part > e.Parts || e.Parts > MaxBatchBytes/smallestPart {
 		return e, errors.New("the message's epoch, sequence or part header is wrong")
 	}
 	return e, nil
