@@ -125,10 +125,8 @@ func describe(holds []hold) string {
 func (l link) evidence() []finding.Evidence {
 	var evidence []finding.Evidence
 	note := func(when lifecycle.Moment, version, text string) {
-		if when.Precision == record.Interval {
-			text += ", unobserved, at some time after " + phrase.Time(when.Earliest)
-		}
-		evidence = append(evidence, finding.Evidence{Time: when.Latest, Confidence: finding.Observed, Text: text, Object: l.Key, ResourceVersion: version})
+		when.Version = version
+		evidence = append(evidence, l.Witness(when, text))
 	}
 	for i, s := range l.stretches {
 		if i == 0 {

@@ -34,15 +34,19 @@ func (l link) foreign() []hold {
 
 // unknownReason is for the last link of a chain.
 func (l link) unknownReason() string {
-	switch foreign := l.foreign(); {
-	case len(foreign) > 0 && foreign[0].Released:
-		return fmt.Sprintf("Why %s stayed so long, and whether its clean-up ever ran.", foreign[0].Name)
-	case len(foreign) > 0:
-		return fmt.Sprintf("Why %s has not been removed, and whether its controller is running.", foreign[0].Name)
+	var names []string
+	for _, h := range l.foreign() {
+		names = append(names, h.Name)
+	}
+	switch {
+	case len(names) > 0 && l.foreign()[0].Released:
+		return fmt.Sprintf("Why %s stayed so long, and whether the clean-up ever ran.", phrase.List(names))
+	case len(names) > 0:
+		return fmt.Sprintf("Why nothing removes %s, and whether the controller is running.", phrase.List(names))
 	case l.phase == Finalizers:
 		return fmt.Sprintf("What %s waited for: no recorded object held it, but one of a kind that is not watched could have.", l)
 	}
-	return fmt.Sprintf("Why the wait for %s is so long.", l.waitingFor())
+	return fmt.Sprintf("The reason for the long wait for %s.", l.waitingFor())
 }
 
 // nextSteps is for the last link of the chain that starts at top.

@@ -120,7 +120,7 @@ func (e *episode) finding() finding.Finding {
 	}
 	f.Unknowns = e.unknowns(busiest)
 	f.NextSteps = []string{
-		fmt.Sprintf("Have %s %s.", writer, remedy),
+		fmt.Sprintf("Have %s %s.", cmp.Or(onset.Actor, "its writer"), remedy),
 		"See the writes: " + phrase.Fleetline("history", busiest.Key, "--since", phrase.Time(coverage.Later(busiest.first, busiest.last.Add(-stray)))),
 	}
 	return f.Tidy()

@@ -3,35 +3,45 @@ package lifecycle
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/fleetline/fleetline/queries/history"
+	"github.com/fleetline/fleetline/queries/history/chain"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
 // readComplaints keeps what each terminating Namespace says now, or last said before it went.
 func (l loader) readComplaints(ctx context.Context) error {
+	var namespaces []*Life
+	versions := map[chain.ID]*record.Change{}
 	for _, name := range l.Subjects {
-		terminating := map[string]*Life{}
 		for _, life := range l.names[name] {
 			if life.IsNamespace() && life.FirstDeleting() != nil {
-				terminating[life.UID] = life
-			}
-		}
-		if len(terminating) == 0 {
-			continue
-		}
-		err := history.Each(ctx, l.db, name, func(change record.Change, object json.RawMessage) error {
-			if life := terminating[change.UID]; life != nil {
-				if complaints := complaintsOf(object); (len(complaints) > 0 || life.Gone == nil) && !slices.Equal(complaints, life.Complaints) {
-					life.Complaints, life.ComplainedAt = complaints, change.Time
+				namespaces = append(namespaces, life)
+				for i := range life.Versions {
+					versions[chain.IDOf(life.Cluster, &life.Versions[i].Change)] = &life.Versions[i].Change
 				}
 			}
-			return nil
-		})
-		if err != nil {
-			return err
+		}
+	}
+	if len(namespaces) == 0 {
+		return nil
+	}
+	bodies, err := chain.Load(ctx, l.db, versions)
+	if err == nil {
+		err = bodies.Resolve(ctx, l.db, slices.Collect(maps.Keys(versions)))
+	}
+	if err != nil {
+		return err
+	}
+	for _, life := range namespaces {
+		for _, version := range life.Versions {
+			// A version that cannot be rebuilt says nothing.
+			body, _ := bodies.Whole(chain.IDOf(life.Cluster, &version.Change))
+			if complaints := complaintsOf(body); (len(complaints) > 0 || life.Gone == nil) && !slices.Equal(complaints, life.Complaints) {
+				life.Complaints, life.ComplainedAt = complaints, version.Time
+			}
 		}
 	}
 	return nil
@@ -43,7 +53,6 @@ func complaintsOf(namespace json.RawMessage) (complaints []string) {
 			Conditions []struct{ Type, Status, Message string }
 		}
 	}
-	// A version that cannot be rebuilt says nothing.
 	_ = json.Unmarshal(namespace, &object)
 	for _, condition := range object.Status.Conditions {
 		if condition.Status == "True" && strings.HasPrefix(condition.Type, "Namespace") {

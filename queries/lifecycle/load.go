@@ -148,7 +148,9 @@ func (l loader) read(ctx context.Context, keys []record.Key) error {
 	}
 	for params := range store.Names(slices.Collect(maps.Keys(sightings))) {
 		err := l.db.EachChange(ctx, milestonesSQL, params, func(key record.Key, change record.Change) {
-			change.Patch = nil
+			if !change.IsNamespace() {
+				change.Patch = nil
+			}
 			sightings[key.WithoutUID()][key.UID] = append(sightings[key.WithoutUID()][key.UID], change)
 		})
 		if err != nil {

@@ -3,6 +3,8 @@ package lifecycle
 import (
 	"time"
 
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/phrase"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
@@ -40,4 +42,16 @@ func Coarser(a, b record.Precision) record.Precision {
 		return b
 	}
 	return a
+}
+
+// Witness makes evidence of something that happened to the object. What nobody saw happen is inferred.
+func (l *Life) Witness(when Moment, text string) finding.Evidence {
+	evidence := finding.Evidence{Time: when.Latest, Confidence: finding.Observed, Text: text, Object: l.Key, ResourceVersion: when.Version}
+	if when.Precision == record.Interval {
+		evidence.Confidence = finding.Inferred
+		if !when.Earliest.IsZero() {
+			evidence.Text += ", at some time after " + phrase.Time(when.Earliest)
+		}
+	}
+	return evidence
 }

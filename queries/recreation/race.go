@@ -8,7 +8,6 @@ import (
 
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/queries/phrase"
 )
 
@@ -53,16 +52,9 @@ func (b birth) evidence() []finding.Evidence {
 	var evidence []finding.Evidence
 	if b.previous != nil {
 		created = "created again"
-		evidence = append(evidence, observed(b.previous, *b.previous.Gone, fmt.Sprintf("%s (UID %s) is gone", b.previous, b.previous.UID)))
+		evidence = append(evidence, b.previous.Witness(*b.previous.Gone, fmt.Sprintf("%s (UID %s) is gone", b.previous, b.previous.UID)))
 	}
-	return append(evidence, observed(b.Life, b.Born, fmt.Sprintf("%s is %s by %s (UID %s)", b, created, cmp.Or(b.Creator(), "an unknown client"), b.UID)))
-}
-
-func observed(l *lifecycle.Life, when lifecycle.Moment, text string) finding.Evidence {
-	if when.Earliest.Before(when.Latest) {
-		text += ", unobserved, at some time after " + phrase.Time(when.Earliest)
-	}
-	return finding.Evidence{Time: when.Latest, Confidence: finding.Observed, Text: text, Object: l.Key, ResourceVersion: when.Version}
+	return append(evidence, b.Witness(b.Born, fmt.Sprintf("%s is %s by %s (UID %s)", b, created, cmp.Or(b.Creator(), "an unknown client"), b.UID)))
 }
 
 func (e episode) describeLoop(f *finding.Finding, creator string) {
@@ -111,18 +103,18 @@ func (e episode) describeTeardown(f *finding.Finding, creator string) {
 		f.Summary += fmt.Sprintf(" when %s had been deleting for %s.", owner, phrase.Duration(max(0, first.Born.Latest.Sub(owner.Requested.Latest))))
 	}
 
-	f.Evidence = append(f.Evidence, observed(owner, *owner.Requested, owner.String()+" is asked to go"))
+	f.Evidence = append(f.Evidence, owner.Witness(*owner.Requested, owner.String()+" is asked to go"))
 	if owner.Gone != nil {
-		f.Evidence = append(f.Evidence, observed(owner, *owner.Gone, owner.String()+" is gone"))
+		f.Evidence = append(f.Evidence, owner.Witness(*owner.Gone, owner.String()+" is gone"))
 	}
-	link := observed(last.Life, last.Born, fmt.Sprintf("it belongs to %s: the new object %s", owner, e.reason))
+	link := last.Witness(last.Born, fmt.Sprintf("it belongs to %s: the new object %s", owner, e.reason))
 	if e.inferred {
 		f.Confidence, link.Confidence = finding.Inferred, finding.Inferred
 		f.Unknowns = []string{fmt.Sprintf("Whether it really belongs to %s: it has no ownerReference, and only %s.", owner, e.reason)}
 	}
 	f.Evidence = append(f.Evidence, link)
 	if last.Gone != nil {
-		f.Evidence = append(f.Evidence, observed(last.Life, *last.Gone, fmt.Sprintf("%s (UID %s) is gone", last, last.UID)))
+		f.Evidence = append(f.Evidence, last.Witness(*last.Gone, fmt.Sprintf("%s (UID %s) is gone", last, last.UID)))
 	}
 
 	f.Cause = DuringTeardown

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mitchellh/go-wordwrap"
 
@@ -113,7 +114,7 @@ func (s *screen) timeline(evidence []finding.Evidence) {
 
 func (s *screen) deletion(d *deletion.Deletion) {
 	const row = "  %-10s%-9s"
-	s.line(fmt.Sprintf(row, "at", "took"), "waiting for")
+	s.line("  ", "Asked to go at "+phrase.Time(d.Start)+", it waited:")
 	var phases []deletion.Phase
 	for _, phase := range d.Phases {
 		if last := len(phases) - 1; last >= 0 && phases[last].WaitingFor == phase.WaitingFor {
@@ -132,18 +133,19 @@ func (s *screen) deletion(d *deletion.Deletion) {
 		if phase.Inferred {
 			phase.WaitingFor += " (inferred)"
 		}
-		s.line(fmt.Sprintf(row, "+"+phrase.Duration(phase.Start.Sub(d.Start)), phrase.Seconds(phase.DurationSeconds)), phase.WaitingFor)
+		s.line(fmt.Sprintf(row, "+"+phrase.Duration(phase.Start.Sub(d.Start)), phrase.Seconds(phase.DurationSeconds)), "for "+phase.WaitingFor)
 	}
 	if len(phases) > mostSteps {
-		s.line(fmt.Sprintf(row, "", phrase.Seconds(hidden)), fmt.Sprintf("%d shorter phases", len(phases)-mostSteps))
+		s.line(fmt.Sprintf(row, "", phrase.Seconds(hidden)), fmt.Sprintf("in %d shorter phases", len(phases)-mostSteps))
 	}
-	ending := "still there"
+	last := phrase.Time(d.Start.Add(time.Duration(d.DurationSeconds * float64(time.Second))))
+	ending := "still there at " + last
 	if d.GoneBy != nil {
 		ending = "last known to be there; gone by " + phrase.Time(*d.GoneBy)
 	} else if d.End != nil {
-		ending = "gone"
+		ending = "gone at " + last
 	}
-	s.line(fmt.Sprintf(row, "+"+phrase.Seconds(d.DurationSeconds), ""), fmt.Sprintf("%s (asked at %s)", ending, phrase.Time(d.Start)))
+	s.line(fmt.Sprintf(row, "+"+phrase.Seconds(d.DurationSeconds), ""), ending)
 
 	var holds []string
 	for _, hold := range slices.Backward(d.Finalizers) {
