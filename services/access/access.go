@@ -1,0 +1,78 @@
+// Package access gives a one-shot command a client of the API, wherever the data is.
+package access
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"github.com/fleetline/fleetline/services/client"
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/node"
+)
+
+// Config names the data: a server's, else a database's, else a folder's.
+type Config struct {
+	Server, ClickHouse, Data string
+	// Command names the process to others who want the data folder.
+	Command string
+	Log     zerolog.Logger
+}
+
+// Open returns a client, and a function that stops whatever was started for it.
+func Open(ctx context.Context, config Config) (*client.Client, func(), error) {
+	return open(ctx, config, false)
+}
+
+func open(ctx context.Context, config Config, needsSink bool) (*client.Client, func(), error) {
+	local := node.Config{Command: config.Command, Data: config.Data, ClickHouse: config.ClickHouse, Sink: needsSink, OneShot: true, Log: config.Log}
+	switch {
+	case config.Server != "":
+		c, err := ofServer(config.Server)
+		return c, func() {}, err
+	case config.ClickHouse != "":
+		n, err := node.Open(ctx, local)
+		if err != nil {
+			return nil, nil, err
+		}
+		c, stop := InProcess(n.Handler)
+		return c, func() { stop(); n.Close() }, nil
+	}
+	return ofFolder(ctx, local)
+}
+
+func ofServer(address string) (*client.Client, error) {
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	base, err := url.Parse(address)
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+		// The parser's error would quote a password.
+		return nil, command.Usagef("--server is not an HTTP URL; write it like http://127.0.0.1:7470")
+	}
+	return &client.Client{Base: base, HTTP: &http.Client{}, Unanswered: func(_ context.Context, cause error) error {
+		if failure, ok := errors.AsType[*net.OpError](cause); ok {
+			cause = failure.Err
+		}
+		return fmt.Errorf("cannot reach Fleetline at %s (%w); check --server, and that `fleetline up` or `fleetline serve` runs there", base.Host, cause)
+	}}, nil
+}
+
+// dialing returns a client that has no network address.
+func dialing(dial func(context.Context) (net.Conn, error)) *client.Client {
+	transport := &http.Transport{
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx) },
+		// An idle connection would only delay a holder that wants to leave.
+		DisableKeepAlives: true,
+	}
+	return &client.Client{
+		Base: &url.URL{Scheme: "http", Host: "localhost"}, HTTP: &http.Client{Transport: transport},
+		Unanswered: func(_ context.Context, cause error) error { return cause },
+	}
+}

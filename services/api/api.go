@@ -1,0 +1,100 @@
+// Package api is Fleetline's HTTP interface, which openapi.json describes.
+// Every command that reads or imports is a client of it.
+package api
+
+import (
+	"context"
+	_ "embed"
+	"net/http"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/rs/zerolog"
+
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+	"github.com/fleetline/fleetline/services/monitor"
+)
+
+// Prefix begins every path of the API.
+const Prefix = "/api/v1"
+
+// How long a request may take.
+const (
+	RequestTimeout = time.Minute
+	// BulkTimeout is for /export and /sync, whose work grows with the data.
+	BulkTimeout = time.Hour
+)
+
+//go:embed openapi.json
+var openAPI []byte
+
+// Pipeline is the way into the store.
+type Pipeline interface {
+	// Publish returns once the stream holds the batch. Without a stream it returns ErrNoStream.
+	Publish(ctx context.Context, cluster string, batch record.Batch) error
+	// CatchUp returns once all that was published before the call is stored and analysed.
+	CatchUp(ctx context.Context) error
+	// Migrated says why the store cannot be read yet, or returns nil.
+	Migrated() error
+}
+
+// Config is what the API answers from.
+type Config struct {
+	Store    *store.Store
+	Pipeline Pipeline
+	// Page answers the paths outside the API.
+	Page    http.Handler
+	Ready   func(context.Context) error
+	Metrics *prometheus.Registry
+	Log     zerolog.Logger
+}
+
+type server struct {
+	Config
+	requests *prometheus.HistogramVec
+}
+
+// Handler serves the API, the page, /healthz, /readyz and /metrics. On a network it belongs behind Guard.
+func Handler(config Config) *chi.Mux {
+	s := &server{Config: config, requests: newRequestMetric(config.Metrics)}
+	api := chi.NewRouter()
+	api.Use(s.observe)
+	api.NotFound(func(w http.ResponseWriter, _ *http.Request) {
+		writeError(w, newError(CodeNotFound, "the API has no such path; %s/openapi.json lists them", Prefix))
+	})
+	api.MethodNotAllowed(refuseMethod(api))
+	api.Get("/v1/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(openAPI)
+	})
+	api.Get("/v1/findings", s.handle(RequestTimeout, s.findings))
+	api.Get("/v1/findings/{id}", s.handle(RequestTimeout, s.finding))
+	api.Get("/v1/deletions", s.handle(RequestTimeout, s.deletions))
+	api.Get("/v1/recreations", s.handle(RequestTimeout, s.recreations))
+	api.Get("/v1/clusters", s.handle(RequestTimeout, s.clusters))
+	api.Get("/v1/why", s.handle(RequestTimeout, s.why))
+	api.Get("/v1/history", s.handle(RequestTimeout, s.history))
+	api.Get("/v1/export", s.handle(BulkTimeout, s.export))
+	api.Post("/v1/sql", s.handle(RequestTimeout, s.sql))
+	api.Post("/v1/ingest", s.handle(RequestTimeout, s.ingest))
+	api.Post("/v1/sync", s.handle(BulkTimeout, s.sync))
+
+	router := monitor.Router(config.Metrics, config.Ready)
+	router.Mount("/api", api)
+	router.NotFound(http.TimeoutHandler(config.Page, RequestTimeout, "the page took too long").ServeHTTP)
+	return router
+}
+
+func refuseMethod(api *chi.Mux) http.HandlerFunc {
+	return func(w http.ResponseWriter, request *http.Request) {
+		// Each path has one of the two methods.
+		allowed := http.MethodGet
+		if api.Match(chi.NewRouteContext(), http.MethodPost, chi.RouteContext(request.Context()).RoutePath) {
+			allowed = http.MethodPost
+		}
+		w.Header().Set("Allow", allowed)
+		writeError(w, newError(CodeWrongMethod, "this path takes only %s", allowed))
+	}
+}

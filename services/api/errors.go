@@ -1,0 +1,99 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/fleetline/fleetline/queries/adhoc"
+	"github.com/fleetline/fleetline/queries/conclusion"
+	"github.com/fleetline/fleetline/queries/export"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/history"
+	"github.com/fleetline/fleetline/queries/lookup"
+	"github.com/fleetline/fleetline/queries/why"
+)
+
+// Code is the part of an error that programs may depend on.
+type Code string
+
+// Each code has one HTTP status.
+const (
+	CodeBadRequest   Code = "bad-request"
+	CodeQueryRefused Code = "query-refused"
+	CodeQueryFailed  Code = "query-failed"
+	CodeForbidden    Code = "forbidden"
+	CodeNotFound     Code = "not-found"
+	CodeWrongMethod  Code = "wrong-method"
+	CodeAmbiguous    Code = "ambiguous"
+	CodeTooLarge     Code = "too-large"
+	CodeInternal     Code = "internal"
+	CodeUnavailable  Code = "unavailable"
+	CodeTimeout      Code = "timeout"
+)
+
+var statuses = map[Code]int{
+	CodeBadRequest:   http.StatusBadRequest,
+	CodeQueryRefused: http.StatusBadRequest,
+	CodeQueryFailed:  http.StatusBadRequest,
+	CodeForbidden:    http.StatusForbidden,
+	CodeNotFound:     http.StatusNotFound,
+	CodeWrongMethod:  http.StatusMethodNotAllowed,
+	CodeAmbiguous:    http.StatusConflict,
+	CodeTooLarge:     http.StatusRequestEntityTooLarge,
+	CodeInternal:     http.StatusInternalServerError,
+	CodeUnavailable:  http.StatusServiceUnavailable,
+	CodeTimeout:      http.StatusGatewayTimeout,
+}
+
+// Error is why a request failed. The message says what to do.
+type Error struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Failure is the body of every answer that is not a success.
+type Failure struct {
+	Error *Error `json:"error"`
+}
+
+// ErrNoStream is the answer of a query service that was given only a database.
+var ErrNoStream = newError(CodeUnavailable, "this server has no stream to take records; start it with --nats, or give --nats to import")
+
+func newError(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func writeError(w http.ResponseWriter, failure *Error) {
+	_ = writeJSON(w, statuses[failure.Code], Failure{failure})
+}
+
+func classify(err error) *Error {
+	code := CodeInternal
+	switch known, isKnown := errors.AsType[*Error](err); {
+	case isKnown:
+		return known
+	case errors.Is(err, conclusion.ErrBadCursor), errors.Is(err, history.ErrBadCursor), errors.Is(err, lookup.ErrBadName):
+		code = CodeBadRequest
+	case errors.Is(err, finding.ErrNotFound), errors.Is(err, export.ErrEmpty), errors.Is(err, why.ErrNotYet),
+		is[*lookup.NotFound](err), is[*history.Absent](err):
+		code = CodeNotFound
+	case is[*lookup.Ambiguous](err):
+		code = CodeAmbiguous
+	case is[*adhoc.Refused](err):
+		code = CodeQueryRefused
+	case is[*adhoc.Failed](err):
+		code = CodeQueryFailed
+	case errors.Is(err, context.DeadlineExceeded):
+		return newError(CodeTimeout, "the request took too long (%s); narrow it, or try again", err)
+	}
+	return &Error{Code: code, Message: err.Error()}
+}
+
+func is[E error](err error) bool {
+	_, found := errors.AsType[E](err)
+	return found
+}

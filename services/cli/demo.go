@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetline/fleetline/ingest/files"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/services/access"
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/demo"
+	"github.com/fleetline/fleetline/services/folder"
+	"github.com/fleetline/fleetline/services/importer"
+	"github.com/fleetline/fleetline/services/monitor"
+	"github.com/fleetline/fleetline/services/node"
+)
+
+func demoCommand() *cobra.Command {
+	f := serviceFlags{Service: node.Service{Listen: monitor.DemoAddress, API: true}}
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Load the bundled incidents and serve them; needs no cluster",
+		Args:  command.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			recordings, edition, err := demo.Load()
+			if err != nil {
+				return err
+			}
+			data, err := folder.FindDemo(f.Data, edition)
+			if err != nil {
+				return err
+			}
+			f.Data = string(data)
+			f.Prepare = func(ctx context.Context, n *node.Node, url string) (func(context.Context) error, error) {
+				findings, err := loadDemo(ctx, n, recordings)
+				if err != nil {
+					return nil, err
+				}
+				out := cmd.OutOrStdout()
+				return nil, printText(out, findingsTable(findings, terminalWidth(out))+invitation(findings, f.Data, url))
+			}
+			return f.run(cmd, nil)
+		},
+	}
+	f.addLocal(cmd.Flags())
+	cmd.Flag("data").Usage = "the data `folder` (default: one of the demo's own in the user's data home)"
+	return cmd
+}
+
+func loadDemo(ctx context.Context, n *node.Node, recordings []demo.Recording) ([]finding.Finding, error) {
+	c, done := access.InProcess(n.Handler)
+	defer done()
+	for _, recording := range recordings {
+		if _, err := importer.Import(ctx, bytes.NewReader(recording.Data), files.Options{}, c); err != nil {
+			return nil, fmt.Errorf("%s: %w", recording.Name, err)
+		}
+	}
+	if _, err := c.Sync(ctx); err != nil {
+		return nil, err
+	}
+	return all[finding.Finding](ctx, c, "findings", nil)
+}
+
+// invitation gives commands that work as printed, from any folder.
+func invitation(findings []finding.Finding, data, url string) string {
+	program := os.Args[0]
+	if absolute, err := filepath.Abs(program); err == nil && strings.ContainsRune(program, filepath.Separator) {
+		program = absolute
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "\nOpen %s, or try these in another terminal. Ctrl-C stops the server; they work without it too.\n\n", url)
+	suggest := func(line string) {
+		fmt.Fprintf(&text, "  %s%s %s\n", phrase.Command(program), strings.TrimPrefix(line, "fleetline"), phrase.Command("--data", data))
+	}
+	shown := map[string]bool{}
+	for _, f := range findings {
+		if !shown[f.Type] {
+			shown[f.Type] = true
+			suggest(phrase.Fleetline("why", f.Key()))
+		}
+	}
+	for _, f := range findings {
+		if f.Type == finding.Stall {
+			suggest(phrase.Fleetline("history", f.Key()))
+			break
+		}
+	}
+	suggest(phrase.Command("fleetline", "sql", "SELECT cluster, kind, name, duration_seconds FROM deletions ORDER BY duration_seconds DESC LIMIT 5"))
+	return text.String() + "\n"
+}

@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
+
+	"github.com/fleetline/fleetline/queries/history"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/services/client"
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/moment"
+	"github.com/fleetline/fleetline/services/terminal"
+)
+
+func historyCommand() *cobra.Command {
+	var (
+		from   source
+		object objectFlags
+		within timeRange
+		at     moment.Flag
+	)
+	cmd := &cobra.Command{
+		Use:   "history KIND/NAME [-n NAMESPACE] [--at TIME]",
+		Short: "Show an object's first version and then each diff, or the object as it was",
+		Example: `  fleetline history deploy/web -n shop --since 2h
+  fleetline history cm/settings --at 2026-03-01T09:30:00Z`,
+		Args: objectArgs,
+	}
+	format := addOutputFlag(cmd.Flags())
+	object.add(cmd.Flags())
+	cmd.Flags().Var(&at, "at", "show the object as it was then; written like --since")
+	within.add(cmd.Flags())
+	from.add(cmd.Flags())
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := within.check(); err != nil {
+			return err
+		}
+		query := object.parameters(args)
+		if at.IsZero() {
+			return from.ask(cmd, func(c *client.Client) error { return printVersions(cmd, c, query.with(within).values(), format.Value) })
+		}
+		if cmd.Flags().Changed("since") || cmd.Flags().Changed("until") {
+			return command.Usagef("--at asks for one version, so it does not go with --since or --until")
+		}
+		query["at"] = at.String()
+		return from.ask(cmd, func(c *client.Client) error {
+			return printSnapshot(cmd.Context(), cmd.OutOrStdout(), c, query.values(), format.Value)
+		})
+	}
+	return cmd
+}
+
+func printVersions(cmd *cobra.Command, c *client.Client, query url.Values, format string) error {
+	ctx, out := cmd.Context(), cmd.OutOrStdout()
+	if format == asJSON {
+		return printList(ctx, out, c, "history", query)
+	}
+	if format == asCSV {
+		versions, err := all[history.Version](ctx, c, "history", query)
+		if err != nil {
+			return err
+		}
+		return printCSV(out, versionRows(versions...))
+	}
+	separator := ""
+	err := client.Each(ctx, c, "history", query, func(version history.Version) error {
+		text, err := versionText(version)
+		if err != nil {
+			return err
+		}
+		text, separator = separator+text, "\n"
+		return printText(out, text)
+	})
+	if err == nil && separator == "" {
+		tell(cmd, "The object has no version in that range. To see how it stood then, use --at.")
+	}
+	return err
+}
+
+func printSnapshot(ctx context.Context, out io.Writer, c *client.Client, query url.Values, format string) error {
+	var snapshot history.Snapshot
+	if err := c.Get(ctx, "history", query, &snapshot); err != nil {
+		return err
+	}
+	switch {
+	case snapshot.Version.Problem != "":
+		return fmt.Errorf("%s cannot be shown as it was then: %s", snapshot.Subject.Ref, snapshot.Version.Problem)
+	case format == asJSON:
+		return printJSON(out, snapshot)
+	case format == asCSV:
+		return printCSV(out, versionRows(snapshot.Version))
+	}
+	text, err := versionText(snapshot.Version)
+	if err != nil {
+		return err
+	}
+	return printText(out, comments(snapshot.Notes...)+text)
+}
+
+// versionText puts what is said about a version in comments, so that a whole one stays valid YAML.
+func versionText(v history.Version) (string, error) {
+	heading := fmt.Sprintf("%s  %s  version %s", versionTime(v), v.Op, v.ResourceVersion)
+	if v.ActorSource != record.ActorUnknown {
+		heading += "  by " + v.Actor
+	}
+	if v.Class != "" {
+		heading += "  (" + string(v.Class) + ")"
+	}
+	switch {
+	case v.Problem != "":
+		return comments(heading, "It cannot be shown: "+v.Problem), nil
+	case len(v.Object) > 0:
+		object, err := objectYAML(v.Object)
+		return comments(heading) + object, err
+	}
+	return comments(heading) + v.Diff, nil
+}
+
+func versionTime(v history.Version) string {
+	// Every digit, so that --at with this time gives this version.
+	const layout = "2006-01-02T15:04:05.000000Z"
+	switch {
+	case v.Precision == record.Second:
+		return v.Time.UTC().Format(time.RFC3339)
+	case v.Precision != record.Interval:
+		return v.Time.UTC().Format(layout)
+	case v.Earliest.IsZero():
+		return "by " + v.Time.UTC().Format(layout)
+	}
+	return "between " + v.Earliest.UTC().Format(layout) + " and " + v.Time.UTC().Format(layout)
+}
+
+func comments(lines ...string) string {
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString("# " + terminal.Line(line) + "\n")
+	}
+	return text.String()
+}
+
+// objectYAML leaves out managedFields, as kubectl does. -o json has them.
+func objectYAML(object json.RawMessage) (string, error) {
+	decoder := json.NewDecoder(strings.NewReader(string(object)))
+	decoder.UseNumber()
+	var tree map[string]any
+	if err := decoder.Decode(&tree); err != nil {
+		return "", err
+	}
+	if metadata, ok := tree["metadata"].(map[string]any); ok {
+		delete(metadata, "managedFields")
+	}
+	text, err := yaml.Marshal(tree)
+	return string(text), err
+}
+
+func versionRows(versions ...history.Version) [][]string {
+	rows := [][]string{{"time", "precision", "op", "uid", "resource_version", "actor", "class", "paths", "object", "diff", "problem"}}
+	for _, v := range versions {
+		rows = append(rows, []string{exactTime(v.Time), string(v.Precision), string(v.Op), v.UID, v.ResourceVersion, v.Actor,
+			string(v.Class), strings.Join(v.Paths, "\n"), string(v.Object), v.Diff, v.Problem})
+	}
+	return rows
+}

@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// objectFlags narrow a name that fits several objects.
+type objectFlags struct{ namespace, cluster string }
+
+func (o *objectFlags) add(flags *pflag.FlagSet) {
+	flags.StringVarP(&o.namespace, "namespace", "n", "", "the object's `namespace`, needed only if the name is in several")
+	flags.StringVar(&o.cluster, "cluster", "", "the `name` of the object's cluster, needed only if the name is in several")
+}
+
+func (o *objectFlags) parameters(args []string) parameters {
+	return parameters{"name": strings.Join(args, "/"), "namespace": o.namespace, "cluster": o.cluster}
+}
+
+// objectArgs takes KIND/NAME or KIND NAME, as kubectl does.
+func objectArgs(cmd *cobra.Command, args []string) error {
+	if len(args) == 1 && strings.Contains(args[0], "/") || len(args) == 2 && !strings.Contains(args[0], "/") {
+		return nil
+	}
+	return fmt.Errorf("%s takes one object as KIND/NAME, like ns/shop or deploy/web", cmd.Name())
+}

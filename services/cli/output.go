@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/terminal"
+)
+
+// The values of -o.
+const (
+	asTable = "table"
+	asJSON  = "json"
+	asCSV   = "csv"
+)
+
+func addOutputFlag(flags *pflag.FlagSet) *command.Choice {
+	format := &command.Choice{Value: asTable, Allowed: []string{asTable, asJSON, asCSV}}
+	flags.VarP(format, "output", "o", "the form of the output")
+	return format
+}
+
+// terminalWidth is 0 if out is not a terminal.
+func terminalWidth(out io.Writer) int {
+	file, isFile := out.(*os.File)
+	if !isFile {
+		return 0
+	}
+	width, _, _ := term.GetSize(int(file.Fd()))
+	return max(width, 0)
+}
+
+// printText is the one way to stdout.
+func printText(out io.Writer, text string) error {
+	_, err := io.WriteString(out, terminal.Text(text))
+	return err
+}
+
+func printJSON(out io.Writer, value any) error {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return printText(out, text.String())
+}
+
+// align gives each row one line, whatever its cells hold.
+func align(rows [][]string) string {
+	var text bytes.Buffer
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = terminal.Line(cell)
+		}
+		_, _ = io.WriteString(columns, strings.Join(cells, "\t")+"\n") // A buffer takes everything.
+	}
+	_ = columns.Flush()
+	return text.String()
+}
+
+var (
+	number = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?$`)
+	// A spreadsheet may skip blanks before it decides that a cell is a formula.
+	formula = regexp.MustCompile(`^\s*[-+=@]`)
+)
+
+// printCSV puts an apostrophe before a cell that a spreadsheet would run.
+func printCSV(out io.Writer, rows [][]string) error {
+	for _, row := range rows {
+		for i, cell := range row {
+			if formula.MatchString(cell) && !number.MatchString(cell) {
+				row[i] = "'" + cell
+			}
+		}
+	}
+	var text strings.Builder
+	if err := csv.NewWriter(&text).WriteAll(rows); err != nil {
+		return err
+	}
+	return printText(out, text.String())
+}
+
+// exactTime is for CSV, which keeps all that JSON has.
+func exactTime(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }

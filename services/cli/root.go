@@ -1,0 +1,56 @@
+// Package cli defines fleetline's commands, one to a file. Those that read or
+// import do so through the HTTP API, so they cannot disagree with it.
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetline/fleetline/schema/store/engine"
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/shipper"
+)
+
+// Root returns the command with all its subcommands.
+func Root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "fleetline",
+		Short: "A flight recorder for Kubernetes fleets",
+		Long: `Fleetline records every change on every cluster, and answers with evidence why a
+deletion was slow, who brought an object back, and what is writing in a loop.
+It only reads clusters.
+
+Start with ` + "`fleetline demo`, or with `fleetline up`" + ` to record your current context.
+Every flag can also be set in the environment: --stall-after as FLEETLINE_STALL_AFTER.`,
+	}
+	cobra.EnableCommandSorting = false
+	addGroup(root, "Record", demoCommand(), upCommand(), importCommand())
+	addGroup(root, "Ask", findingsCommand(), whyCommand(), historyCommand(), sqlCommand(), exportCommand())
+	addGroup(root, "Run one service", shipper.Command("ship"), sinkCommand(), serveCommand())
+	root.AddCommand(&cobra.Command{
+		Use:   "version",
+		Short: "Print the version, and where the engine is",
+		Args:  command.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			library, err := engine.FindLibrary()
+			if err != nil {
+				library = "not found"
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "fleetline version %s\nengine %s: %s\n", command.Version(), engine.Version, library)
+			return err
+		},
+	})
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
+// tell writes a line for the person, apart from the data on stdout.
+func tell(cmd *cobra.Command, format string, args ...any) { cmd.PrintErrf(format+"\n", args...) }

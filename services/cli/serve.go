@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/monitor"
+	"github.com/fleetline/fleetline/services/node"
+)
+
+func serveCommand() *cobra.Command {
+	f := serviceFlags{Service: node.Service{Config: node.Config{Analyse: true}, Listen: monitor.ServeAddress, API: true}}
+	cmd := &cobra.Command{
+		Use:   "serve [--clickhouse DSN] [--nats URL]",
+		Short: "Run the analyser, and serve the API and the page",
+		Long: `Run the analyser, and serve the API and the page.
+With --clickhouse it waits for a sink to set the database up, and needs --nats only to take imports.
+Without --clickhouse it holds the data folder, and runs the sink too.`,
+		Example: "  fleetline serve --clickhouse clickhouse://127.0.0.1:9000/fleetline",
+		Args:    command.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd, nil) },
+	}
+	f.add(cmd.Flags())
+	return cmd
+}

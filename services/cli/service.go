@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/fleetline/fleetline/queries/analysis"
+	"github.com/fleetline/fleetline/schema/store"
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/folder"
+	"github.com/fleetline/fleetline/services/monitor"
+	"github.com/fleetline/fleetline/services/node"
+)
+
+// serviceFlags fill in a node.Service.
+type serviceFlags struct {
+	node.Service
+	natsListen monitor.Address
+	replicated bool
+}
+
+func (f *serviceFlags) addLocal(flags *pflag.FlagSet) {
+	folder.AddFlag(flags, &f.Data)
+	flags.Var(&f.Listen, "listen", "where to serve HTTP")
+	flags.BoolVar(&f.AnyHost, "allow-remote", false, "allow listening beyond loopback, although nothing asks for a login")
+	flags.DurationVar(&f.Analysis.StallAfter, "stall-after", analysis.Defaults.StallAfter, "how long beyond its grace period a deletion may take before it is a stall")
+	flags.IntVar(&f.Analysis.HotWrites, "hot-writes", analysis.Defaults.HotWrites, "how many meaningless writes to one object in a minute make a hot loop")
+}
+
+func (f *serviceFlags) add(flags *pflag.FlagSet) {
+	f.addLocal(flags)
+	flags.StringVar(&f.NATS, "nats", "", "the `URL` of a NATS server (default: an embedded one)")
+	flags.Var(&f.natsListen, "nats-listen", "open the embedded NATS server to other processes' shippers")
+	flags.StringVar(&f.ClickHouse, "clickhouse", "", "the `DSN` of a ClickHouse server (default: the embedded engine)")
+	flags.BoolVar(&f.replicated, "replicated", false, "create replicated tables; the database must exist, with the Replicated engine")
+}
+
+func (f *serviceFlags) check() error {
+	switch {
+	case f.API && !f.AnyHost && !f.Listen.IsLoopback():
+		return command.Usagef("--listen %s would let anyone on the network read and add records, with no login; put a proxy that checks logins in front, and add --allow-remote", f.Listen)
+	case f.natsListen != "" && !f.AnyHost && !f.natsListen.IsLoopback():
+		return command.Usagef("--nats-listen %s would let anyone on the network read and add records, with no login; use a NATS server of your own with --nats, or add --allow-remote", f.natsListen)
+	case f.natsListen != "" && f.NATS != "":
+		return command.Usagef("--nats-listen is for the embedded NATS server, which --nats replaces; give only one")
+	case f.natsListen != "" && f.ClickHouse != "" && !f.Sink:
+		return command.Usagef("with --clickhouse the sink has the embedded NATS server; give --nats-listen to `fleetline sink`")
+	case f.replicated && f.ClickHouse == "":
+		return command.Usagef("--replicated needs --clickhouse")
+	case f.Analysis.StallAfter <= 0:
+		return command.Usagef("--stall-after must be above 0")
+	case f.Analysis.HotWrites < 2:
+		return command.Usagef("--hot-writes must be at least 2")
+	}
+	return nil
+}
+
+// run checks the flags, calls setUp if there is one, and serves until a signal.
+func (f *serviceFlags) run(cmd *cobra.Command, setUp func() error) error {
+	if err := f.check(); err != nil {
+		return err
+	}
+	f.Command, f.NATSListen, f.Log = cmd.Name(), string(f.natsListen), *zerolog.Ctx(cmd.Context())
+	if f.replicated {
+		f.Tables = store.Replicated
+	}
+	if setUp != nil {
+		if err := setUp(); err != nil {
+			return err
+		}
+	}
+	return command.Service(cmd.Context(), f.Run)
+}

@@ -1,0 +1,24 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/monitor"
+	"github.com/fleetline/fleetline/services/node"
+)
+
+func sinkCommand() *cobra.Command {
+	f := serviceFlags{Service: node.Service{Config: node.Config{Sink: true}, Listen: monitor.SinkAddress}}
+	cmd := &cobra.Command{
+		Use:   "sink [--nats URL] [--clickhouse DSN]",
+		Short: "Move records from NATS into ClickHouse",
+		Long: `Move records from NATS into ClickHouse, after bringing its tables up to this release.
+Without --clickhouse the sink holds the data folder, and runs the analyser too.`,
+		Example: "  fleetline sink --nats nats://127.0.0.1:4222 --clickhouse clickhouse://127.0.0.1:9000/fleetline",
+		Args:    command.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd, nil) },
+	}
+	f.add(cmd.Flags())
+	return cmd
+}

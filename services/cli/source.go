@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"errors"
+	"net/url"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/fleetline/fleetline/services/access"
+	"github.com/fleetline/fleetline/services/api"
+	"github.com/fleetline/fleetline/services/client"
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/folder"
+	"github.com/fleetline/fleetline/services/moment"
+)
+
+// source says where a one-shot command's data is.
+type source struct {
+	access.Config
+	nats string
+}
+
+func (s *source) add(flags *pflag.FlagSet) {
+	folder.AddFlag(flags, &s.Data)
+	flags.StringVar(&s.Server, "server", "", "the `URL` of a running fleetline up or serve, instead of the data folder")
+	flags.StringVar(&s.ClickHouse, "clickhouse", "", "the `DSN` of a ClickHouse server, instead of the data folder")
+	// A reader takes it too, so that a script can give every command the same flags.
+	flags.StringVar(&s.nats, "nats", "", "the `URL` of a NATS server, for import to publish to; no other one-shot command uses it")
+}
+
+// settle lets a flag override FLEETLINE_SERVER, which otherwise comes first.
+func (s *source) settle(cmd *cobra.Command) error {
+	given := cmd.Flags().Changed
+	if given("server") && given("clickhouse") {
+		return command.Usagef("--server and --clickhouse both say where the data is; give only one")
+	}
+	if !given("server") && (given("data") || given("clickhouse")) {
+		s.Server = ""
+	}
+	s.Command, s.Log = cmd.Name(), *zerolog.Ctx(cmd.Context())
+	return nil
+}
+
+// ask gives question a client for as long as it runs.
+func (s *source) ask(cmd *cobra.Command, question func(*client.Client) error) error {
+	if err := s.settle(cmd); err != nil {
+		return err
+	}
+	c, done, err := access.Open(cmd.Context(), s.Config)
+	if err != nil {
+		return err
+	}
+	defer done()
+	err = question(c)
+	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Code == api.CodeBadRequest {
+		return command.Usagef("%w", err)
+	}
+	return err
+}
+
+// timeRange is --since and --until.
+type timeRange struct{ since, until moment.Flag }
+
+func (r *timeRange) add(flags *pflag.FlagSet) {
+	flags.Var(&r.since, "since", "leave out what is earlier: "+moment.Forms)
+	flags.Var(&r.until, "until", "leave out what is later; written like --since")
+}
+
+func (r *timeRange) check() error {
+	if !r.until.IsZero() && r.since.After(r.until.Time) {
+		return command.Usagef("--since (%s) is later than --until (%s)", &r.since, &r.until)
+	}
+	return nil
+}
+
+// parameters is a query string in the making. Empty values are left out.
+type parameters map[string]string
+
+func (p parameters) with(r timeRange) parameters {
+	p["since"], p["until"] = r.since.String(), r.until.String()
+	return p
+}
+
+func (p parameters) values() url.Values {
+	values := url.Values{}
+	for name, value := range p {
+		if value != "" {
+			values.Set(name, value)
+		}
+	}
+	return values
+}

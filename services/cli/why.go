@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetline/fleetline/queries/why"
+	"github.com/fleetline/fleetline/services/client"
+	"github.com/fleetline/fleetline/services/moment"
+)
+
+// Prose is hard to read beyond this width, and a pipe has none of its own.
+const proseWidth = 120
+
+func whyCommand() *cobra.Command {
+	var (
+		from   source
+		object objectFlags
+		until  moment.Flag
+	)
+	cmd := &cobra.Command{
+		Use:   "why KIND/NAME [-n NAMESPACE] [--cluster NAME]",
+		Short: "Tell one object's story and its root cause, even if it is long gone",
+		Example: `  fleetline why ns/installer
+  fleetline why deploy web -n shop --cluster edge-1`,
+		Args: objectArgs,
+	}
+	format := addOutputFlag(cmd.Flags())
+	object.add(cmd.Flags())
+	cmd.Flags().Var(&until, "until", "tell of what had begun by then: "+moment.Forms)
+	from.add(cmd.Flags())
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		query, out := object.parameters(args), cmd.OutOrStdout()
+		query["until"] = until.String()
+		return from.ask(cmd, func(c *client.Client) error {
+			if format.Value == asJSON {
+				var story json.RawMessage
+				if err := c.Get(cmd.Context(), "why", query.values(), &story); err != nil {
+					return err
+				}
+				return printJSON(out, story)
+			}
+			var story why.Story
+			if err := c.Get(cmd.Context(), "why", query.values(), &story); err != nil {
+				return err
+			}
+			if format.Value == asCSV {
+				return printCSV(out, timelineRows(story))
+			}
+			return printText(out, story.Text(min(cmp.Or(terminalWidth(out), proseWidth), proseWidth)))
+		})
+	}
+	return cmd
+}
+
+func timelineRows(story why.Story) [][]string {
+	rows := [][]string{{"time", "confidence", "text", "cluster", "api_group", "kind", "namespace", "name", "uid", "resource_version"}}
+	for _, e := range story.Timeline {
+		rows = append(rows, []string{exactTime(e.Time), string(e.Confidence), e.Text,
+			e.Object.Cluster, e.Object.Group, e.Object.Kind, e.Object.Namespace, e.Object.Name, e.Object.UID, e.ResourceVersion})
+	}
+	return rows
+}

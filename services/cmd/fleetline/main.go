@@ -1,0 +1,11 @@
+// Command fleetline is a flight recorder for Kubernetes fleets.
+package main
+
+import (
+	"os"
+
+	"github.com/fleetline/fleetline/services/cli"
+	"github.com/fleetline/fleetline/services/command"
+)
+
+func main() { os.Exit(command.Execute(cli.Root())) }

@@ -1,0 +1,60 @@
+package node
+
+import (
+	"context"
+	"net/http"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fleetline/fleetline/services/api"
+	"github.com/fleetline/fleetline/services/monitor"
+)
+
+// Service is a node that listens on the network until it is stopped.
+type Service struct {
+	Config
+	Listen monitor.Address
+	// API serves the API and the page beside /healthz, /readyz and /metrics.
+	API bool
+	// AnyHost is api.Guard's.
+	AnyHost bool
+	// Prepare, if set, is called before the first request. It may return work to run beside the node.
+	Prepare func(ctx context.Context, n *Node, url string) (work func(context.Context) error, err error)
+}
+
+// Run blocks until ctx ends or a part fails.
+func (s Service) Run(ctx context.Context) error {
+	n, err := Open(ctx, s.Config)
+	if err != nil {
+		return err
+	}
+	defer n.Close()
+	listener, err := monitor.Listen(s.Listen)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+
+	var work func(context.Context) error
+	if s.Prepare != nil {
+		if work, err = s.Prepare(ctx, n, monitor.URL(listener)); err != nil {
+			return err
+		}
+	}
+	var handler http.Handler = monitor.Router(n.Metrics, n.Ready)
+	if s.API {
+		handler = api.Guard(n.Handler, s.AnyHost)
+	}
+	log := s.Log
+	if n.hold != nil {
+		log = log.With().Str("data", string(n.hold.Folder)).Logger()
+	}
+	monitor.Announce(log, listener)
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return monitor.Serve(ctx, listener, handler, monitor.Grace, s.Log) })
+	if work != nil {
+		group.Go(func() error { return work(ctx) })
+	}
+	return group.Wait()
+}
