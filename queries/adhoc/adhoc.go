@@ -1,0 +1,131 @@
+// Package adhoc runs a user's SQL, which may read Fleetline's data and nothing else.
+//
+// readonly=1 is no sandbox on the embedded engine, so the boundary is a check of
+// the engine's own syntax tree, made before any of the query is evaluated.
+package adhoc
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed format.sql
+	formatSQL string
+	//go:embed views.sql
+	viewsSQL string
+	//go:embed columns.sql
+	columnsSQL string
+)
+
+// MaxQueryBytes is the longest query. It travels as a URL parameter, which a server limits.
+const MaxQueryBytes = 32 << 10
+
+// Limits bound one query. A field that is not positive takes its default.
+type Limits struct {
+	Time        time.Duration
+	MemoryBytes int64
+	// Rows cuts the result short. The other limits fail the query.
+	Rows        int
+	ResultBytes int64
+}
+
+// DefaultLimits leave room for ingestion on a laptop.
+var DefaultLimits = Limits{Time: 30 * time.Second, MemoryBytes: 1 << 30, Rows: 10_000, ResultBytes: 64 << 20}
+
+func (l Limits) orDefaults() Limits {
+	return Limits{
+		Time:        cmp.Or(max(l.Time, 0), DefaultLimits.Time),
+		MemoryBytes: cmp.Or(max(l.MemoryBytes, 0), DefaultLimits.MemoryBytes),
+		Rows:        cmp.Or(max(l.Rows, 0), DefaultLimits.Rows),
+		ResultBytes: cmp.Or(max(l.ResultBytes, 0), DefaultLimits.ResultBytes),
+	}
+}
+
+// Run answers one SELECT, SHOW TABLES or DESCRIBE. A *Refused or a *Failed is the user's error.
+func Run(ctx context.Context, db *store.Store, sql string, limits Limits) (Result, error) {
+	// The driver would replace the time limit with one taken from a deadline.
+	undated, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+
+	limits = limits.orDefaults()
+	r := runner{db: db, limits: limits, deadline: time.Now().Add(limits.Time)}
+	result, err := r.run(undated, sql)
+	switch {
+	case ctx.Err() != nil:
+		return Result{}, ctx.Err()
+	case err != nil:
+		return Result{}, r.explain(err)
+	}
+	return result, nil
+}
+
+type runner struct {
+	db       *store.Store
+	limits   Limits
+	deadline time.Time
+}
+
+var describeTable = regexp.MustCompile("^DESCRIBE TABLE (?:(\\w+)\\.)?`?(\\w+)`?$")
+
+func (r runner) run(ctx context.Context, sql string) (Result, error) {
+	switch {
+	case strings.Trim(sql, "; \t\r\n") == "":
+		return Result{}, &Failed{Message: "it is empty; try SHOW TABLES"}
+	case len(sql) > MaxQueryBytes:
+		return Result{}, refuse("it is longer than %d KiB", MaxQueryBytes>>10)
+	}
+	var formatted, again string
+	err := r.db.Each(ctx, store.Query{SQL: formatSQL, Params: store.Params{"sql": sql}}, func(row store.Row) error {
+		return row.Scan(&formatted, &again)
+	})
+	if err != nil {
+		return Result{}, err
+	}
+
+	if formatted == "SHOW TABLES" {
+		return r.read(ctx, viewsSQL, nil)
+	}
+	if name := describeTable.FindStringSubmatch(formatted); name != nil && (name[1] == "" || name[1] == r.db.Database()) {
+		result, err := r.read(ctx, columnsSQL, store.Params{"table": name[2]})
+		if err == nil && len(result.Rows) == 0 {
+			err = &Failed{Message: fmt.Sprintf("there is no view %s; SHOW TABLES lists them", name[2])}
+		}
+		return result, err
+	}
+	if err := r.guard(ctx, formatted); err != nil {
+		return Result{}, err
+	}
+	return r.read(ctx, formatted, nil)
+}
+
+// query puts a statement under readonly=1 and what is left of the limits.
+func (r runner) query(sql string, params store.Params) store.Query {
+	return store.Query{SQL: sql, Params: params, Settings: map[string]any{
+		"readonly": 1,
+		// Zero would mean no limit.
+		"max_execution_time":    fmt.Sprintf("%.3f", max(time.Until(r.deadline), time.Millisecond).Seconds()),
+		"max_memory_usage":      r.limits.MemoryBytes,
+		"max_result_bytes":      r.limits.ResultBytes,
+		"max_threads":           2,
+		"timeout_overflow_mode": "throw",
+		"result_overflow_mode":  "throw",
+
+		"describe_compact_output":                   1,
+		"print_pretty_type_names":                   0,
+		"date_time_output_format":                   "iso",
+		"output_format_json_quote_64bit_integers":   0,
+		"output_format_json_escape_forward_slashes": 0,
+	}}
+}
+
+// subquery puts a SELECT where INTO OUTFILE and FORMAT do not parse.
+func subquery(sql string) string { return "(\n" + sql + "\n)" }
