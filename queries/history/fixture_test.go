@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"github.com/wI2L/jsondiff"
 
 	"github.com/fleetline/fleetline/ingest/redact"
 	"github.com/fleetline/fleetline/ingest/track"
@@ -52,9 +51,6 @@ type source struct {
 	name    string
 	started time.Time
 	tracker *track.Tracker
-
-	last     tree.Map
-	lastWeek time.Time
 }
 
 func newSource(t *testing.T, name string, started float64) *source {
@@ -72,20 +68,6 @@ func (s *source) observe(sighting track.Sighting, object string) {
 	records, err := s.tracker.Observe(sighting)
 	require.NoError(s.t, err)
 	s.Append(records)
-
-	// The tracker may send any version whole. These tests need to know which ones are patches.
-	body, err := json.Marshal(sighting.Object)
-	require.NoError(s.t, err)
-	change := &s.Changes[len(s.Changes)-1]
-	change.Keyframe, change.Patch = body, nil
-	if change.Previous != "" && len(s.Changes)%track.MaxPatches != 0 && record.Week(change.Time).Equal(s.lastWeek) {
-		patch, err := jsondiff.CompareWithoutMarshal(s.last, sighting.Object)
-		require.NoError(s.t, err)
-		change.Patch, err = json.Marshal(patch)
-		require.NoError(s.t, err)
-		change.Keyframe = nil
-	}
-	s.last, s.lastWeek = sighting.Object, record.Week(change.Time)
 }
 
 // listNothing is a relist that finds every object gone.
