@@ -8,7 +8,9 @@ import (
 	"github.com/fleetline/fleetline/ingest/tree"
 )
 
-func managedFields(object tree.Map) []any { return tree.Get[[]any](object, "metadata", "managedFields") }
+func managedFields(object tree.Map) []any {
+	return tree.Get[[]any](object, "metadata", "managedFields")
+}
 
 // Writer returns the manager that made the write, or "" if managedFields do not show it.
 //

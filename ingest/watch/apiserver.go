@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
@@ -18,7 +19,11 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-const requestTimeout = 15 * time.Second
+const (
+	requestTimeout = 15 * time.Second
+	// A probe that takes longer than this shows that the watches' events are held up too.
+	slowProbe = 2 * time.Second
+)
 
 // apiServer makes the requests, and keeps the server's clock.
 type apiServer struct {
@@ -30,8 +35,10 @@ type apiServer struct {
 	mu sync.Mutex
 	// offset is the server's clock less ours.
 	offset time.Duration
-	// confirmed is when the last successful probe was sent.
+	// confirmed is when the last promptly answered probe was sent.
 	confirmed time.Time
+	// probeSent is the last probe's start. probeEnded is zero while it is under way.
+	probeSent, probeEnded time.Time
 }
 
 func dial(config *rest.Config) (*apiServer, error) {
@@ -79,6 +86,15 @@ func (a *apiServer) lastConfirmed() time.Time {
 	return a.confirmed
 }
 
+// stalledAfter reports whether a probe sent after t is overdue, or has only just ended late.
+func (a *apiServer) stalledAfter(t time.Time) bool {
+	now := a.now()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	ended := cmp.Or(a.probeEnded, now)
+	return a.probeSent.After(t) && ended.Sub(a.probeSent) > slowProbe && now.Sub(ended) < promptly
+}
+
 // probe shares the watches' connection, so an answer shows that they were alive when it was sent.
 func (a *apiServer) probe(ctx context.Context) (sent time.Time, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, a.versionURL, nil)
@@ -86,19 +102,25 @@ func (a *apiServer) probe(ctx context.Context) (sent time.Time, err error) {
 		return sent, err
 	}
 	began := time.Now()
+	a.mu.Lock()
+	a.probeSent, a.probeEnded = began.Add(a.offset), time.Time{}
+	a.mu.Unlock()
 	response, err := a.http.Do(request)
-	if err != nil {
-		return sent, err
-	}
-	defer response.Body.Close()
-	_, _ = io.Copy(io.Discard, response.Body)
-	if response.StatusCode >= http.StatusInternalServerError {
-		return sent, errors.New(response.Status)
+	if err == nil {
+		_, _ = io.Copy(io.Discard, response.Body)
+		_ = response.Body.Close()
 	}
 	roundTrip := time.Since(began)
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.probeEnded = a.probeSent.Add(roundTrip)
+	if err != nil {
+		return sent, err
+	}
+	if response.StatusCode >= http.StatusInternalServerError {
+		return sent, errors.New(response.Status)
+	}
 	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
 		// Date is in whole seconds. A difference within that and the round trip is noise.
 		measured := date.Add(time.Second / 2).Sub(began.Add(roundTrip / 2))
@@ -106,13 +128,16 @@ func (a *apiServer) probe(ctx context.Context) (sent time.Time, err error) {
 			a.offset = measured
 		}
 	}
-	a.confirmed = began.Add(a.offset).UTC().Truncate(time.Microsecond)
-	return a.confirmed, nil
+	sent = began.Add(a.offset).UTC().Truncate(time.Microsecond)
+	if roundTrip <= slowProbe {
+		a.confirmed = sent
+	}
+	return sent, nil
 }
 
 // resources also returns the groups that did not answer, such as an aggregated API that is down.
-func (a *apiServer) resources() (lists []*metav1.APIResourceList, failedGroups []string, err error) {
-	lists, err = a.discovery.ServerPreferredResources()
+func (a *apiServer) resources(ctx context.Context) (lists []*metav1.APIResourceList, failedGroups []string, err error) {
+	lists, err = a.discovery.ServerPreferredResourcesWithContext(ctx)
 	if failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err); partial {
 		for groupVersion := range failed {
 			failedGroups = append(failedGroups, groupVersion.Group)
@@ -141,11 +166,13 @@ func (a *apiServer) get(ctx context.Context, path string, query url.Values, into
 	return json.NewDecoder(body).Decode(into)
 }
 
-// clusterUID is empty if namespaces may not be read.
+// clusterUID is empty if namespaces may not be listed.
 func (a *apiServer) clusterUID(ctx context.Context) string {
-	var namespace metav1.PartialObjectMetadata
-	_ = a.get(ctx, "/api/v1/namespaces/kube-system", nil, &namespace)
-	return string(namespace.UID)
+	var found metav1.PartialObjectMetadataList
+	if a.get(ctx, "/api/v1/namespaces", url.Values{"fieldSelector": {"metadata.name=kube-system"}}, &found) != nil || len(found.Items) == 0 {
+		return ""
+	}
+	return string(found.Items[0].UID)
 }
 
 // explain turns a failure to connect into what to do about it.

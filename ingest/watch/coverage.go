@@ -17,6 +17,8 @@ const settleTime = 300 * time.Millisecond
 type ledger struct {
 	open  record.Coverage
 	spans int
+	// settled is set once no kind has awaited its first list.
+	settled bool
 }
 
 func (w *Watcher) reportCoverage(ctx context.Context) {
@@ -48,19 +50,29 @@ func (w *Watcher) reportCoverage(ctx context.Context) {
 		}
 		if reachable {
 			_ = w.emit(record.Batch{Coverage: w.cover(&book, now)})
+			w.announce(&book)
 		}
 	}
 }
 
-// retryNow cuts the kinds' back-off short when the server is back.
+// announce makes the watcher ready, after the coverage that shows it has gone out.
+func (w *Watcher) announce(book *ledger) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.ready = book.settled
+}
+
+// retryNow cuts discovery's and the kinds' waits short when the server is back.
 func (w *Watcher) retryNow(reachable bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.ready = w.ready && reachable
+	if !reachable {
+		return
+	}
+	signal(w.rediscover)
 	for _, kind := range w.kinds {
-		if reachable {
-			signal(kind.wake)
-		}
+		signal(kind.wake)
 	}
 }
 
@@ -92,14 +104,15 @@ func (w *Watcher) cover(book *ledger, now time.Time) []record.Coverage {
 		}
 		watched, kind.coveredUntil = append(watched, name), now
 	}
-	if settled && !w.ready {
-		w.ready = true
+	if settled && !book.settled {
+		book.settled = true
 		w.config.Log.Info().Int("watched", len(watched)).Int("unwatched", len(unwatched)).Msg("recording")
 	}
 
 	_, offset := w.api.clock()
 	if slices.Equal(watched, book.open.Watched) && slices.Equal(watched, continuing[book.open.Until]) &&
-		maps.Equal(unwatched, book.open.Unwatched) && offset.Milliseconds() == book.open.ClockOffsetMillis && book.spans > 0 {
+		maps.Equal(unwatched, book.open.Unwatched) && offset.Milliseconds() == book.open.ClockOffsetMillis &&
+		w.clusterUID == book.open.ClusterUID && book.spans > 0 {
 		book.open.Until = now
 		return []record.Coverage{{Source: w.source, Span: book.open.Span, Since: book.open.Since, Until: now, ClockOffsetMillis: offset.Milliseconds()}}
 	}

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -40,7 +41,7 @@ func (w *Watcher) followDiscovery(ctx context.Context) {
 // discover starts a watcher for each new kind. One whose kind has gone finds that out for itself,
 // after the last deletions have reached it.
 func (w *Watcher) discover(ctx context.Context) error {
-	lists, failedGroups, err := w.api.resources()
+	lists, failedGroups, err := w.api.resources(ctx)
 	if err != nil {
 		return err
 	}
@@ -49,7 +50,10 @@ func (w *Watcher) discover(ctx context.Context) error {
 		skipped[record.GroupKind(group, "*")] = "its API does not answer"
 	}
 
+	clusterUID := w.api.clusterUID(ctx)
+
 	w.mu.Lock()
+	w.clusterUID = cmp.Or(clusterUID, w.clusterUID)
 	var all, fresh []record.KindNames
 	for _, kind := range w.kinds {
 		kind.served = false
@@ -84,7 +88,7 @@ func (w *Watcher) discover(ctx context.Context) error {
 
 	if first {
 		for _, pattern := range w.config.Rules.unused(all) {
-			w.config.Log.Warn().Str("pattern", pattern).Msg("this --include or --exclude matches nothing on the cluster")
+			w.config.Log.Warn().Str("pattern", pattern).Msg("this --include or --exclude matches no kind that the cluster has now")
 		}
 		signal(w.beatSoon)
 	}

@@ -25,6 +25,8 @@ const (
 	watchTimeout = 5 * time.Minute
 	firstRetry   = 200 * time.Millisecond
 	longestRetry = 15 * time.Second
+	// A first list may fail this often before the watcher is ready without it.
+	firstAttempts = 3
 )
 
 // Why a kind is not being watched.
@@ -35,7 +37,10 @@ const (
 	notServed    = "no longer served"
 )
 
-var errFellBehind = errors.New("the watch fell behind")
+var (
+	errFellBehind = errors.New("the watch fell behind")
+	errWentBack   = errors.New("the cluster's versions went back, as after a restore or a reinstall")
+)
 
 type endpoint struct{ apiVersion, kind, plural string }
 
@@ -55,7 +60,7 @@ type status struct {
 	liveSince time.Time
 	// completeSince is the last list: no version after it has been missed.
 	completeSince time.Time
-	// busySince is set while a record waits to be taken.
+	// busySince is set while a record waits to be taken, or a watch to be opened.
 	busySince    time.Time
 	coveredUntil time.Time
 }
@@ -72,6 +77,7 @@ type kindWatcher struct {
 	position string
 	// caughtUp is the last instant at which everything before had been received.
 	caughtUp time.Time
+	failures int
 }
 
 func (k *kindWatcher) update(change func(*status)) status {
@@ -85,7 +91,7 @@ func (k *kindWatcher) current() status { return k.update(func(*status) {}) }
 
 func (k *kindWatcher) run(ctx context.Context) {
 	for retry := firstRetry; ; {
-		began := time.Now()
+		began, resumed := time.Now(), k.position != ""
 		err := k.listAndWatch(ctx, k.current().endpoint)
 		if ctx.Err() != nil {
 			return
@@ -101,6 +107,9 @@ func (k *kindWatcher) run(ctx context.Context) {
 		if now := k.fail(err); now.problem == notServed && !now.served {
 			// Discovery wakes it. Its objects are kept: a CRD that was forced out brings them back with it.
 			delay, retry = 24*time.Hour, firstRetry
+		} else if resumed && k.position == "" {
+			// The server answers, and the gap grows until the next list.
+			delay, retry = 0, firstRetry
 		}
 		if !pause(ctx, delay, k.wake) {
 			return
@@ -109,16 +118,21 @@ func (k *kindWatcher) run(ctx context.Context) {
 }
 
 func (k *kindWatcher) fail(err error) status {
-	problem := reconnecting
+	problem, before := reconnecting, k.current().problem
+	k.failures++
 	switch {
 	case apierrors.IsForbidden(err):
 		problem = forbidden
 	case apierrors.IsNotFound(err):
 		problem, k.position = notServed, ""
-	case apierrors.IsResourceExpired(err), apierrors.IsGone(err), apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge):
+	case apierrors.IsResourceExpired(err), apierrors.IsGone(err), errors.Is(err, errWentBack),
+		apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge):
 		k.position = ""
 	}
-	if before := k.current().problem; before != problem {
+	if problem == reconnecting && before == starting && k.failures < firstAttempts {
+		problem = starting
+	}
+	if before != problem {
 		entry := k.config.Log.Debug()
 		if problem == forbidden || before == starting {
 			entry = k.config.Log.Warn()
@@ -138,6 +152,7 @@ func (k *kindWatcher) listAndWatch(ctx context.Context, at endpoint) error {
 			return err
 		}
 	}
+	k.markBusy()
 	timeout := wait.Jitter(watchTimeout, 1)
 	ctx, cancel := context.WithTimeout(ctx, timeout+requestTimeout)
 	defer cancel()
@@ -158,11 +173,17 @@ func (k *kindWatcher) listAndWatch(ctx context.Context, at endpoint) error {
 			return err
 		}
 	}
+	// The server would hold a watch from the future open, and send nothing.
+	if order, _ := record.CompareResourceVersions(present.ResourceVersion, k.position); order < 0 {
+		return errWentBack
+	}
+	live := k.api.now()
 	k.update(func(s *status) {
-		if s.problem != "" {
-			s.problem, s.liveSince = "", opened
+		if s.problem != "" || live.Sub(s.busySince) > promptly {
+			s.problem, s.liveSince = "", live
 			signal(k.beatSoon)
 		}
+		s.busySince = time.Time{}
 	})
 	return k.receive(body, opened, present.ResourceVersion)
 }
@@ -177,17 +198,18 @@ func (k *kindWatcher) receive(body io.Reader, opened time.Time, backlog string) 
 			Type   track.Action
 			Object tree.Map
 		}
+		waiting := k.api.now()
 		err := decoder.Decode(&event)
 		now := k.api.now()
 		if event.Type == "ERROR" {
 			return statusError(event.Object)
 		}
-		// A probe that the server answered well after the watch opened shows that nothing was pending then.
-		if confirmed := k.api.lastConfirmed(); confirmed.After(k.caughtUp) && confirmed.Sub(opened) > settleTime {
+		// A probe that the server answered well into this wait shows that nothing was pending then.
+		if confirmed := k.api.lastConfirmed(); confirmed.After(k.caughtUp) && confirmed.Sub(waiting) > settleTime {
 			k.caughtUp = confirmed
 		}
 		// A silent link or a suspended machine delivers late without breaking the watch.
-		silent := now.Sub(latest(k.caughtUp, opened)) > 2*k.config.Heartbeat+5*time.Second
+		silent := now.Sub(latest(k.caughtUp, waiting)) > 2*k.config.Heartbeat+5*time.Second || k.api.stalledAfter(opened)
 		switch {
 		case errors.Is(err, io.EOF):
 			if !silent && now.Sub(opened) > settleTime {
@@ -242,9 +264,13 @@ func (k *kindWatcher) report(sighting track.Sighting) error {
 	return k.send(records)
 }
 
-func (k *kindWatcher) send(records record.Batch) error {
+func (k *kindWatcher) markBusy() {
 	now := k.api.now()
 	k.update(func(s *status) { s.busySince = now })
+}
+
+func (k *kindWatcher) send(records record.Batch) error {
+	k.markBusy()
 	defer k.update(func(s *status) { s.busySince = time.Time{} })
 	return k.emit(records)
 }

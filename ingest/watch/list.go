@@ -64,12 +64,13 @@ func readPage(decoder *json.Decoder, visit func(tree.Map) error) (page metav1.Li
 	if _, err := decoder.Token(); err != nil {
 		return page, err
 	}
+	hasItems := false
 	for decoder.More() {
 		field, err := decoder.Token()
 		switch {
 		case err != nil:
 		case field == "items":
-			err = readItems(decoder, visit)
+			hasItems, err = true, readItems(decoder, visit)
 		case field == "metadata":
 			err = decoder.Decode(&page)
 		default:
@@ -79,8 +80,10 @@ func readPage(decoder *json.Decoder, visit func(tree.Map) error) (page metav1.Li
 			return page, err
 		}
 	}
-	// A list that was cut short must not pass for a whole one: the rest would count as deleted.
-	_, err = decoder.Token()
+	// Nothing else must pass for a whole list: what it lacks would count as deleted.
+	if _, err = decoder.Token(); err == nil && !hasItems {
+		err = errors.New("the answer is not a list")
+	}
 	return page, err
 }
 

@@ -27,7 +27,7 @@ var neverWatched = map[string]string{
 
 func (r Rules) check() error {
 	for _, pattern := range slices.Concat(r.Include, r.Exclude) {
-		if _, err := path.Match(pattern, ""); err != nil || strings.Contains(pattern, "/") {
+		if _, err := path.Match(pattern, ""); err != nil || strings.Contains(pattern, "/") || strings.TrimSpace(pattern) == "" {
 			return fmt.Errorf("%q is not a resource pattern; write it like secrets, deployments.apps or '*.example.com'", pattern)
 		}
 	}

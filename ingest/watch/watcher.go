@@ -9,6 +9,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -22,11 +23,15 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
+// DefaultHeartbeat keeps a large fleet's idle traffic low.
+const DefaultHeartbeat = 10 * time.Second
+
 // Config says which cluster to record, and where the records go.
 type Config struct {
-	REST      *rest.Config
-	Rules     Rules
-	Redactor  *redact.Redactor
+	REST     *rest.Config
+	Rules    Rules
+	Redactor *redact.Redactor
+	// Heartbeat is how often coverage is extended. Zero means DefaultHeartbeat.
 	Heartbeat time.Duration
 	Log       zerolog.Logger
 }
@@ -37,12 +42,11 @@ type Emit func(record.Batch) error
 
 // Watcher records one cluster.
 type Watcher struct {
-	config     Config
-	api        *apiServer
-	source     string
-	started    time.Time
-	clusterUID string
-	emit       Emit
+	config  Config
+	api     *apiServer
+	source  string
+	started time.Time
+	emit    Emit
 
 	// listSlots spares the API server a hundred lists at once.
 	listSlots  chan struct{}
@@ -53,8 +57,9 @@ type Watcher struct {
 	mu    sync.Mutex
 	kinds map[string]*kindWatcher
 	// skipped holds the kinds that have no watcher, with the reason.
-	skipped map[string]string
-	ready   bool
+	skipped    map[string]string
+	clusterUID string
+	ready      bool
 }
 
 // Connect checks that the cluster answers and accepts the credentials.
@@ -62,19 +67,20 @@ func Connect(ctx context.Context, config Config) (*Watcher, error) {
 	if err := config.Rules.check(); err != nil {
 		return nil, err
 	}
+	config.Heartbeat = cmp.Or(config.Heartbeat, DefaultHeartbeat)
 	api, err := dial(config.REST)
 	if err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be used (%w); mend it, or choose another with --kubeconfig", err)
 	}
 	if _, err = api.probe(ctx); err == nil {
-		_, _, err = api.resources()
+		_, _, err = api.resources(ctx)
 	}
 	if err != nil {
 		return nil, explain(config.REST.Host, err)
 	}
 	return &Watcher{
 		config: config, api: api,
-		source: "watch-" + rand.Text()[:12], started: api.now(), clusterUID: api.clusterUID(ctx),
+		source: "watch-" + rand.Text()[:12], started: api.now(),
 		listSlots: make(chan struct{}, 4), rediscover: make(chan struct{}, 1), beatSoon: make(chan struct{}, 1),
 		kinds: map[string]*kindWatcher{},
 	}, nil
