@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 
 # `make install` writes to PREFIX/bin if PREFIX is set, and else where `go install` does.
-BINDIR = $(if $(PREFIX),$(PREFIX)/bin,$(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin))
+BINDIR = $(if $(PREFIX),$(PREFIX)/bin,$(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin))
 
 LINT_VERSION := v2.15.0
 LINT_DIR = $(shell scripts/cache-dir)/golangci-lint-$(LINT_VERSION)

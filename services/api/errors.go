@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 
 	"github.com/fleetline/fleetline/queries/adhoc"
@@ -87,6 +88,10 @@ func classify(err error) *Error {
 		code = CodeQueryRefused
 	case is[*adhoc.Failed](err):
 		code = CodeQueryFailed
+	case is[*net.OpError](err):
+		// The driver's own words hold the whole address of its request.
+		failure, _ := errors.AsType[*net.OpError](err)
+		return newError(CodeUnavailable, "ClickHouse does not answer (%s); check that it is running, and try again", failure)
 	case errors.Is(err, context.DeadlineExceeded):
 		return newError(CodeTimeout, "the request took too long (%s); narrow it, or try again", err)
 	}

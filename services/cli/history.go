@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -10,7 +11,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v3"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/fleetline/fleetline/queries/history"
 	"github.com/fleetline/fleetline/schema/record"
@@ -112,7 +114,7 @@ func versionText(v history.Version) (string, error) {
 	if v.ActorSource != record.ActorUnknown {
 		heading += "  by " + v.Actor
 	}
-	if v.Class != "" {
+	if v.Op == record.OpUpdate && v.Class != "" {
 		heading += "  (" + string(v.Class) + ")"
 	}
 	switch {
@@ -149,17 +151,21 @@ func comments(lines ...string) string {
 
 // objectYAML leaves out managedFields, as kubectl does. -o json has them.
 func objectYAML(object json.RawMessage) (string, error) {
-	decoder := json.NewDecoder(strings.NewReader(string(object)))
-	decoder.UseNumber()
 	var tree map[string]any
-	if err := decoder.Decode(&tree); err != nil {
+	// Kubernetes' decoder keeps integers as integers.
+	if err := kubejson.Unmarshal(object, &tree); err != nil {
 		return "", err
 	}
 	if metadata, ok := tree["metadata"].(map[string]any); ok {
 		delete(metadata, "managedFields")
 	}
-	text, err := yaml.Marshal(tree)
-	return string(text), err
+	// Laid out as the diffs are.
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	encoder.CompactSeqIndent()
+	err := errors.Join(encoder.Encode(tree), encoder.Close())
+	return text.String(), err
 }
 
 func versionRows(versions ...history.Version) [][]string {

@@ -11,9 +11,11 @@ import (
 	"github.com/gofrs/flock"
 )
 
+const noteName = "holder.json"
+
 const (
-	// A service that was just told to stop gets this long to make way for its successor.
-	waitForService = 2 * time.Second
+	// A service that was just told to stop gets this long to say so.
+	waitForService = time.Second
 	// Patience is how long a process waits for a holder that is starting, stopping or about to finish.
 	Patience = 30 * time.Second
 	// RetryInterval is the pause between attempts on the lock.
@@ -24,8 +26,8 @@ const (
 type Holder struct {
 	PID     int    `json:"pid"`
 	Command string `json:"command"`
-	// OneShot marks a command that lets go as soon as it has its answer.
-	OneShot bool `json:"oneShot"`
+	// Leaving marks a one-shot command or a stopping service, which is worth waiting for.
+	Leaving bool `json:"leaving"`
 	// Stream is a digest of the --nats that the holder stores from.
 	Stream string `json:"stream"`
 }
@@ -50,7 +52,8 @@ func (e *HeldError) Error() string {
 // Hold is a held folder.
 type Hold struct {
 	Folder
-	lock *flock.Flock
+	holder Holder
+	lock   *flock.Flock
 }
 
 // TryHold creates the folder if need be, and takes it or returns a *HeldError at once.
@@ -66,11 +69,21 @@ func (f Folder) TryHold(holder Holder) (*Hold, error) {
 		return nil, &HeldError{Folder: f, By: f.LastHolder()}
 	}
 	holder.PID = os.Getpid()
-	note, _ := json.Marshal(holder) // Plain fields always marshal.
-	if err := os.WriteFile(f.Path("holder.json"), note, 0o600); err != nil {
-		return nil, errors.Join(f.unusable(err), lock.Unlock())
-	}
-	return &Hold{Folder: f, lock: lock}, nil
+	hold := &Hold{Folder: f, holder: holder, lock: lock}
+	hold.writeNote()
+	return hold, nil
+}
+
+// writeNote may fail: the note only informs others, and a full disk must not keep the records from being read.
+func (h *Hold) writeNote() {
+	note, _ := json.Marshal(h.holder) // Plain fields always marshal.
+	_ = os.WriteFile(h.Path(noteName), note, 0o600)
+}
+
+// AnnounceLeaving makes a successor wait for the folder instead of giving up.
+func (h *Hold) AnnounceLeaving() {
+	h.holder.Leaving = true
+	h.writeNote()
 }
 
 // Hold is TryHold that waits for a holder who may be about to leave.
@@ -83,8 +96,8 @@ func (f Folder) Hold(ctx context.Context, holder Holder) (*Hold, error) {
 			return hold, err
 		}
 		// A holder without a note has only just taken the lock.
-		isService := held.By.PID != 0 && !held.By.OneShot
-		if waited := time.Since(began); waited > Patience || isService && waited > waitForService {
+		staying := held.By.PID != 0 && !held.By.Leaving
+		if waited := time.Since(began); waited > Patience || staying && waited > waitForService {
 			return nil, err
 		}
 		select {
@@ -98,7 +111,7 @@ func (f Folder) Hold(ctx context.Context, holder Holder) (*Hold, error) {
 // LastHolder is whoever took the folder last, alive or not. It is zero if that is unknown.
 func (f Folder) LastHolder() Holder {
 	var holder Holder
-	if note, err := os.ReadFile(f.Path("holder.json")); err == nil {
+	if note, err := os.ReadFile(f.Path(noteName)); err == nil {
 		_ = json.Unmarshal(note, &holder)
 	}
 	return holder
@@ -107,6 +120,6 @@ func (f Folder) LastHolder() Holder {
 // Release lets the next process in.
 func (h *Hold) Release() {
 	_ = os.Remove(h.Path(socketName))
-	_ = os.Remove(h.Path("holder.json"))
+	_ = os.Remove(h.Path(noteName))
 	_ = h.lock.Unlock()
 }

@@ -56,7 +56,7 @@ func (n *Node) holdFolder(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	holder := folder.Holder{Command: n.config.Command, OneShot: n.config.OneShot, Stream: record.Digest(n.config.NATS)}
+	holder := folder.Holder{Command: n.config.Command, Leaving: n.config.OneShot, Stream: record.Digest(n.config.NATS)}
 	if n.config.OneShot {
 		n.hold, err = data.TryHold(holder)
 	} else {

@@ -53,6 +53,13 @@ func (s Service) Run(ctx context.Context) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return monitor.Serve(ctx, listener, handler, monitor.Grace, s.Log) })
+	if n.hold != nil {
+		group.Go(func() error {
+			<-ctx.Done()
+			n.hold.AnnounceLeaving()
+			return nil
+		})
+	}
 	if work != nil {
 		group.Go(func() error { return work(ctx) })
 	}

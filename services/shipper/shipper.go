@@ -40,6 +40,7 @@ type Shipper struct {
 	config   Config
 	watchers []*watch.Watcher
 	records  *prometheus.CounterVec
+	stream   *observedStream
 }
 
 // Connect fails unless every cluster answers and accepts its credentials.
@@ -62,6 +63,7 @@ func Connect(ctx context.Context, config Config) (*Shipper, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	s.stream = observe(config.Stream, config.Metrics)
 	s.registerMetrics()
 	return s, nil
 }
@@ -89,7 +91,7 @@ func (s *Shipper) Run(ctx context.Context) error {
 	defer giveUp()
 	context.AfterFunc(ctx, func() { time.AfterFunc(flushTimeout, giveUp) })
 
-	publisher := stream.NewPublisher(s.config.Stream, s.config.Log)
+	publisher := stream.NewPublisher(s.stream, s.config.Log)
 	ctx, stopAll := context.WithCancel(ctx)
 	defer stopAll()
 	failures := make([]error, len(s.watchers))
@@ -116,7 +118,7 @@ func (s *Shipper) Run(ctx context.Context) error {
 	return errors.Join(failures...)
 }
 
-// Ready says which clusters are not being recorded, or returns nil.
+// Ready says what keeps any cluster from being recorded, or returns nil.
 func (s *Shipper) Ready() error {
 	var waiting []string
 	for i, watcher := range s.watchers {
@@ -127,6 +129,8 @@ func (s *Shipper) Ready() error {
 	switch {
 	case !s.config.Stream.Conn().IsConnected():
 		return errors.New("not connected to NATS")
+	case s.stream.failing.Load():
+		return errors.New("NATS does not take the records; the log says why")
 	case len(waiting) > 0:
 		return fmt.Errorf("still being listed, or not answering: %s", strings.Join(waiting, ", "))
 	}
