@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/klauspost/compress/s2"
@@ -189,8 +190,10 @@ func compare(c *record.Change, previous held, s Sighting) error {
 	if err != nil {
 		return err
 	}
-	if c.Patch, err = json.Marshal(append(jsondiff.Patch{}, patch...)); err != nil {
-		return err
+	if !slices.ContainsFunc(patch, passesEmptyKey) {
+		if c.Patch, err = json.Marshal(append(jsondiff.Patch{}, patch...)); err != nil {
+			return err
+		}
 	}
 	result := diff.Compare(before, s.Object)
 	c.Previous, c.Paths, c.Class = previous.resourceVersion, result.Paths, result.Class
@@ -212,6 +215,11 @@ func compare(c *record.Change, previous held, s Sighting) error {
 		c.Time, c.Precision, c.Earliest = written, record.Second, time.Time{}
 	}
 	return nil
+}
+
+// Patch libraries take an empty key for its parent, so such a version goes out whole.
+func passesEmptyKey(operation jsondiff.Operation) bool {
+	return strings.Contains(operation.Path+"/", "//")
 }
 
 func (h held) object() (tree.Map, error) {

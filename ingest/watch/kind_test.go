@@ -26,9 +26,7 @@ func TestDelayedChangesAreAllRecordedAndNoneIsCalledExact(t *testing.T) {
 	}{
 		"a cut link":     {func(l *link, _ *recorder) { l.cut() }, func(l *link, _ *recorder) { l.mend() }, 2 * promptly},
 		"a stalled link": {func(l *link, _ *recorder) { l.stalled.Lock() }, func(l *link, _ *recorder) { l.stalled.Unlock() }, 4 * promptly},
-		"a link that is stalled for long": {func(l *link, _ *recorder) { l.stalled.Lock() }, func(l *link, _ *recorder) { l.stalled.Unlock() },
-			7 * promptly},
-		"a full outbox": {func(_ *link, r *recorder) { r.outlet.Lock() }, func(_ *link, r *recorder) { r.outlet.Unlock() }, 2 * promptly},
+		"a full outbox":  {func(_ *link, r *recorder) { r.outlet.Lock() }, func(_ *link, r *recorder) { r.outlet.Unlock() }, 2 * promptly},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

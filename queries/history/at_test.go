@@ -146,3 +146,24 @@ func TestAtNoticesALostVersion(t *testing.T) {
 		require.Contains(t, snapshot.Version.Problem, "it builds on version 2")
 	}, s.Batch)
 }
+
+func TestAtSaysWhenAVersionIsDatedOnlyToTheSecond(t *testing.T) {
+	l, s := life{"u", 1}, newSource(t, "run", 0)
+	s.see(track.Added, 8, l.sized(1, 1))
+	s.cover(0, 10)
+	requireInstants(t, []instant{
+		{at: 0.5, reason: history.DidNotExist},
+		{at: 1.5, object: l.sized(1, 1), notes: []string{"dated only to the second"}},
+		{at: 2, object: l.sized(1, 1)},
+	}, s.Batch)
+}
+
+func TestAtFollowsAChainAcrossAPowerOfTen(t *testing.T) {
+	l, s := life{"u", 1}, newSource(t, "run", 0)
+	for i, version := range []int{7, 9, 10, 99, 100, 1000} {
+		s.see(track.Modified, float64(i+1), l.sized(version, version))
+	}
+	s.cover(0, 10)
+	require.Nil(t, s.Changes[5].Keyframe)
+	requireInstants(t, []instant{{at: 7, object: l.sized(1000, 1000)}}, s.Batch)
+}

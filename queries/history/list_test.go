@@ -117,10 +117,14 @@ func TestAFieldWithAnEmptyNameIsNeverMistakenForItsParent(t *testing.T) {
 	s.see(track.Added, 1, l.version(1, `{"": 1, "a": 1}`))
 	s.see(track.Modified, 2, l.version(2, `{"": {"a": 1}, "a": 1}`))
 	s.see(track.Modified, 3, l.version(3, `{"": {"a": 2}, "a": 1}`))
+	s.see(track.Modified, 4, l.version(4, `{"": {"a": 3}, "a": 1}`))
+	// The tracker sends no such patch, but an export may hold one.
+	s.Changes[3].Keyframe, s.Changes[3].Patch = nil, []byte(`[{"op": "replace", "path": "/spec//a", "value": 3}]`)
 	beforeAndAfterMerges(t, func(db *store.Store) {
 		lines := outline(allPages(t, db, widget, history.Filter{}))
 		require.Equal(t, `u 2 update -"": 1 +"": +a: 1`, lines[1])
-		require.Contains(t, lines[2], "a field with an empty name")
+		require.Equal(t, "u 3 update -a: 1 +a: 2", lines[2])
+		require.Contains(t, lines[3], "a field with an empty name")
 	}, s.Batch)
 }
 

@@ -1,20 +1,31 @@
--- Each version asked for and those just before it, which its chain will most likely need.
-WITH {versions:Array(Tuple(String, String, String, String, String, String, String, Bool))} AS wanted,
-    objects AS (SELECT v.1, v.2, v.3, v.4, v.5, v.6 FROM (SELECT arrayJoin(wanted) AS v)),
-    nearby AS (
-        SELECT DISTINCT cluster, kind, namespace, name, api_group, uid, resource_version
-        FROM change_records
-        INNER JOIN (SELECT v.1 AS cluster, v.6 AS uid, v.7 AS newest FROM (SELECT arrayJoin(wanted) AS v)) AS bounds USING (cluster, uid)
-        WHERE (cluster, kind, namespace, name, api_group, uid) IN objects
-            AND NOT deleted AND length(resource_version) = length(newest) AND resource_version <= newest
-        ORDER BY resource_version DESC
-        LIMIT {depth:UInt32} BY cluster, kind, namespace, name, api_group, uid
-    )
-SELECT cluster, api_group, kind, namespace, name, uid, resource_version, previous_version, patch,
-    toBool((cluster, kind, namespace, name, api_group, uid, resource_version) IN (
+-- Each version asked for and those back to the keyframe before it, which its chain will most likely need.
+-- Numbers of one length sort as their text does, so the index serves the range.
+WITH wanted AS (
+        SELECT v.1 AS cluster, v.2 AS kind, v.3 AS namespace, v.4 AS name, v.5 AS api_group, v.6 AS uid, v.7 AS newest
+        FROM (SELECT arrayJoin({versions:Array(Tuple(String, String, String, String, String, String, String, Bool))}) AS v)
+    ),
+    whole AS (
         SELECT cluster, kind, namespace, name, api_group, uid, resource_version
         FROM keyframes
-        WHERE (cluster, kind, namespace, name, api_group, uid) IN objects AND NOT deleted
-    ))
-FROM change_records FINAL
-WHERE (cluster, kind, namespace, name, api_group, uid, resource_version) IN nearby AND NOT deleted
+        WHERE (cluster, kind, namespace, name, api_group, uid) IN (SELECT * EXCEPT newest FROM wanted) AND NOT deleted
+    ),
+    (
+        SELECT (min(oldest), max(newest))
+        FROM (
+            SELECT newest, maxIf(resource_version, length(resource_version) = length(newest) AND resource_version <= newest) AS oldest
+            FROM wanted LEFT JOIN whole USING (cluster, uid)
+            GROUP BY cluster, uid, newest
+        )
+    ) AS bounds
+SELECT cluster, api_group, kind, namespace, name, uid, resource_version, previous_version, patch,
+    toBool((cluster, kind, namespace, name, api_group, uid, resource_version) IN whole)
+FROM (
+    SELECT cluster, api_group, kind, namespace, name, uid, resource_version, previous_version, patch
+    FROM change_records FINAL
+    WHERE (cluster, kind, namespace, name, api_group, uid) IN (SELECT * EXCEPT newest FROM wanted)
+        AND NOT deleted AND resource_version BETWEEN bounds.1 AND bounds.2
+) AS versions
+INNER JOIN (SELECT cluster, uid, newest FROM wanted) AS limits USING (cluster, uid)
+WHERE length(resource_version) = length(newest) AND resource_version <= newest
+ORDER BY resource_version DESC
+LIMIT {depth:UInt32} BY cluster, kind, namespace, name, api_group, uid
