@@ -1,4 +1,4 @@
--- The objects that a complete list lacked, and that have no finished deletion yet.
+-- The objects that a list lacked, and that have no finished deletion yet.
 WITH {clusters:Array(Tuple(String))} AS wanted
 SELECT DISTINCT cluster, api_group, kind, namespace, name, '' AS any_uid
 FROM (
@@ -13,7 +13,7 @@ JOIN (
     SELECT cluster, group_kind, max(listed_after) AS listed_after
     FROM coverage_records FINAL
     ARRAY JOIN watched AS group_kind
-    WHERE tuple(cluster) IN wanted AND NOT excerpt
+    WHERE tuple(cluster) IN wanted
     GROUP BY cluster, group_kind
 ) AS listings USING (cluster, group_kind)
 WHERE last_seen < listed_after

@@ -128,10 +128,10 @@ func (c *Cluster) VouchedUntil(sources []string, groupKind string, limit time.Ti
 	return until
 }
 
-// FirstListAfter returns when a source that began after lastSeen first had the whole list of a kind.
-func (c *Cluster) FirstListAfter(groupKind string, lastSeen time.Time) (at time.Time, listed bool) {
+// FirstListAfter returns when a source that began after lastSeen first had a list that would have held an object.
+func (c *Cluster) FirstListAfter(sources []string, groupKind string, lastSeen time.Time) (at time.Time, listed bool) {
 	for _, span := range c.watching(groupKind) {
-		if span.ListedAfter.After(lastSeen) && !span.Excerpt {
+		if span.ListedAfter.After(lastSeen) && span.WouldList(sources) {
 			return span.Since, true
 		}
 	}

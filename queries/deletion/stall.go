@@ -156,7 +156,7 @@ func alsoStalled(others []*timeline) string {
 	}
 	slices.Sort(names)
 	slices.Sort(finalizers)
-	text := " Stalled with it: " + phrase.List(names)
+	text := " Stalled with it: " + phrase.List(slices.Compact(names))
 	if len(finalizers) > 0 {
 		text += ", on " + finalizerNames(slices.Compact(finalizers))
 	}

@@ -1,12 +1,15 @@
 package export
 
 import (
+	"context"
 	"iter"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
@@ -19,6 +22,12 @@ type Selection struct {
 	Since, Until time.Time
 	// Objects limits the export to these names, under all their UIDs, and the Events about them.
 	Objects []record.Key
+}
+
+// EvidenceOf returns the names to export for a finding. With its own objects alone,
+// those could be misjudged: a namespace would blame the only content that it has there.
+func EvidenceOf(ctx context.Context, db *store.Store, f finding.Finding) ([]record.Key, error) {
+	return lifecycle.Closure(ctx, db, append(slices.Clone(f.Related), f.Key()))
 }
 
 func (s Selection) excerpt() bool { return len(s.Objects) > 0 }
@@ -81,5 +90,5 @@ func (s Selection) sourceSuffix() string {
 		parts = append(parts, record.Digest(key.Cluster, key.Group, key.Kind, key.Namespace, key.Name))
 	}
 	slices.Sort(parts)
-	return "~" + record.Digest(append(slices.Compact(parts), s.Since.UTC().Format(time.RFC3339Nano))...)
+	return record.PartMark + record.Digest(append(slices.Compact(parts), s.Since.UTC().Format(time.RFC3339Nano))...)
 }

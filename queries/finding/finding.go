@@ -44,8 +44,7 @@ type Finding struct {
 	Summary         string     `json:"summary"`
 	Confidence      Confidence `json:"confidence"`
 	Actors          []string   `json:"actors"`
-	// Related holds the other objects whose records the finding rests on. Their
-	// whole histories, with the subject's and the coverage, give the same finding.
+	// Related holds the other objects whose records the finding rests on.
 	Related   []record.Key `json:"related"`
 	Evidence  []Evidence   `json:"evidence"`
 	Unknowns  []string     `json:"unknowns"`

@@ -75,7 +75,7 @@ func (m *moment) unlistedAt() (time.Time, bool) {
 	if m.last == nil || m.last.Deleted() {
 		return time.Time{}, false
 	}
-	listed, found := m.coverage.FirstListAfter(m.key.GroupKind(), m.lastSeen)
+	listed, found := m.coverage.FirstListAfter(m.sources, m.key.GroupKind(), m.lastSeen)
 	return listed, found && !listed.After(m.at) && !m.watchedBy(m.sources)
 }
 

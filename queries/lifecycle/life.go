@@ -65,7 +65,7 @@ func newLife(key record.Key, sightings []record.Change, covered *coverage.Cluste
 		return l
 	}
 	l.KnownUntil = coverage.Later(l.lastSeen, covered.VouchedUntil(l.Sources, l.GroupKind(), record.MaxTime))
-	if listed, lacked := covered.FirstListAfter(l.GroupKind(), l.KnownUntil); lacked {
+	if listed, lacked := covered.FirstListAfter(l.Sources, l.GroupKind(), l.KnownUntil); lacked {
 		l.vanish(listed)
 	}
 	return l

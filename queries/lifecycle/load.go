@@ -69,6 +69,25 @@ func Load(ctx context.Context, db *store.Store, touched []record.Key) (*World, e
 	return l.World, l.readComplaints(ctx)
 }
 
+// Closure adds to some names all that they are judged by, and all that those are judged by in turn.
+func Closure(ctx context.Context, db *store.Store, names []record.Key) ([]record.Key, error) {
+	for {
+		world, err := Load(ctx, db, names)
+		if err != nil {
+			return nil, err
+		}
+		names = slices.Clone(world.Subjects)
+		for name, lives := range world.names {
+			if _, judged := slices.BinarySearchFunc(world.Subjects, name, record.Key.Compare); !judged && len(lives) > 0 {
+				names = append(names, name)
+			}
+		}
+		if len(names) == len(world.Subjects) {
+			return names, nil
+		}
+	}
+}
+
 // surround reads names with what they hang on, and returns the names that share a deletion with them.
 func (l loader) surround(ctx context.Context, names []record.Key) ([]record.Key, error) {
 	if err := l.read(ctx, names); err != nil {

@@ -1,6 +1,10 @@
 package record
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"time"
+)
 
 // Coverage says that a source missed no change to some kinds between two
 // instants. A heartbeat repeats a span with a later Until and no kinds.
@@ -34,6 +38,19 @@ type Coverage struct {
 
 // HasKinds tells a span's full record from a heartbeat.
 func (c *Coverage) HasKinds() bool { return len(c.Watched)+len(c.Unwatched) > 0 }
+
+// PartMark, with a digest of the selection, follows the name of a source of which an export holds only a part.
+const PartMark = "~"
+
+// WouldList reports whether the span's list would have held an object that some sources saw.
+// An excerpt speaks only for the objects that were exported with it.
+func (c *Coverage) WouldList(sources []string) bool {
+	_, part, _ := strings.Cut(c.Source, PartMark)
+	return !c.Excerpt || slices.ContainsFunc(sources, func(source string) bool {
+		_, other, marked := strings.Cut(source, PartMark)
+		return marked && other == part
+	})
+}
 
 // KindNames lists what a kind may be called on a command line.
 type KindNames struct {

@@ -23,7 +23,9 @@ func (s *server) export(w http.ResponseWriter, request *http.Request) error {
 			return err
 		}
 		// Whole histories, since a finding can rest on what came before its start, such as who added a finalizer.
-		selection.Objects = append(found.Related, found.Key())
+		if selection.Objects, err = export.EvidenceOf(request.Context(), s.Store, found); err != nil {
+			return err
+		}
 	}
 	w.Header().Set("Content-Type", ExportType)
 	_, err := export.Write(request.Context(), s.Store, w, selection)

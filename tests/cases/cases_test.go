@@ -4,6 +4,7 @@ package cases
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -43,7 +44,12 @@ type fleet struct {
 	analyser *analysis.Analyser
 }
 
-func (f fleet) write(t *testing.T, batches map[string]*record.Batch) {
+func newFleet(t testing.TB) fleet {
+	db := storetest.Open(t)
+	return fleet{db, analysis.New(db, analysis.Settings{})}
+}
+
+func (f fleet) write(t testing.TB, batches map[string]*record.Batch) {
 	require.NoError(t, f.db.Write(t.Context(), batches))
 	require.NoError(t, f.analyser.Pass(t.Context()))
 }
@@ -82,20 +88,32 @@ func (f fleet) conclusions(t *testing.T, cluster string) []string {
 }
 
 func TestCases(t *testing.T) {
-	db := storetest.Open(t)
-	f := fleet{db, analysis.New(db, analysis.Settings{})}
 	paths, err := filepath.Glob("testdata/*.txtar")
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
-	cases, stories := map[string]*txtar.Archive{}, map[string][]record.Batch{}
-	var names []string
+	cases := map[string]*txtar.Archive{}
 	for _, path := range paths {
 		name := strings.TrimSuffix(filepath.Base(path), ".txtar")
 		cases[name], err = txtar.ParseFile(path)
 		require.NoError(t, err)
 		require.Equal(t, "story", cases[name].Files[0].Name, path)
 		require.Equal(t, "findings", cases[name].Files[1].Name, path)
-		names, stories[name] = append(names, name), play(t, string(cases[name].Files[0].Data))
+	}
+	run(t, cases)
+}
+
+func TestRandomStories(t *testing.T) {
+	cases := map[string]*txtar.Archive{}
+	for seed := range uint64(3) {
+		cases[fmt.Sprintf("seed-%02d", seed)] = &txtar.Archive{Files: []txtar.File{{Name: "story", Data: []byte(randomStory(seed))}}}
+	}
+	run(t, cases)
+}
+
+func run(t *testing.T, cases map[string]*txtar.Archive) {
+	f, names, stories := newFleet(t), slices.Sorted(maps.Keys(cases)), map[string][]record.Batch{}
+	for _, name := range names {
+		stories[name] = play(t, string(cases[name].Files[0].Data))
 	}
 	f.deliver(t, names, stories)
 
@@ -103,7 +121,9 @@ func TestCases(t *testing.T) {
 	for _, name := range names {
 		f.reimport(t, exports, "exported."+name, export.Selection{Cluster: "whole." + name})
 		for _, found := range f.findings(t, "whole."+name) {
-			f.reimport(t, exports, "only."+found.ID, export.Selection{Objects: append(found.Related, found.Key())})
+			names, err := export.EvidenceOf(t.Context(), f.db, found)
+			require.NoError(t, err)
+			f.reimport(t, exports, "only."+found.ID, export.Selection{Objects: names})
 		}
 	}
 	f.write(t, exports)
@@ -117,16 +137,26 @@ func TestCases(t *testing.T) {
 			for _, way := range []string{"live.", "shuffled.", "exported."} {
 				assert.Equal(t, whole, f.conclusions(t, way+name), way)
 			}
-			for _, found := range f.findings(t, "whole."+name) {
-				assert.True(t, slices.ContainsFunc(f.findings(t, "only."+found.ID), func(again finding.Finding) bool {
-					return again.Summary == found.Summary && again.Cause == found.Cause
-				}), "an export of %q gives another finding", found.Summary)
+			findings := f.findings(t, "whole."+name)
+			for _, found := range findings {
+				again := f.findings(t, "only."+found.ID)
+				assert.Contains(t, verdicts(again), verdicts([]finding.Finding{found})[0], "an export of the finding lacks it")
+				// Another loop may have more objects than were exported.
+				again = slices.DeleteFunc(again, func(other finding.Finding) bool { return other.Type == finding.HotLoop })
+				assert.Subset(t, verdicts(findings), verdicts(again), "an export of one finding invents another")
 			}
 		})
 	}
-	assert.Empty(t, storetest.Rows(t, db, `SELECT cluster, name FROM deletions AS d LEFT JOIN
+	assert.Empty(t, storetest.Rows(t, f.db, `SELECT cluster, name FROM deletions AS d LEFT JOIN
 		(SELECT cluster, uid, sum(duration_seconds) AS total FROM deletion_phases GROUP BY cluster, uid) AS p USING (cluster, uid)
 		WHERE abs(duration_seconds - total) > 1e-6`), "phases that do not add up")
+}
+
+func verdicts(findings []finding.Finding) (texts []string) {
+	for _, f := range findings {
+		texts = append(texts, f.Cause+": "+f.Summary)
+	}
+	return texts
 }
 
 // deliver stores each story at once, in order, and shuffled with repeats. The analyser runs after each round.

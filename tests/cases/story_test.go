@@ -52,13 +52,13 @@ func parseRef(text string) record.Ref {
 	return ref
 }
 
-func seconds(t *testing.T, text string) time.Duration {
+func seconds(t testing.TB, text string) time.Duration {
 	d, err := time.ParseDuration(text + "s")
 	require.NoError(t, err)
 	return d
 }
 
-func parseStory(t *testing.T, text string) (lines []line) {
+func parseStory(t testing.TB, text string) (lines []line) {
 	for row := range strings.Lines(text) {
 		words := strings.Fields(row)
 		if len(words) == 0 {
@@ -84,7 +84,7 @@ func parseStory(t *testing.T, text string) (lines []line) {
 
 // stage plays a story through the shipper's trackers.
 type stage struct {
-	*testing.T
+	testing.TB
 	kinds   map[string]record.KindNames
 	objects map[record.Ref]*unstructured.Unstructured
 	uids    map[record.Ref]string
@@ -95,8 +95,8 @@ type stage struct {
 	batches  []record.Batch
 }
 
-func play(t *testing.T, story string) []record.Batch {
-	s := &stage{T: t, kinds: map[string]record.KindNames{}, objects: map[record.Ref]*unstructured.Unstructured{}, uids: map[record.Ref]string{}}
+func play(t testing.TB, story string) []record.Batch {
+	s := &stage{TB: t, kinds: map[string]record.KindNames{}, objects: map[record.Ref]*unstructured.Unstructured{}, uids: map[record.Ref]string{}}
 	lines := parseStory(t, story)
 	for _, l := range lines {
 		if l.object.Kind != "" {
@@ -207,7 +207,7 @@ func (s *stage) create(l line) {
 }
 
 func (s *stage) delete(l line, object *unstructured.Unstructured) {
-	grace := seconds(s.T, cmp.Or(l.one("grace"), "0"))
+	grace := seconds(s.TB, cmp.Or(l.one("grace"), "0"))
 	object.SetFinalizers(append(object.GetFinalizers(), l.all("finalizer")...))
 	object.SetDeletionGracePeriodSeconds(new(int64(grace.Seconds())))
 	if !free(object) || object.GetDeletionTimestamp() != nil {

@@ -1,0 +1,42 @@
+package cases
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// BenchmarkAnalyse times the pass that follows one large insert.
+func BenchmarkAnalyse(b *testing.B) {
+	repeat := func(times int, line func(i int) string) string {
+		var text strings.Builder
+		for i := range times {
+			text.WriteString(line(i))
+		}
+		return text.String()
+	}
+	for name, story := range map[string]string{
+		"20000 new objects": repeat(20_000, func(i int) string { return fmt.Sprintf("1 create Pod/team-%d/pod-%d\n", i%100, i) }),
+		"a namespace held by 5000": "1 create Namespace/n\n2 delete Namespace/n\n" + repeat(5000, func(i int) string {
+			return fmt.Sprintf("1 create Widget/n/w%d finalizer=x/a\n%.3f delete Widget/n/w%[1]d\n", i, 7+float64(i)/1000)
+		}),
+		"a name with 5000 UIDs": repeat(5000, func(i int) string { return fmt.Sprintf("%d create Secret/n/s\n%[1]d.5 delete Secret/n/s\n", i+1) }),
+		"a day-long loop":       "1 create Widget/n/w\n2 set Widget/n/w status.seen=$time times=86400\n",
+	} {
+		b.Run(name, func(b *testing.B) {
+			batches := map[string]*record.Batch{}
+			merge(batches, "lab", play(b, story+"90000 end")...)
+			for b.Loop() {
+				b.StopTimer()
+				f := newFleet(b)
+				require.NoError(b, f.db.Write(b.Context(), batches))
+				b.StartTimer()
+				require.NoError(b, f.analyser.Pass(b.Context()))
+			}
+		})
+	}
+}
