@@ -5,30 +5,19 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
-	"github.com/fleetline/fleetline/queries/catalogue"
-	"github.com/fleetline/fleetline/queries/hotloop"
+	"github.com/fleetline/fleetline/queries/inquiry"
+	"github.com/fleetline/fleetline/queries/mention"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-// Settings are the thresholds. Changing one has all stored history judged again.
-type Settings struct {
-	// StallAfter is how long a deletion may take beyond any grace period.
-	StallAfter time.Duration
-	// HotWrites is how many meaningless writes to one object in a minute make a loop.
-	HotWrites int
-}
-
-// Defaults apply until other settings are given.
-var Defaults = Settings{StallAfter: time.Minute, HotWrites: 30}
-
-// namesAtOnce bounds the memory of a pass.
-const namesAtOnce = 5000
+// subjectsAtOnce bounds the memory of a pass.
+const subjectsAtOnce = 5000
 
 // Analyser is safe for concurrent use.
 type Analyser struct {
@@ -54,9 +43,14 @@ func (a *Analyser) Pass(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("reading the analyser's checkpoint: %w", err)
 	}
-	touches, next, err := last.advance(ctx, a.db, a.settings)
+	settings := a.settings.over(last.Settings)
+	rules, err := settings.rules()
+	if err != nil {
+		return err
+	}
+	touches, next, err := last.advance(ctx, a.db, settings, rules.Catalogue.Version())
 	if err == nil && next.version != last.version {
-		if err = a.analyse(ctx, touches, next.Settings); err == nil {
+		if err = a.analyse(ctx, touches, rules, !next.sameRules(last)); err == nil {
 			err = next.write(ctx, a.db)
 		}
 	}
@@ -66,41 +60,32 @@ func (a *Analyser) Pass(ctx context.Context) error {
 	return nil
 }
 
-func (a *Analyser) analyse(ctx context.Context, touches []store.Touch, settings Settings) error {
-	var names, kinds []record.Key
-	var writes, news []store.Touch
-	for _, touch := range touches {
-		switch touch.Topic {
-		case store.TouchObject:
-			names = append(names, touch.Key)
-		case store.TouchIdleWrites:
-			if !catalogue.OnlyHeartbeats(touch.GroupKind()) {
-				writes, kinds = append(writes, touch), append(kinds, touch.Key)
-			}
-		default:
-			news = append(news, touch)
-		}
-	}
-	revisited, err := due(ctx, a.db, news)
-	if err != nil {
+func (a *Analyser) analyse(ctx context.Context, touches []store.Touch, rules inquiry.Rules, newRules bool) error {
+	q, again := inquiry.New(ctx, a.db, rules), agenda{}
+	q.Try(func() error {
+		mentioned, err := mention.Index(ctx, a.db, rules.Catalogue, about(touches, store.TouchEvents))
+		touches = append(touches, mentioned...)
 		return err
+	})
+	q.Try(func() error { return again.addDue(ctx, a.db, touches) })
+	q.Try(func() error { return again.addInterested(ctx, a.db, touches) })
+	if newRules {
+		q.Try(func() error { return again.add(ctx, a.db, judgedSQL, nil) })
 	}
-	for _, subject := range revisited {
-		if subject.Name == "" {
-			kinds = append(kinds, subject)
-		} else {
-			names = append(names, subject)
-		}
-	}
-
-	for some := range slices.Chunk(names, namesAtOnce) {
-		if err := judgeNames(ctx, a.db, some, settings.StallAfter); err != nil {
+	for _, study := range studies {
+		subjects := again[study.Topic()]
+		q.Try(func() error {
+			touched, err := study.Subjects(q, touches)
+			subjects = append(subjects, touched...)
 			return err
+		})
+		// A namespace's content stays together, since it is often judged together.
+		slices.SortFunc(subjects, func(a, b record.Key) int {
+			return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Namespace, b.Namespace), a.Compare(b))
+		})
+		for some := range slices.Chunk(slices.Compact(subjects), subjectsAtOnce) {
+			q.Try(func() error { return judge(inquiry.New(ctx, a.db, rules), study, some) })
 		}
 	}
-	if err := hotloop.Update(ctx, a.db, writes, settings.HotWrites); err != nil {
-		return err
-	}
-	slices.SortFunc(kinds, record.Key.Compare)
-	return judgeLoops(ctx, a.db, slices.Compact(kinds))
+	return q.Err()
 }

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -9,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
@@ -61,6 +59,10 @@ func (c checkpoint) write(ctx context.Context, db *store.Store) error {
 	return db.Insert(ctx, "analyser_state (version, doc)", [][]any{{c.version, string(doc)}})
 }
 
+func (c checkpoint) sameRules(other checkpoint) bool {
+	return c.Settings.Thresholds == other.Settings.Thresholds && c.Revision == other.Revision && c.Catalogue == other.Catalogue
+}
+
 type insert struct {
 	id      string
 	at      int64
@@ -69,14 +71,8 @@ type insert struct {
 
 // advance returns what has been touched since the checkpoint, and the checkpoint that follows once that is analysed.
 // It returns c itself if there is nothing new.
-func (c checkpoint) advance(ctx context.Context, db *store.Store, wanted Settings) ([]store.Touch, checkpoint, error) {
-	next := checkpoint{
-		Settings: Settings{
-			StallAfter: cmp.Or(wanted.StallAfter, c.Settings.StallAfter, Defaults.StallAfter),
-			HotWrites:  cmp.Or(wanted.HotWrites, c.Settings.HotWrites, Defaults.HotWrites),
-		},
-		Revision: revision, Catalogue: catalogue.Version(), Through: c.Through, Done: map[string]uint64{}, version: c.version + 1,
-	}
+func (c checkpoint) advance(ctx context.Context, db *store.Store, settings Settings, catalogue string) ([]store.Touch, checkpoint, error) {
+	next := checkpoint{Settings: settings, Revision: revision, Catalogue: catalogue, Through: c.Through, Done: map[string]uint64{}, version: c.version + 1}
 	from := c.Through - overlap.Microseconds()
 	inserts, err := store.Select(ctx, db, insertsSQL, store.Params{"from": from}, func(i *insert) []any { return []any{&i.id, &i.at, &i.touches} })
 	if err != nil {
@@ -95,7 +91,7 @@ func (c checkpoint) advance(ctx context.Context, db *store.Store, wanted Setting
 		}
 	}
 
-	sameRules := next.Settings == c.Settings && next.Revision == c.Revision && next.Catalogue == c.Catalogue
+	sameRules := next.sameRules(c)
 	if sameRules && len(fresh) == 0 {
 		return nil, c, nil
 	}

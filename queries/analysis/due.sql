@@ -1,8 +1,9 @@
 -- The subjects that new coverage bears on: their time has come, or it may fill one of their gaps.
 WITH {news:Array(Tuple(String, Int64, Int64, Bool))} AS news
-SELECT cluster, api_group, kind, namespace, name, '' AS any_uid
+SELECT topic, cluster, api_group, kind, namespace, name, '' AS any_uid
 FROM (
-    SELECT cluster, api_group, kind, namespace, name, toUnixTimestamp64Micro(start) AS due, toUnixTimestamp64Micro(end) AS unsure_until
+    SELECT JSONExtractString(doc, 'topic') AS topic, cluster, api_group, kind, namespace, name,
+        toUnixTimestamp64Micro(start) AS due, toUnixTimestamp64Micro(end) AS unsure_until
     FROM revisits FINAL
     WHERE cluster IN (SELECT arrayJoin(news).1) AND NOT withdrawn
 ) AS waiting

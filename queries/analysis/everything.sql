@@ -7,5 +7,16 @@ SELECT * FROM (
     SELECT 'idle-writes', cluster, api_group, kind, '', '', '', min(time), max(time)
     FROM idle_writes
     GROUP BY cluster, api_group, kind, toMonday(time)
+    UNION ALL
+    SELECT 'writes', cluster, api_group, kind, namespace, '', '', min(time), max(time)
+    FROM change_records
+    GROUP BY cluster, api_group, kind, namespace, week
+    UNION ALL
+    SELECT 'events', cluster, '', '', '', '', '', min(last_time), max(last_time)
+    FROM event_records
+    GROUP BY cluster
+    UNION ALL
+    SELECT DISTINCT 'object', cluster, api_group, kind, namespace, name, '', toDateTime64(0, 6, 'UTC'), toDateTime64(0, 6, 'UTC')
+    FROM mentions
 )
 ORDER BY cluster, namespace

@@ -3,10 +3,11 @@ package analysis
 import (
 	"context"
 	_ "embed"
+	"maps"
+	"slices"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/conclusion"
-	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
@@ -16,62 +17,71 @@ var (
 	dueSQL string
 	//go:embed vanished.sql
 	vanishedSQL string
+	//go:embed interested.sql
+	interestedSQL string
 )
 
-var never = record.MaxTime
+const judgedSQL = "SELECT JSONExtractString(doc, 'topic'), cluster, api_group, kind, namespace, name, '' FROM revisits FINAL WHERE NOT withdrawn"
 
-// revisit asks for a subject to be judged again although no record of it arrives.
-type revisit struct {
-	Subject record.Ref `json:"subject"`
-	// Due is on the cluster's clock: it falls due when coverage gets there.
-	Due time.Time `json:"start"`
-	// UnsureUntil makes any coverage that begins before it count too.
-	UnsureUntil time.Time `json:"end,omitzero"`
+// agenda holds subjects by their study's topic.
+type agenda map[string][]record.Key
+
+func (a agenda) add(ctx context.Context, db *store.Store, sql string, params store.Params) error {
+	return db.Each(ctx, store.Query{SQL: sql, Params: params}, func(row store.Row) error {
+		var topic string
+		var subject record.Key
+		err := row.Scan(append([]any{&topic}, store.KeyColumns(&subject)...)...)
+		a[topic] = append(a[topic], subject)
+		return err
+	})
 }
 
-func newRevisit(subject record.Key) *revisit { return &revisit{Subject: subject.Ref, Due: never} }
-
-func (r *revisit) at(due time.Time) { r.Due = coverage.Earlier(r.Due, due) }
-
-// refresh keeps the duration of something that still lasts within 1% of the truth, or within a second to a minute.
-func (r *revisit) refresh(start, now time.Time) {
-	r.at(now.Add(min(max(now.Sub(start)/100, time.Second), time.Minute)))
-}
-
-func (r *revisit) unsureUntil(t time.Time) { r.UnsureUntil = coverage.Later(r.UnsureUntil, t) }
-
-func (r *revisit) addTo(set conclusion.Set, scope conclusion.Scope) {
-	set.Open(scope)
-	if r.Due.Before(never) || !r.UnsureUntil.IsZero() {
-		set.Add(scope, "", r)
-	}
-}
-
-// due returns the names and kinds that new coverage bears on.
-func due(ctx context.Context, db *store.Store, news []store.Touch) ([]record.Key, error) {
-	var subjects []record.Key
-	var relisted []string
+// addDue adds the subjects that new coverage of their own cluster bears on.
+func (a agenda) addDue(ctx context.Context, db *store.Store, touches []store.Touch) error {
 	fields := func(t store.Touch) []any {
 		return []any{t.Cluster, t.Since.UnixMicro(), t.Until.UnixMicro(), t.Topic == store.TouchSpan}
 	}
-	for _, tuples := range store.Tuples(news, fields) {
-		some, err := store.Select(ctx, db, dueSQL, store.Params{"news": tuples, "never": never.UnixMicro()}, store.KeyColumns)
-		if err != nil {
-			return nil, err
-		}
-		subjects = append(subjects, some...)
-	}
-	for _, touch := range news {
-		if touch.Topic == store.TouchSpan {
-			relisted = append(relisted, touch.Cluster)
+	for _, news := range store.Tuples(about(touches, store.TouchSpan, store.TouchHeartbeat), fields) {
+		if err := a.add(ctx, db, dueSQL, store.Params{"news": news, "never": never.UnixMicro()}); err != nil {
+			return err
 		}
 	}
-	for _, clusters := range store.Tuples(relisted, func(cluster string) []any { return []any{cluster} }) {
-		some, err := store.Select(ctx, db, vanishedSQL, store.Params{"clusters": clusters}, store.KeyColumns)
-		if err != nil {
-			return nil, err
+	for _, clusters := range store.Tuples(about(touches, store.TouchSpan), func(t store.Touch) []any { return []any{t.Cluster} }) {
+		if err := a.add(ctx, db, vanishedSQL, store.Params{"clusters": clusters}); err != nil {
+			return err
 		}
-		subjects = append(subjects, some...)
 	}
-	return subjects, nil
+	return nil
+}
+
+// addInterested adds the subjects whose verdicts looked at something that was touched.
+func (a agenda) addInterested(ctx context.Context, db *store.Store, touches []store.Touch) error {
+	earliest := map[inquiry.Target]time.Time{}
+	for _, t := range touches {
+		var targets []inquiry.Target
+		switch t.Topic {
+		case store.TouchSpan:
+			targets = []inquiry.Target{{Cluster: t.Cluster, Kind: inquiry.NewSpan}, {Cluster: t.Cluster, Kind: inquiry.AnyCoverage}}
+		case store.TouchHeartbeat:
+			targets = []inquiry.Target{{Cluster: t.Cluster, Kind: inquiry.AnyCoverage}}
+		case store.TouchObject, store.TouchWrites:
+			targets = []inquiry.Target{{Kind: t.GroupKind()}, {Cluster: t.Cluster, Kind: t.GroupKind()}, {Cluster: t.Cluster, Kind: t.GroupKind(), Namespace: t.Namespace}}
+		}
+		for _, target := range targets {
+			if since, seen := earliest[target]; !seen || t.Since.Before(since) {
+				earliest[target] = t.Since
+			}
+		}
+	}
+	fields := func(t inquiry.Target) []any { return []any{t.Cluster, t.Kind, t.Namespace, earliest[t].UnixMicro()} }
+	for _, news := range store.Tuples(slices.Collect(maps.Keys(earliest)), fields) {
+		if err := a.add(ctx, db, interestedSQL, store.Params{"news": news}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func about(touches []store.Touch, topics ...string) []store.Touch {
+	return slices.DeleteFunc(slices.Clone(touches), func(t store.Touch) bool { return !slices.Contains(topics, t.Topic) })
 }

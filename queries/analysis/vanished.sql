@@ -1,6 +1,6 @@
 -- The objects that a list lacked, and that have no finished deletion yet.
 WITH {clusters:Array(Tuple(String))} AS wanted
-SELECT DISTINCT cluster, api_group, kind, namespace, name, '' AS any_uid
+SELECT DISTINCT '' AS topic, cluster, api_group, kind, namespace, name, '' AS any_uid
 FROM (
     SELECT cluster, api_group, kind, namespace, name, uid, max(time) AS last_seen,
         if(api_group = '', kind, concat(kind, '.', api_group)) AS group_kind

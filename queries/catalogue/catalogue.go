@@ -1,68 +1,122 @@
-// Package catalogue holds what Fleetline knows of normal behaviour, as data.
+// Package catalogue holds what Fleetline knows of controllers, as data that users can extend.
 package catalogue
 
 import (
-	_ "embed"
-	"regexp"
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"reflect"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-//go:embed normal.yaml
-var source string
+// MaxBytes is the size limit of one file.
+const MaxBytes = 1 << 20
+
+//go:embed *.yaml
+var shipped embed.FS
+
+// Catalogue is a set of lists. A user's entries come before the shipped ones.
+type Catalogue struct {
+	Finalizers []Finalizer    `yaml:"finalizers"`
+	Relations  []Relation     `yaml:"relations"`
+	Events     []EventPattern `yaml:"events"`
+	Reuse      `yaml:",inline"`
+	Chatter    `yaml:",inline"`
+	Mirroring  `yaml:",inline"`
+
+	version string
+}
+
+// File is a catalogue's text, under the name that errors give.
+type File struct {
+	Name string
+	Text []byte
+}
+
+// checked is an entry that can be wrong in more than its syntax.
+type checked interface{ check(whole *Catalogue) error }
+
+// Shipped returns the files that every catalogue includes.
+func Shipped() []File {
+	// Reading what is embedded cannot fail.
+	names, _ := fs.Glob(shipped, "*.yaml")
+	var files []File
+	for _, name := range names {
+		text, _ := shipped.ReadFile(name)
+		files = append(files, File{name, text})
+	}
+	return files
+}
+
+// Load joins some files with the shipped ones. An error names its file and line.
+func Load(extensions ...File) (*Catalogue, error) {
+	whole := &Catalogue{}
+	var entries []entry
+	for _, file := range slices.Concat(extensions, Shipped()) {
+		added, err := whole.read(file)
+		if err != nil {
+			text := strings.NewReplacer("yaml: unmarshal errors:\n  ", "", "yaml: ", "", "\n  ", "; ", " not found in type catalogue.", " is no field of a ")
+			return nil, fmt.Errorf("%s: %s", file.Name, text.Replace(err.Error()))
+		}
+		entries, whole.version = append(entries, added...), record.Digest(whole.version, string(file.Text))
+	}
+	for _, e := range entries {
+		if err := e.check(whole); err != nil {
+			return nil, fmt.Errorf("%s: line %d: %w", e.file, e.line, err)
+		}
+	}
+	return whole, nil
+}
 
 // Version changes whenever the catalogue does.
-func Version() string { return record.Digest(source) }
+func (c *Catalogue) Version() string { return c.version }
 
-type rule struct {
-	Kind, Name, Owner, Path pattern
+type entry struct {
+	checked
+	file string
+	line int
 }
 
-type pattern struct{ *regexp.Regexp }
-
-func (p *pattern) UnmarshalText(text []byte) (err error) {
-	p.Regexp, err = regexp.Compile("^" + strings.ReplaceAll(regexp.QuoteMeta(string(text)), `\*`, ".*") + "$")
-	return err
-}
-
-func (p pattern) matches(text string) bool { return p.Regexp == nil || p.MatchString(text) }
-
-func (r rule) covers(object record.Ref, owners []record.Owner) bool {
-	return r.Kind.matches(object.GroupKind()) && r.Name.matches(object.Name) &&
-		(r.Owner.Regexp == nil || slices.ContainsFunc(owners, func(o record.Owner) bool { return r.Owner.matches(record.GroupKind(o.Group, o.Kind)) }))
-}
-
-var normal = func() (rules struct{ Heartbeats, ReusedNames, CleanupWork []rule }) {
-	if err := yaml.UnmarshalStrict([]byte(source), &rules); err != nil {
-		panic(err)
+// read appends a file's lists. It decodes twice: strictly for the values, and as nodes for their lines.
+func (c *Catalogue) read(file File) (entries []entry, err error) {
+	if len(file.Text) > MaxBytes {
+		return nil, fmt.Errorf("a catalogue may have %d MiB; split it into several files", MaxBytes>>20)
 	}
-	return rules
-}()
-
-// OnlyHeartbeats reports whether every meaningless write to a kind is a heartbeat.
-func OnlyHeartbeats(groupKind string) bool {
-	return slices.ContainsFunc(normal.Heartbeats, func(r rule) bool {
-		return r.Kind.matches(groupKind) && r.Name.Regexp == nil && r.Path.Regexp == nil
-	})
-}
-
-// Heartbeat reports whether a meaningless write to these paths is by design.
-func Heartbeat(object record.Ref, paths []string) bool {
-	return slices.ContainsFunc(normal.Heartbeats, func(r rule) bool {
-		return r.covers(object, nil) && !slices.ContainsFunc(paths, func(path string) bool { return !r.Path.matches(path) })
-	})
-}
-
-// ReusesName reports whether an object is meant to come back under its name.
-func ReusesName(object record.Ref, owners []record.Owner) bool {
-	return slices.ContainsFunc(normal.ReusedNames, func(r rule) bool { return r.covers(object, owners) })
-}
-
-// CleansUp reports whether an object is normally created during its owner's deletion.
-func CleansUp(object record.Ref, owners []record.Owner) bool {
-	return slices.ContainsFunc(normal.CleanupWork, func(r rule) bool { return r.covers(object, owners) })
+	values, nodes := yaml.NewDecoder(bytes.NewReader(file.Text)), yaml.NewDecoder(bytes.NewReader(file.Text))
+	values.KnownFields(true)
+	for {
+		var part Catalogue
+		var lists map[string][]yaml.Node
+		if err := values.Decode(&part); errors.Is(err, io.EOF) {
+			return entries, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if err := nodes.Decode(&lists); err != nil {
+			return nil, err
+		}
+		for _, field := range reflect.VisibleFields(reflect.TypeFor[Catalogue]()) {
+			if field.Type.Kind() != reflect.Slice {
+				continue
+			}
+			list, all := reflect.ValueOf(part).FieldByIndex(field.Index), reflect.ValueOf(c).Elem().FieldByIndex(field.Index)
+			all.Set(reflect.AppendSlice(all, list))
+			for i, node := range lists[field.Tag.Get("yaml")] {
+				if node.ShortTag() == "!!null" {
+					return nil, fmt.Errorf("line %d: the entry is empty", node.Line)
+				}
+				if item, ok := reflect.TypeAssert[checked](list.Index(i)); ok {
+					entries = append(entries, entry{item, file.Name, node.Line})
+				}
+			}
+		}
+	}
 }

@@ -24,6 +24,7 @@ const (
 	Findings    Table = "finding_records"
 	HotMinutes  Table = "hot_minutes"
 	Revisits    Table = "revisits"
+	Interests   Table = "interests"
 )
 
 // Scope is a subject whose conclusions are worked out together.

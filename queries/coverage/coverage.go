@@ -89,6 +89,25 @@ func (c *Cluster) Gaps(groupKind string, since, until time.Time) []Interval {
 	return gaps(c.watching(groupKind), since, until)
 }
 
+// Outages returns the parts of a range in which nothing was watched.
+func (c *Cluster) Outages(since, until time.Time) []Interval {
+	var spans []*record.Coverage
+	for i := 0; c != nil && i < len(c.Spans); i++ {
+		spans = append(spans, &c.Spans[i])
+	}
+	return gaps(spans, since, until)
+}
+
+// ClockOffset is the furthest that the API server's clock was measured from its shipper's within a range.
+func (c *Cluster) ClockOffset(within Interval) (furthest time.Duration) {
+	for i := 0; c != nil && i < len(c.Spans); i++ {
+		if span := c.Spans[i]; !span.Since.After(within.Until) && !span.Until.Before(within.Since) {
+			furthest = max(furthest, (time.Duration(span.ClockOffsetMillis) * time.Millisecond).Abs())
+		}
+	}
+	return furthest
+}
+
 // GapsOf is Gaps for some sources alone. A file may hold only some of a kind's objects.
 func (c *Cluster) GapsOf(sources []string, groupKind string, since, until time.Time) []Interval {
 	spans := slices.DeleteFunc(slices.Clone(c.watching(groupKind)), func(span *record.Coverage) bool {
@@ -126,6 +145,13 @@ func (c *Cluster) VouchedUntil(sources []string, groupKind string, limit time.Ti
 		}
 	}
 	return until
+}
+
+// Listed reports whether every object of a kind was being recorded at an instant.
+func (c *Cluster) Listed(groupKind string, at time.Time) bool {
+	return slices.ContainsFunc(c.watching(groupKind), func(span *record.Coverage) bool {
+		return !span.ListedAfter.IsZero() && !span.Excerpt && !span.Since.After(at) && !span.Until.Before(at)
+	})
 }
 
 // FirstListAfter returns when a source that began after lastSeen first had a list that would have held an object.

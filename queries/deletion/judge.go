@@ -5,20 +5,21 @@ import (
 	"time"
 
 	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/queries/lifecycle"
 )
 
-// Judge explains the deletions of one world.
+// Judge explains the deletions that it has gathered. A stall is one that takes StallAfter beyond any grace period.
 type Judge struct {
-	world      *lifecycle.World
-	stallAfter time.Duration
+	*inquiry.Inquiry
+	inquiries  map[*lifecycle.Life]*inquiry.Inquiry
 	timelines  map[*lifecycle.Life]*timeline
 	dependents map[*timeline]map[*lifecycle.Life]bool
 }
 
-// NewJudge returns a judge for which a stall is a deletion that takes stallAfter beyond any grace period.
-func NewJudge(world *lifecycle.World, stallAfter time.Duration) *Judge {
-	return &Judge{world, stallAfter, map[*lifecycle.Life]*timeline{}, map[*timeline]map[*lifecycle.Life]bool{}}
+// NewJudge returns a judge that has gathered nothing yet.
+func NewJudge(q *inquiry.Inquiry) *Judge {
+	return &Judge{q, map[*lifecycle.Life]*inquiry.Inquiry{}, map[*lifecycle.Life]*timeline{}, map[*timeline]map[*lifecycle.Life]bool{}}
 }
 
 // Verdict is all that follows from one deletion.
@@ -27,21 +28,23 @@ type Verdict struct {
 	// Finding is nil unless it is a stall, and no part of a larger one.
 	Finding *finding.Finding
 	// StallsIn is the least time in which an open deletion can become a stall, or 0 if it is one.
-	StallsIn time.Duration
+	StallsIn  time.Duration
+	Interests inquiry.Interests
 }
 
 // Explain takes a life that has been asked to go.
 func (j *Judge) Explain(l *lifecycle.Life) Verdict {
 	t := j.timeline(l)
-	verdict := Verdict{Deletion: t.deletion(), StallsIn: max(0, j.stallAfter-t.overdue())}
-	if !j.stalled(t) {
-		return verdict
+	verdict := Verdict{Deletion: t.deletion(), StallsIn: max(0, j.StallAfter-t.overdue())}
+	if j.stalled(t) {
+		top := j.incident(t)
+		verdict.Deletion.Stalled, verdict.Deletion.FindingID = true, stallID(top)
+		if top == t {
+			verdict.Finding = new(j.stall(t))
+		}
 	}
-	top := j.incident(t)
-	verdict.Deletion.Stalled, verdict.Deletion.FindingID = true, stallID(top)
-	if top == t {
-		stall := j.stall(t)
-		verdict.Finding = &stall
+	if q := j.inquiries[l]; q != nil {
+		verdict.Interests = q.Interests(spanOf(l))
 	}
 	return verdict
 }
@@ -50,12 +53,12 @@ func stallID(t *timeline) string { return finding.ID(finding.Stall, t.Cluster, t
 
 func (j *Judge) timeline(l *lifecycle.Life) *timeline {
 	if j.timelines[l] == nil {
-		j.timelines[l] = newTimeline(j.world, l, nil)
+		j.timelines[l] = newTimeline(j.World.World, l, nil)
 	}
 	return j.timelines[l]
 }
 
-func (j *Judge) stalled(t *timeline) bool { return t.overdue() > j.stallAfter }
+func (j *Judge) stalled(t *timeline) bool { return t.overdue() > j.StallAfter }
 
 // incident climbs from a stall to the largest one that it is part of.
 func (j *Judge) incident(t *timeline) *timeline {
@@ -79,9 +82,9 @@ func (j *Judge) incident(t *timeline) *timeline {
 
 // stalledParent finds a stall that waits for t. What had stalled before, or outlives it, is an incident of its own.
 func (j *Judge) stalledParent(t *timeline) *timeline {
-	stalledAt := t.whole.Until.Add(j.stallAfter - t.overdue())
-	for _, life := range j.world.Parents(t.Life) {
-		if life.Requested == nil || life.Terminating().Duration() <= j.stallAfter || stalledAt.Before(life.Requested.Earliest) {
+	stalledAt := t.whole.Until.Add(j.StallAfter - t.overdue())
+	for _, life := range j.World.Parents(t.Life) {
+		if life.Requested == nil || life.Terminating().Duration() <= j.StallAfter || stalledAt.Before(life.Requested.Earliest) {
 			continue
 		}
 		if life.Gone != nil && (t.Gone == nil || t.KnownUntil.Sub(life.Gone.Latest) > lifecycle.Slack) {

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fleetline/fleetline/queries/analysis"
 	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/deletion"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
@@ -27,7 +28,11 @@ type Selection struct {
 // EvidenceOf returns the names to export for a finding. With its own objects alone,
 // those could be misjudged: a namespace would blame the only content that it has there.
 func EvidenceOf(ctx context.Context, db *store.Store, f finding.Finding) ([]record.Key, error) {
-	return lifecycle.Closure(ctx, db, append(slices.Clone(f.Related), f.Key()))
+	q, err := analysis.Inquire(ctx, db)
+	if err != nil {
+		return nil, err
+	}
+	return deletion.NewJudge(q).Closure(append(slices.Clone(f.Related), f.Key()))
 }
 
 func (s Selection) excerpt() bool { return len(s.Objects) > 0 }

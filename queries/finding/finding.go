@@ -13,10 +13,13 @@ const (
 	Stall   = "stall"
 	Race    = "race"
 	HotLoop = "hotloop"
+	Silence = "silence"
+	Drift   = "drift"
+	Prune   = "prune"
 )
 
-// Types lists every type that a filter may name, those reserved for further analyses too.
-var Types = []string{Stall, Race, HotLoop, "silence", "drift", "prune"}
+// Types lists them all.
+var Types = []string{Stall, Race, HotLoop, Silence, Drift, Prune}
 
 // Confidence says whether a statement was recorded or worked out.
 type Confidence string
@@ -59,15 +62,6 @@ type Evidence struct {
 	Text            string     `json:"text"`
 	Object          record.Key `json:"object"`
 	ResourceVersion string     `json:"resourceVersion,omitempty"`
-}
-
-// Loop holds a hot loop's figures. The rate and the writes are the subject's.
-type Loop struct {
-	Paths           []string `json:"paths"`
-	Writer          string   `json:"writer"`
-	WritesPerSecond float64  `json:"writesPerSecond"`
-	Writes          uint64   `json:"writes"`
-	Objects         int      `json:"objects"`
 }
 
 // ID derives a finding's identifier from what stays the same throughout it.

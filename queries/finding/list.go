@@ -2,6 +2,7 @@ package finding
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"time"
@@ -10,6 +11,9 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
+
+//go:embed involving.sql
+var involvingSQL string
 
 // ErrNotFound means that no finding has the ID, or that it was withdrawn.
 var ErrNotFound = errors.New("no such finding")
@@ -35,11 +39,11 @@ func Get(ctx context.Context, db *store.Store, id string) (Finding, error) {
 	return page.Items[0], nil
 }
 
-// Involving returns the latest findings, begun by until, that have one of the UIDs as subject or related object.
+// Involving returns the latest findings of any cluster, begun by until, that have one of the UIDs as subject or related object.
 func Involving(ctx context.Context, db *store.Store, key record.Key, uids []string, until time.Time) ([]Finding, error) {
-	page, err := conclusion.List[Finding](ctx, db, conclusion.Findings, conclusion.Filter{Cluster: key.Cluster, Until: until}, conclusion.Condition{
-		SQL:    "scope = {scope:String} OR has({uids:Array(String)}, uid) OR hasAny(related_uids, {uids:Array(String)})",
-		Params: store.Params{"uids": uids, "scope": conclusion.ScopeOf(key).Name},
+	page, err := conclusion.List[Finding](ctx, db, conclusion.Findings, conclusion.Filter{Until: until}, conclusion.Condition{
+		SQL:    involvingSQL,
+		Params: store.Params{"uids": uids, "own": key.Cluster, "scope": conclusion.ScopeOf(key).Name},
 	})
 	return page.Items, err
 }

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/queries/conclusion"
 	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
@@ -73,14 +73,13 @@ func hot(writes []write, threshold int) []write {
 func minuteKey(t time.Time) string { return t.UTC().Format("2006-01-02T15:04") }
 
 // Update brings the hot minutes up to date with new writes to some kinds in some ranges.
-func Update(ctx context.Context, db *store.Store, touches []store.Touch, threshold int) error {
+func Update(ctx context.Context, db *store.Store, touches []store.Touch, rules inquiry.Rules) error {
+	threshold := rules.HotWrites
 	// Live clusters touch the same minutes, and so share their queries.
 	kindsByRange := map[coverage.Interval][]record.Key{}
 	for _, touch := range touches {
-		if !catalogue.OnlyHeartbeats(touch.GroupKind()) {
-			affected := coverage.Interval{Since: touch.Since.Add(-Window).Truncate(time.Minute), Until: touch.Until.Add(Window).Truncate(time.Minute).Add(time.Minute)}
-			kindsByRange[affected] = append(kindsByRange[affected], touch.Key)
-		}
+		affected := coverage.Interval{Since: touch.Since.Add(-Window).Truncate(time.Minute), Until: touch.Until.Add(Window).Truncate(time.Minute).Add(time.Minute)}
+		kindsByRange[affected] = append(kindsByRange[affected], touch.Key)
 	}
 	for affected, kinds := range kindsByRange {
 		for some, tuples := range store.Tuples(kinds, func(k record.Key) []any { return []any{k.Cluster, k.Kind, k.Group} }) {
@@ -88,7 +87,7 @@ func Update(ctx context.Context, db *store.Store, touches []store.Touch, thresho
 			for _, kind := range some {
 				minutes.Open(conclusion.ScopeOf(kind))
 			}
-			err := eachObject(ctx, db, tuples, affected, threshold, func(object record.Key, writes []write) {
+			err := eachObject(ctx, db, tuples, affected, rules, func(object record.Key, writes []write) {
 				addMinutes(minutes, object, slices.DeleteFunc(hot(writes, threshold), func(w write) bool {
 					return w.at.Before(affected.Since) || !w.at.Before(affected.Until)
 				}))
@@ -124,10 +123,10 @@ func addMinutes(minutes conclusion.Set, object record.Key, writes []write) {
 }
 
 // eachObject visits each busy object with its writes, less heartbeats, in and around a range.
-func eachObject(ctx context.Context, db *store.Store, kinds []any, within coverage.Interval, least int, visit func(record.Key, []write)) error {
+func eachObject(ctx context.Context, db *store.Store, kinds []any, within coverage.Interval, rules inquiry.Rules, visit func(record.Key, []write)) error {
 	var object record.Key
 	var writes []write
-	params := store.Params{"kinds": kinds, "least": least, "since": within.Since.Add(-Window).UnixMicro(), "until": within.Until.Add(Window).UnixMicro()}
+	params := store.Params{"kinds": kinds, "least": rules.HotWrites, "since": within.Since.Add(-Window).UnixMicro(), "until": within.Until.Add(Window).UnixMicro()}
 	err := db.Each(ctx, store.Query{SQL: writesSQL, Params: params}, func(row store.Row) error {
 		var (
 			key   record.Key
@@ -141,7 +140,7 @@ func eachObject(ctx context.Context, db *store.Store, kinds []any, within covera
 			visit(object, writes)
 			object, writes = key, nil
 		}
-		if w.Class = record.Class(class); !catalogue.Heartbeat(key.Ref, w.Paths) {
+		if w.Class = record.Class(class); !rules.Catalogue.Heartbeat(key.Ref, w.Paths) {
 			writes = append(writes, w)
 		}
 		return nil

@@ -12,10 +12,10 @@ import (
 )
 
 // readComplaints keeps what each terminating Namespace says now, or last said before it went.
-func (l loader) readComplaints(ctx context.Context) error {
+func (l Loader) readComplaints(ctx context.Context, names []record.Key) error {
 	var namespaces []*Life
 	versions := map[chain.ID]*record.Change{}
-	for _, name := range l.Subjects {
+	for _, name := range names {
 		for _, life := range l.names[name] {
 			if life.IsNamespace() && life.FirstDeleting() != nil {
 				namespaces = append(namespaces, life)

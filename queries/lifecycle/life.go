@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/mention"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
@@ -27,6 +29,9 @@ type Life struct {
 	// Complaints are a terminating Namespace's own words on what holds it.
 	Complaints   []string
 	ComplainedAt time.Time
+	// Mentions are the Events about it. Reported marks a life of which nothing else is known.
+	Mentions []mention.Mention
+	Reported bool
 
 	lastSeen time.Time
 }
@@ -128,6 +133,12 @@ func (l *Life) vanish(by time.Time) {
 	l.end(Moment{Earliest: coverage.Earlier(l.KnownUntil, by), Latest: by, Precision: record.Interval})
 }
 
+// Deletes reports whether the object has a deletion that can be timed. An Event that a request
+// was accepted does not say that anything held the object, or for how long.
+func (l *Life) Deletes() bool {
+	return l.Requested != nil && (!l.Reported || l.Gone != nil || l.Said(catalogue.FinalizerRemoved) != nil)
+}
+
 // WentAtOnce reports whether the object is gone and was never seen deleting.
 func (l *Life) WentAtOnce() bool { return l.Gone != nil && l.Gone == l.Requested }
 
@@ -158,6 +169,11 @@ func (l *Life) Terminating() coverage.Interval {
 		start = l.Gone.Latest
 	}
 	return coverage.Interval{Since: start, Until: coverage.Later(start, l.KnownUntil)}
+}
+
+// ExistedAt reports whether the object had been created by an instant, and is not known to have gone by then.
+func (l *Life) ExistedAt(at time.Time) bool {
+	return !l.Born.Earliest.After(at) && (l.Gone == nil || l.Gone.Latest.After(at))
 }
 
 // Gaps returns the parts of a range, up to the cluster's now, in which nobody was watching the object.

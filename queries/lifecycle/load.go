@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/mention"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
@@ -29,68 +31,46 @@ const (
 // Slack is how long a controller may take to react to an object's going.
 const Slack = 5 * time.Second
 
-type loader struct {
+// Loader fills a World.
+type Loader struct {
 	*World
 	db *store.Store
 }
 
-// LoadNames reads some names' histories, without their surroundings.
-func LoadNames(ctx context.Context, db *store.Store, names ...record.Key) (*World, error) {
-	l := loader{newWorld(), db}
-	return l.World, l.read(ctx, names)
-}
-
-// Load reads the touched names, and every name whose conclusions can depend on them.
-func Load(ctx context.Context, db *store.Store, touched []record.Key) (*World, error) {
-	l := loader{newWorld(), db}
-	err := db.Each(ctx, store.Query{SQL: crdNamesSQL}, func(row store.Row) error {
+// NewLoader returns a loader with an empty world.
+func NewLoader(ctx context.Context, db *store.Store, known *catalogue.Catalogue) (Loader, error) {
+	l := Loader{newWorld(known), db}
+	return l, db.Each(ctx, store.Query{SQL: crdNamesSQL}, func(row store.Row) error {
 		var kind, crd string
 		err := row.Scan(&kind, &crd)
 		l.crdNames[kind] = crd
 		return err
 	})
-	subjects := map[record.Key]bool{}
-	for err == nil {
+}
+
+// AddSubjects reads some names, and every name whose conclusions can depend on them
+// through what Kubernetes itself ties together. It returns those that were no subjects before.
+func (l Loader) AddSubjects(ctx context.Context, names []record.Key) (added []record.Key, err error) {
+	for {
 		var fresh []record.Key
-		for _, key := range touched {
-			if name := key.WithoutUID(); !subjects[name] {
-				fresh, subjects[name] = append(fresh, name), true
+		for _, key := range names {
+			if name := key.WithoutUID(); !l.subjects[name] {
+				fresh, l.subjects[name] = append(fresh, name), true
 			}
 		}
 		if len(fresh) == 0 {
-			break
+			return added, l.readComplaints(ctx, added)
 		}
-		touched, err = l.surround(ctx, fresh)
-	}
-	if err != nil {
-		return nil, err
-	}
-	l.Subjects = slices.SortedFunc(maps.Keys(subjects), record.Key.Compare)
-	return l.World, l.readComplaints(ctx)
-}
-
-// Closure adds to some names all that they are judged by, and all that those are judged by in turn.
-func Closure(ctx context.Context, db *store.Store, names []record.Key) ([]record.Key, error) {
-	for {
-		world, err := Load(ctx, db, names)
-		if err != nil {
+		added = append(added, fresh...)
+		if names, err = l.surround(ctx, fresh); err != nil {
 			return nil, err
-		}
-		names = slices.Clone(world.Subjects)
-		for name, lives := range world.names {
-			if _, judged := slices.BinarySearchFunc(world.Subjects, name, record.Key.Compare); !judged && len(lives) > 0 {
-				names = append(names, name)
-			}
-		}
-		if len(names) == len(world.Subjects) {
-			return names, nil
 		}
 	}
 }
 
 // surround reads names with what they hang on, and returns the names that share a deletion with them.
-func (l loader) surround(ctx context.Context, names []record.Key) ([]record.Key, error) {
-	if err := l.read(ctx, names); err != nil {
+func (l Loader) surround(ctx context.Context, names []record.Key) ([]record.Key, error) {
+	if err := l.Read(ctx, names); err != nil {
 		return nil, err
 	}
 	var lives []*Life
@@ -117,8 +97,12 @@ func (l loader) surround(ctx context.Context, names []record.Key) ([]record.Key,
 	}
 
 	hinted, err := l.find(ctx, leavingSQL, "hints", hints)
+	above = append(above, hinted...)
+	for _, name := range above {
+		l.above[name] = true
+	}
 	if err == nil {
-		err = l.read(ctx, append(above, hinted...))
+		err = l.Read(ctx, above)
 	}
 	if err != nil {
 		return nil, err
@@ -134,7 +118,7 @@ func (l loader) surround(ctx context.Context, names []record.Key) ([]record.Key,
 	return append(involved, members...), err
 }
 
-func (l loader) find(ctx context.Context, sql, param string, values [][]any) ([]record.Key, error) {
+func (l Loader) find(ctx context.Context, sql, param string, values [][]any) ([]record.Key, error) {
 	var names []record.Key
 	for _, tuples := range store.Tuples(values, func(fields []any) []any { return fields }) {
 		found, err := store.Select(ctx, l.db, sql, store.Params{param: tuples}, store.KeyColumns)
@@ -146,26 +130,26 @@ func (l loader) find(ctx context.Context, sql, param string, values [][]any) ([]
 	return names, nil
 }
 
-// read adds the names that are not there yet. Coverage comes first: read later, it could vouch for a time whose records were missed.
-func (l loader) read(ctx context.Context, keys []record.Key) error {
+// Read adds the names that are not there yet, without their surroundings.
+// Coverage comes first: read later, it could vouch for a time whose records were missed.
+func (l Loader) Read(ctx context.Context, keys []record.Key) error {
 	sightings := map[record.Key]map[string][]record.Change{}
 	var clusters []string
 	for _, key := range keys {
 		if _, known := l.names[key.WithoutUID()]; !known {
 			sightings[key.WithoutUID()] = map[string][]record.Change{}
 		}
-		if _, known := l.fleet[key.Cluster]; !known {
-			clusters, l.fleet[key.Cluster] = append(clusters, key.Cluster), nil
-		}
+		clusters = append(clusters, key.Cluster)
 	}
-	if len(clusters) > 0 {
-		fleet, err := coverage.Load(ctx, l.db, clusters...)
-		if err != nil {
-			return err
-		}
-		maps.Copy(l.fleet, fleet)
+	if err := l.ReadCoverage(ctx, clusters...); err != nil {
+		return err
 	}
-	for params := range store.Names(slices.Collect(maps.Keys(sightings))) {
+	names := slices.Collect(maps.Keys(sightings))
+	mentions, err := mention.Of(ctx, l.db, l.Catalogue, names)
+	if err != nil {
+		return err
+	}
+	for params := range store.Names(names) {
 		err := l.db.EachChange(ctx, milestonesSQL, params, func(key record.Key, change record.Change) {
 			if !change.IsNamespace() {
 				change.Patch = nil
@@ -177,7 +161,23 @@ func (l loader) read(ctx context.Context, keys []record.Key) error {
 		}
 	}
 	for name, byUID := range sightings {
-		l.add(name, byUID)
+		l.add(name, byUID, mentions[name])
 	}
 	return nil
+}
+
+// ReadCoverage adds the coverage of the clusters that are not there yet.
+func (l Loader) ReadCoverage(ctx context.Context, clusters ...string) error {
+	var unread []string
+	for _, cluster := range clusters {
+		if _, known := l.fleet[cluster]; !known {
+			unread, l.fleet[cluster] = append(unread, cluster), nil
+		}
+	}
+	if len(unread) == 0 {
+		return nil
+	}
+	fleet, err := coverage.Load(ctx, l.db, unread...)
+	maps.Copy(l.fleet, fleet)
+	return err
 }

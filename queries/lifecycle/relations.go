@@ -69,13 +69,16 @@ func (w *World) Owner(l *Life, owner record.Owner) *Life {
 // Namespaces returns the lives of the namespace that l is in.
 func (w *World) Namespaces(l *Life) []*Life { return w.names[namespaceName(l)] }
 
-// Parents returns what l may have held up: its owners, and the lives of its namespace and its CRD.
+// Parents returns what l may have held up: its owners, what is tied to it, and the lives of its namespace and its CRD.
 func (w *World) Parents(l *Life) []*Life {
 	var parents []*Life
 	for _, owner := range l.Last().Owners {
 		if parent := w.Owner(l, owner); parent != nil {
 			parents = append(parents, parent)
 		}
+	}
+	for _, tie := range w.TiesTo(l) {
+		parents = append(parents, tie.From)
 	}
 	return slices.Concat(parents, w.Namespaces(l), w.names[w.crdName(l)])
 }

@@ -1,18 +1,23 @@
 package lifecycle
 
 import (
+	"maps"
 	"slices"
 
+	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/mention"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
 // World holds whole histories of some names, and the relations among them.
 type World struct {
-	// Subjects are the names whose surroundings are all here, so that they can be judged.
-	Subjects []record.Key
+	Catalogue *catalogue.Catalogue
 
-	fleet coverage.Fleet
+	// subjects are the names whose surroundings are all here, so that they can be judged.
+	subjects map[record.Key]bool
+	above    map[record.Key]bool
+	fleet    coverage.Fleet
 	// names holds each name's lives, the oldest first. A name that was looked for and not found has none.
 	names map[record.Key][]*Life
 	// namesakes holds the lives by cluster and bare name, and members by what they hang on.
@@ -20,19 +25,22 @@ type World struct {
 	members   map[inCluster][]*Life
 	// crdNames gives the name of the CRD that would define each kind.
 	crdNames map[string]string
+	// ties holds what the catalogue's relations give, from either end.
+	tiesFrom, tiesTo map[*Life][]Tie
 }
 
 type inCluster struct{ cluster, text string }
 
-func newWorld() *World {
+func newWorld(known *catalogue.Catalogue) *World {
 	return &World{
+		Catalogue: known, subjects: map[record.Key]bool{}, above: map[record.Key]bool{}, tiesFrom: map[*Life][]Tie{}, tiesTo: map[*Life][]Tie{},
 		fleet: coverage.Fleet{}, names: map[record.Key][]*Life{},
 		namesakes: map[inCluster][]*Life{}, members: map[inCluster][]*Life{}, crdNames: map[string]string{},
 	}
 }
 
 // add takes all sightings under a name, by UID.
-func (w *World) add(name record.Key, sightings map[string][]record.Change) {
+func (w *World) add(name record.Key, sightings map[string][]record.Change, mentions []mention.Mention) {
 	var lives []*Life
 	for uid, changes := range sightings {
 		key := name
@@ -40,6 +48,7 @@ func (w *World) add(name record.Key, sightings map[string][]record.Change) {
 		lives = append(lives, newLife(key, changes, w.fleet[name.Cluster]))
 	}
 	slices.SortFunc(lives, compareLives)
+	lives = w.withMentions(name, lives, mentions)
 	w.names[name] = lives
 	for i, life := range lives {
 		// A name holds one object at a time.
@@ -54,6 +63,19 @@ func (w *World) add(name record.Key, sightings map[string][]record.Change) {
 		}
 	}
 }
+
+// Subjects returns the names that can be judged, in key order.
+func (w *World) Subjects() []record.Key {
+	return slices.SortedFunc(maps.Keys(w.subjects), record.Key.Compare)
+}
+
+// Bystanders returns the names that subjects hang on, and that are no subjects themselves.
+func (w *World) Bystanders() []record.Key {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(w.above)), func(name record.Key) bool { return w.subjects[name] || len(w.names[name]) == 0 })
+}
+
+// CoverageOf returns a cluster's coverage, if that has been read.
+func (w *World) CoverageOf(cluster string) *coverage.Cluster { return w.fleet[cluster] }
 
 // Lives returns the objects that have had a name, the oldest first.
 func (w *World) Lives(name record.Key) []*Life { return w.names[name.WithoutUID()] }

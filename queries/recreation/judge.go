@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/schema/record"
 )
@@ -23,6 +23,8 @@ type Verdict struct {
 	Races       []finding.Finding
 	// Unsettled is the start of the latest race that the mere passing of time can still change.
 	Unsettled time.Time
+	// Interests holds the kinds of owners, since a living one that is recorded late ends a race.
+	Interests inquiry.Interests
 }
 
 // episode is a run of births that is one race. A loop has no owner.
@@ -39,7 +41,7 @@ func Explain(world *lifecycle.World, name record.Key) Verdict {
 		births, previous = append(births, birth{life, previous}), life
 	}
 
-	var verdict Verdict
+	verdict := Verdict{Interests: inquiry.Interests{}}
 	raceOf := map[*lifecycle.Life]string{}
 	for _, e := range episodes(world, births) {
 		race := e.finding()
@@ -49,6 +51,9 @@ func Explain(world *lifecycle.World, name record.Key) Verdict {
 		}
 		for _, b := range e.births {
 			raceOf[b.Life] = race.ID
+			for _, owner := range b.Versions[0].Owners {
+				verdict.Interests[inquiry.Target{Cluster: b.Cluster, Kind: record.GroupKind(owner.Group, owner.Kind)}] = b.Born.Latest
+			}
 		}
 	}
 	for _, b := range births {
@@ -83,7 +88,7 @@ func episodes(world *lifecycle.World, births []birth) []episode {
 
 // comesStraightBack leaves out what returns with a new owner or namespace: then that is what loops.
 func comesStraightBack(world *lifecycle.World, b birth) bool {
-	if gap, known := b.gap(); !known || gap > quickReturn || catalogue.ReusesName(b.Ref, b.Last().Owners) {
+	if gap, known := b.gap(); !known || gap > quickReturn || world.Catalogue.ReusesName(b.Ref, b.Last().Owners) {
 		return false
 	}
 	sameOwner := func(x, y record.Owner) bool { return x.UID == y.UID }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/schema/record"
 )
@@ -31,7 +30,7 @@ type tie struct {
 // leavingOwner finds what was on its way out when an object was created for it.
 func leavingOwner(world *lifecycle.World, b birth) (tie, bool) {
 	owners := b.Versions[0].Owners
-	if catalogue.ReusesName(b.Ref, owners) || b.previous == nil && catalogue.CleansUp(b.Ref, owners) {
+	if world.Catalogue.ReusesName(b.Ref, owners) || b.previous == nil && world.Catalogue.CleansUp(b.Ref, owners) {
 		return tie{}, false
 	}
 	tooLate := func(owner *lifecycle.Life) bool {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fleetline/fleetline/queries/analysis"
 	"github.com/fleetline/fleetline/queries/deletion"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/lifecycle"
@@ -61,9 +62,13 @@ type activity struct {
 // Explain tells of the last object that had a name by until, or of the last of all if until is zero.
 func Explain(ctx context.Context, db *store.Store, name record.Key, until time.Time) (Story, error) {
 	until = cmp.Or(until, record.MaxTime)
-	world, err := lifecycle.Load(ctx, db, []record.Key{name})
+	q, err := analysis.Inquire(ctx, db)
 	if err != nil {
 		return Story{}, err
+	}
+	judge, world := deletion.NewJudge(q), q.World.World
+	if judge.Gather(name); q.Err() != nil {
+		return Story{}, q.Err()
 	}
 	all := world.Lives(name)
 	lives := slices.DeleteFunc(slices.Clone(all), func(l *lifecycle.Life) bool { return l.Born.Earliest.After(until) })

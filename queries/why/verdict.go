@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/deletion"
 	"github.com/fleetline/fleetline/queries/finding"
@@ -147,7 +146,7 @@ func (t *teller) describeActivity() string {
 		return "No update to it is recorded."
 	}
 	text := fmt.Sprintf("It has had %s, of which %d changed only timestamps or order.", phrase.Count(t.updates, "update"), t.meaningless)
-	if t.meaningless > 0 && catalogue.Heartbeat(t.life.Ref, t.paths) {
+	if t.meaningless > 0 && t.world.Catalogue.Heartbeat(t.life.Ref, t.paths) {
 		text += " That is its normal heartbeat."
 	}
 	text += fmt.Sprintf(" The last was at %s by %s", phrase.Time(t.last), cmp.Or(t.actor, "an unknown writer"))

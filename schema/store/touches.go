@@ -12,8 +12,12 @@ const TouchesKept = 7 * 24 * time.Hour
 
 // The topics of touches.
 const (
-	// TouchObject: an object has a new milestone.
+	// TouchObject: an object has a new milestone. A first sighting reaches back to its creation.
 	TouchObject = "object"
+	// TouchWrites: a kind has new changes of any sort in a namespace.
+	TouchWrites = "writes"
+	// TouchEvents: a cluster has new Events.
+	TouchEvents = "events"
 	// TouchIdleWrites: a kind has new meaningless writes.
 	TouchIdleWrites = "idle-writes"
 	// TouchSpan: a cluster has a new span of coverage.
@@ -48,12 +52,19 @@ func touchRows(batches map[string]*record.Batch) [][]any {
 	for cluster, batch := range batches {
 		for i := range batch.Changes {
 			c := &batch.Changes[i]
-			if c.Milestone() {
-				touch(TouchObject, record.Key{Cluster: cluster, Ref: c.Ref}, c.Time, c.Time)
+			touch(TouchWrites, record.Key{Cluster: cluster, Ref: record.Ref{Group: c.Group, Kind: c.Kind, Namespace: c.Namespace}}, c.Time, c.Time)
+			if since := c.Time; c.Milestone() {
+				if c.Previous == "" && !c.Created.IsZero() && c.Created.Before(since) {
+					since = c.Created
+				}
+				touch(TouchObject, record.Key{Cluster: cluster, Ref: c.Ref}, since, c.Time)
 			}
 			if c.Idle() {
 				touch(TouchIdleWrites, record.Key{Cluster: cluster, Ref: record.Ref{Group: c.Group, Kind: c.Kind}}, c.Time, c.Time)
 			}
+		}
+		for _, event := range batch.Events {
+			touch(TouchEvents, record.Key{Cluster: cluster}, event.Last, event.Last)
 		}
 		for _, span := range batch.Coverage {
 			topic := TouchHeartbeat

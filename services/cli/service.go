@@ -26,6 +26,8 @@ func (f *serviceFlags) addLocal(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.AnyHost, "allow-remote", false, "allow listening beyond loopback, although nothing asks for a login")
 	flags.DurationVar(&f.Analysis.StallAfter, "stall-after", analysis.Defaults.StallAfter, "how long beyond its grace period a deletion may take before it is a stall")
 	flags.IntVar(&f.Analysis.HotWrites, "hot-writes", analysis.Defaults.HotWrites, "how many meaningless writes to one object in a minute make a hot loop")
+	flags.DurationVar(&f.Analysis.SilentAfter, "silent-after", analysis.Defaults.SilentAfter, "the least time for which a regular writer must have stopped to be silent")
+	flags.DurationVar(&f.Analysis.DriftAfter, "drift-after", analysis.Defaults.DriftAfter, "how long a hub and a managed cluster may disagree")
 }
 
 func (f *serviceFlags) add(flags *pflag.FlagSet) {
@@ -48,8 +50,8 @@ func (f *serviceFlags) check() error {
 		return command.Usagef("with --clickhouse the sink has the embedded NATS server; give --nats-listen to `fleetline sink`")
 	case f.replicated && f.ClickHouse == "":
 		return command.Usagef("--replicated needs --clickhouse")
-	case f.Analysis.StallAfter <= 0:
-		return command.Usagef("--stall-after must be above 0")
+	case min(f.Analysis.StallAfter, f.Analysis.SilentAfter, f.Analysis.DriftAfter) <= 0:
+		return command.Usagef("--stall-after, --silent-after and --drift-after must be above 0")
 	case f.Analysis.HotWrites < 2:
 		return command.Usagef("--hot-writes must be at least 2")
 	}

@@ -29,7 +29,7 @@ func BenchmarkAnalyse(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			batches := map[string]*record.Batch{}
-			merge(batches, "lab", play(b, story+"90000 end")...)
+			merge(batches, play(b, story+"90000 end")...)
 			for b.Loop() {
 				b.StopTimer()
 				f := newFleet(b)

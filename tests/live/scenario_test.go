@@ -78,11 +78,13 @@ func (s scenario) statusLoop(t testing.TB, plane *controlplane.Plane) {
 	looping := create(admin, example, "Installation", "name: storage, namespace: operators", "spec: {version: 4.6.2}")
 	progressing := create(admin, example, "Installation", "name: logging, namespace: operators", "spec: {version: 5.1.0}")
 	lease := create(installer, "coordination.k8s.io/v1", "Lease", "name: install-controller, namespace: operators", "spec: {leaseDurationSeconds: 15}")
+	step := 0
 	for beat := 20; beat <= lastBeat; beat++ {
 		s.at(beat, func() {
+			step++
 			now := time.Now().UTC().Format("2006-01-02T15:04:05.000000Z")
 			installer.PatchStatus(looping, fmt.Sprintf("status: {phase: Succeeded, lastUpdateTime: %q}", now))
-			installer.PatchStatus(progressing, fmt.Sprintf("status: {phase: Installing, step: %d, lastUpdateTime: %q}", beat, now))
+			installer.PatchStatus(progressing, fmt.Sprintf("status: {phase: Installing, step: %d, lastUpdateTime: %q}", step, now))
 			installer.Patch(lease, fmt.Sprintf("spec: {renewTime: %q}", now))
 		})
 	}

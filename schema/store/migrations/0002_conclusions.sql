@@ -64,6 +64,35 @@ CREATE TABLE IF NOT EXISTS revisits (
 ) {{template "conclusion engine"}}
 TTL toDateTime(intDiv(version, 1000000)) + INTERVAL 1 DAY WHERE withdrawn;
 
+-- Subjects whose conclusions may change through other objects' records.
+CREATE TABLE IF NOT EXISTS interests (
+    {{template "conclusion columns"}},
+    topic LowCardinality(String) MATERIALIZED JSONExtractString(doc, 'topic'),
+    in_cluster LowCardinality(String) MATERIALIZED JSONExtractString(doc, 'in', 'cluster'),
+    in_kind LowCardinality(String) MATERIALIZED JSONExtractString(doc, 'in', 'kind'),
+    in_namespace LowCardinality(String) MATERIALIZED JSONExtractString(doc, 'in', 'namespace'),
+    in_name String MATERIALIZED JSONExtractString(doc, 'in', 'name')
+) {{template "conclusion engine"}}
+TTL toDateTime(intDiv(version, 1000000)) + INTERVAL 1 DAY WHERE withdrawn;
+
+-- Events, by the name that their message is about under one version of the catalogue. The uid is the Event's.
+CREATE TABLE IF NOT EXISTS mentions (
+    cluster LowCardinality(String),
+    api_group LowCardinality(String),
+    kind LowCardinality(String),
+    namespace LowCardinality(String),
+    name String CODEC(ZSTD(1)),
+    uid String CODEC(ZSTD(1)),
+    catalogue LowCardinality(String),
+    time DateTime64(6, 'UTC'),
+    means LowCardinality(String),
+    detail String CODEC(ZSTD(1)),
+    reporter LowCardinality(String),
+    message String CODEC(ZSTD(3))
+) ENGINE = {{engine "ReplacingMergeTree()"}}
+ORDER BY (cluster, kind, namespace, name, api_group, catalogue, time, uid, message)
+SETTINGS index_granularity = 1024;
+
 CREATE TABLE IF NOT EXISTS analyser_state (
     version UInt64,
     doc String

@@ -1,0 +1,105 @@
+package analysis
+
+import (
+	"time"
+
+	"github.com/fleetline/fleetline/queries/conclusion"
+	"github.com/fleetline/fleetline/queries/deletion"
+	"github.com/fleetline/fleetline/queries/inquiry"
+	"github.com/fleetline/fleetline/queries/lifecycle"
+	"github.com/fleetline/fleetline/queries/recreation"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+// names is the study of the objects under each name: their deletions and recreations, stalls and races.
+type names struct{}
+
+func (names) Topic() string { return "" }
+
+func (names) Subjects(_ *inquiry.Inquiry, touches []store.Touch) (subjects []record.Key, _ error) {
+	for _, touch := range touches {
+		if touch.Topic == store.TouchObject {
+			subjects = append(subjects, touch.Key)
+		}
+	}
+	return subjects, nil
+}
+
+// Judge also judges every name that the subjects bear on, and stores the deletions and recreations.
+func (names) Judge(q *inquiry.Inquiry, subjects []record.Key) (map[record.Key]*inquiry.Verdict, error) {
+	judge, world := deletion.NewJudge(q), q.World.World
+	judge.Gather(subjects...)
+	deletions, recreations, verdicts := conclusion.Set{}, conclusion.Set{}, map[record.Key]*inquiry.Verdict{}
+	for _, name := range world.Subjects() {
+		scope, v := conclusion.ScopeOf(name), &inquiry.Verdict{Interests: inquiry.Interests{}}
+		verdicts[name] = v
+		deletions.Open(scope)
+		recreations.Open(scope)
+		lives := world.Lives(name)
+		for _, life := range lives {
+			if life.Deletes() {
+				verdict := judge.Explain(life)
+				deletions.Add(scope, life.UID, verdict.Deletion)
+				addDeletion(v, life, verdict)
+			}
+		}
+
+		verdict := recreation.Explain(world, name)
+		for _, r := range verdict.Recreations {
+			recreations.Add(scope, r.Subject.UID, r)
+		}
+		v.Findings = append(v.Findings, verdict.Races...)
+		v.Interests.Add(verdict.Interests)
+		if !verdict.Unsettled.IsZero() {
+			keepFresh(v, lives[len(lives)-1], verdict.Unsettled)
+		}
+	}
+	q.Try(func() error {
+		return conclusion.Replace(q.Ctx, q.DB, conclusion.Deletions, deletions, conclusion.Keys{})
+	})
+	q.Try(func() error {
+		return conclusion.Replace(q.Ctx, q.DB, conclusion.Recreations, recreations, conclusion.Keys{})
+	})
+	return verdicts, q.Err()
+}
+
+func addDeletion(v *inquiry.Verdict, life *lifecycle.Life, verdict deletion.Verdict) {
+	if verdict.Finding != nil {
+		v.Findings = append(v.Findings, *verdict.Finding)
+	}
+	v.Interests.Add(verdict.Interests)
+	d, now := verdict.Deletion, life.Coverage.Now()
+	switch {
+	case life.Reported:
+		return
+	case d.End == nil:
+		keepFresh(v, life, d.Start)
+		if verdict.StallsIn > 0 && !life.KnownUntil.Before(now) {
+			v.At(life.KnownUntil.Add(verdict.StallsIn))
+		}
+	case d.GoneBy != nil:
+		// Late coverage can show that it lasted longer.
+		v.Unsure(life.KnownUntil)
+	case d.End.After(now) && d.DurationSeconds >= 1:
+		// Its gaps are not known until coverage has passed its end.
+		v.At(*d.End)
+	}
+	if len(d.Gaps) > 0 {
+		v.Unsure(d.Gaps[len(d.Gaps)-1].Until)
+	}
+}
+
+func keepFresh(v *inquiry.Verdict, life *lifecycle.Life, start time.Time) {
+	if life.Reported {
+		return
+	}
+	now := life.Coverage.Now()
+	if now.IsZero() {
+		now = start
+	}
+	v.Refresh(start, now)
+	if life.KnownUntil.Before(now) {
+		v.Unsure(life.KnownUntil)
+	}
+}

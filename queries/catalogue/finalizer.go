@@ -1,0 +1,65 @@
+package catalogue
+
+import (
+	"errors"
+	"slices"
+	"time"
+)
+
+// Finalizer says who removes a finalizer, and when.
+type Finalizer struct {
+	Name Pattern `yaml:"name"`
+	Kind Pattern `yaml:"kind"`
+
+	Holder Holder `yaml:"holder"`
+	// WaitsFor names relations to objects that must go first, and Needs to objects that must stay.
+	WaitsFor List `yaml:"waitsFor"`
+	Needs    List `yaml:"needs"`
+	// Last marks a finalizer that only waits until no other is left.
+	Last bool `yaml:"last"`
+
+	// ForcedAfter and ForcedByLease say when the holder gives up: after a time, or when the ManagedCluster's lease runs out.
+	ForcedAfter   time.Duration `yaml:"forcedAfter"`
+	ForcedByLease bool          `yaml:"forcedByLease"`
+	// Leaks completes "removing it by hand leaves behind ...".
+	Leaks string `yaml:"leaks"`
+}
+
+// Holder is the controller that removes a finalizer.
+type Holder struct {
+	Name string `yaml:"name"`
+	// Workloads are the names that its Deployment, StatefulSet or DaemonSet may have. * stands for any text.
+	Workloads List `yaml:"workloads"`
+	// Cluster names the ManagedCluster on which it runs, if not beside the object.
+	Cluster Template `yaml:"cluster"`
+	// ControlPlane marks a part of Kubernetes itself, which has no workload to look at.
+	ControlPlane bool `yaml:"controlPlane"`
+}
+
+func (f Finalizer) check(whole *Catalogue) error {
+	switch {
+	case f.Name.Text == "":
+		return errors.New("a finalizer needs a name")
+	case f.Holder.Name == "":
+		return errors.New("a finalizer needs a holder with a name")
+	case f.ForcedAfter < 0:
+		return errors.New("forcedAfter must be above 0")
+	}
+	if err := checkKinds(f.Kind.Text); err != nil {
+		return err
+	}
+	return whole.checkRelations(slices.Concat(f.WaitsFor, f.Needs)...)
+}
+
+// Finalizer returns the first entry for a finalizer on a kind. It is the zero value if there is none.
+func (c *Catalogue) Finalizer(name, groupKind string) Finalizer {
+	for _, f := range c.Finalizers {
+		if f.Name.Matches(name) && f.Kind.Matches(groupKind) {
+			return f
+		}
+	}
+	return Finalizer{}
+}
+
+// Known reports whether the finalizer is in the catalogue.
+func (f Finalizer) Known() bool { return f.Name.Given() }

@@ -1,0 +1,109 @@
+package deletion
+
+import (
+	_ "embed"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/inquiry"
+	"github.com/fleetline/fleetline/queries/lifecycle"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+//go:embed tied.sql
+var tiedSQL string
+
+// What is created for an object this long after it went is still tied to it.
+const aftermath = time.Minute
+
+// Gather reads some names with all that their deletions involve, on any cluster.
+func (j *Judge) Gather(names ...record.Key) {
+	for len(names) > 0 {
+		var added []record.Key
+		j.Try(func() (err error) {
+			added, err = j.World.AddSubjects(j.Ctx, names)
+			return err
+		})
+		names = j.tiedTo(added)
+		for _, name := range added {
+			for _, life := range j.World.Lives(name) {
+				names = append(names, j.tie(life)...)
+			}
+		}
+	}
+}
+
+// tiedTo returns the names whose deletions were tied to these when they were last judged. Relations only lead one way.
+func (j *Judge) tiedTo(names []record.Key) (tied []record.Key) {
+	for _, tuples := range store.Tuples(names, func(k record.Key) []any { return []any{k.Cluster, k.GroupKind(), k.Namespace, k.Name} }) {
+		j.Try(func() error {
+			some, err := store.Select(j.Ctx, j.DB, tiedSQL, store.Params{"names": tuples}, store.KeyColumns)
+			tied = append(tied, some...)
+			return err
+		})
+	}
+	return tied
+}
+
+// tie follows the relations that bear on a deletion, and returns the names that they lead to.
+// Most deletions are over too soon to have waited for anything, and cost no lookup.
+func (j *Judge) tie(l *lifecycle.Life) (names []record.Key) {
+	if !l.Deletes() || l.Terminating().Duration() < briefest {
+		return nil
+	}
+	var awaited []string
+	for _, version := range l.Versions {
+		for _, finalizer := range version.Finalizers {
+			awaited = append(awaited, j.Catalogue.Finalizer(finalizer, l.GroupKind()).WaitsFor...)
+		}
+	}
+	q, span := j.inquiryOf(l), spanOf(l)
+	for _, relation := range j.Catalogue.RelationsFrom(l.GroupKind()) {
+		if !relation.Owns && !slices.Contains(awaited, relation.Name) {
+			continue
+		}
+		var ties []lifecycle.Tie
+		for _, other := range q.Follow(relation, l, l.Requested.Latest) {
+			if other.Born.Earliest.After(span.Until) || other.Gone != nil && other.Gone.Latest.Before(span.Since) {
+				continue
+			}
+			ties, names = append(ties, lifecycle.Tie{From: l, To: other, Relation: relation.Name, Owns: relation.Owns}), append(names, other.Key)
+			q.Note(inquiry.Target{Cluster: other.Cluster, Kind: other.GroupKind(), Namespace: other.Namespace, Name: other.Name})
+		}
+		j.World.AddTies(ties)
+	}
+	return names
+}
+
+// spanOf is the time in which other records can bear on a deletion.
+func spanOf(l *lifecycle.Life) coverage.Interval {
+	span := coverage.Interval{Since: l.Requested.Earliest, Until: l.KnownUntil}
+	if l.Gone != nil {
+		span.Until = l.Gone.Latest.Add(aftermath)
+	} else if l.Reported {
+		span.Until = span.Until.Add(aftermath)
+	}
+	return span
+}
+
+// inquiryOf notes what is looked at for one deletion.
+func (j *Judge) inquiryOf(l *lifecycle.Life) *inquiry.Inquiry {
+	if j.inquiries[l] == nil {
+		j.inquiries[l] = j.Fork()
+	}
+	return j.inquiries[l]
+}
+
+// Closure adds to some names all that they are judged by, and all that those are judged by in turn.
+func (j *Judge) Closure(names []record.Key) ([]record.Key, error) {
+	for len(names) > 0 && j.Err() == nil {
+		j.Gather(names...)
+		names = j.World.Bystanders()
+		for _, q := range j.inquiries {
+			names, q.Grounds = append(names, q.Grounds...), nil
+		}
+	}
+	return j.World.Subjects(), j.Err()
+}

@@ -1,0 +1,4 @@
+cluster = {own:String} AND (scope = {scope:String} OR has({uids:Array(String)}, uid))
+OR hasAny(related_uids, {uids:Array(String)}) AND arrayExists(
+    object -> JSONExtractString(object, 'cluster') = {own:String} AND has({uids:Array(String)}, JSONExtractString(object, 'uid')),
+    JSONExtractArrayRaw(doc, 'related'))

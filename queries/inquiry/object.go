@@ -1,0 +1,143 @@
+package inquiry
+
+import (
+	_ "embed"
+	"encoding/base64"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/history/chain"
+	"github.com/fleetline/fleetline/queries/lifecycle"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed standing.sql
+	standingSQL string
+	//go:embed versions.sql
+	versionsSQL string
+)
+
+// MaxVersions bounds one call of Versions.
+const MaxVersions = 2000
+
+func init() {
+	modify := func(name string, change func(string) string) {
+		gjson.AddModifier(name, func(value, _ string) string {
+			return string(gjson.AppendJSONString(nil, change(gjson.Parse(value).String())))
+		})
+	}
+	modify("url", func(text string) string { return strings.TrimRight(text, "/") })
+	modify("base64", func(text string) string {
+		// A redacted value is no base64, and matches nothing.
+		decoded, _ := base64.StdEncoding.DecodeString(text)
+		return string(decoded)
+	})
+}
+
+// Object is one version with its content. Body is nil if that is not stored.
+type Object struct {
+	record.Change
+	Life *lifecycle.Life
+	Body json.RawMessage
+}
+
+// Get reads a GJSON path. The modifier @base64 decodes, and @url drops a trailing slash.
+func (o *Object) Get(path string) gjson.Result { return gjson.GetBytes(o.Body, path) }
+
+// Text is Get as a string, which is empty if there is no value.
+func (o *Object) Text(path string) string { return o.Get(path).String() }
+
+// Condition returns the status condition of a type.
+func (o *Object) Condition(conditionType string) gjson.Result {
+	return o.Get(`status.conditions.#(type=="` + conditionType + `")`)
+}
+
+type instant struct {
+	life *lifecycle.Life
+	at   int64
+}
+
+// Object is Objects for one life.
+func (q *Inquiry) Object(life *lifecycle.Life, at time.Time) *Object {
+	return q.Objects([]*lifecycle.Life{life}, at)[0]
+}
+
+// Objects returns, for each life, the version that stood at an instant, or else its first.
+func (q *Inquiry) Objects(lives []*lifecycle.Life, at time.Time) []*Object {
+	objects, unread := make([]*Object, len(lives)), map[record.Key]*Object{}
+	for i, life := range lives {
+		q.Note(Target{Cluster: life.Cluster, Kind: life.GroupKind(), Namespace: life.Namespace})
+		key := instant{life, at.UnixMicro()}
+		if q.objects[key] == nil {
+			q.objects[key] = &Object{Change: life.Last().Change, Life: life}
+			if !life.Reported {
+				unread[life.Key] = q.objects[key]
+			}
+		}
+		objects[i] = q.objects[key]
+	}
+	for _, tuples := range store.Tuples(slices.Collect(maps.Keys(unread)), objectFields) {
+		q.Try(func() error {
+			return q.DB.EachChange(q.Ctx, "SELECT "+store.ChangeColumns+"\n"+standingSQL, store.Params{"objects": tuples, "at": at.UnixMicro()},
+				func(key record.Key, change record.Change) { unread[key].Change = change })
+		})
+	}
+	q.rebuild(slices.Collect(maps.Values(unread)))
+	return objects
+}
+
+// Versions returns in order the version that stood as a range began, and the last MaxVersions
+// within it that changed a path with one of the prefixes or were a source's first sighting.
+func (q *Inquiry) Versions(life *lifecycle.Life, within coverage.Interval, prefixes ...string) []*Object {
+	first := q.Object(life, within.Since)
+	if life.Reported {
+		return []*Object{first}
+	}
+	var later []*Object
+	for _, tuples := range store.Tuples([]record.Key{life.Key}, objectFields) {
+		params := store.Params{"objects": tuples, "since": within.Since.UnixMicro(), "until": within.Until.UnixMicro(), "prefixes": prefixes, "limit": MaxVersions}
+		q.Try(func() error {
+			return q.DB.EachChange(q.Ctx, "SELECT "+store.ChangeColumns+"\n"+versionsSQL, params, func(_ record.Key, change record.Change) {
+				if !change.SameVersion(&first.Change) {
+					later = append(later, &Object{Change: change, Life: life})
+				}
+			})
+		})
+	}
+	slices.Reverse(later)
+	q.rebuild(later)
+	return append([]*Object{first}, later...)
+}
+
+func objectFields(k record.Key) []any {
+	return []any{k.Cluster, k.Kind, k.Namespace, k.Name, k.Group, k.UID}
+}
+
+func (q *Inquiry) rebuild(objects []*Object) {
+	if len(objects) == 0 {
+		return
+	}
+	sightings := map[chain.ID]*record.Change{}
+	for _, o := range objects {
+		sightings[chain.IDOf(o.Life.Cluster, &o.Change)] = &o.Change
+	}
+	q.Try(func() error {
+		bodies, err := chain.Load(q.Ctx, q.DB, sightings)
+		if err == nil {
+			err = bodies.Resolve(q.Ctx, q.DB, slices.Collect(maps.Keys(sightings)))
+		}
+		for i := 0; err == nil && i < len(objects); i++ {
+			// A version that cannot be rebuilt says nothing.
+			objects[i].Body, _ = bodies.Whole(chain.IDOf(objects[i].Life.Cluster, &objects[i].Change))
+		}
+		return err
+	})
+}

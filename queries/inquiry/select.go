@@ -1,0 +1,95 @@
+package inquiry
+
+import (
+	_ "embed"
+	"strings"
+
+	"github.com/fleetline/fleetline/queries/catalogue"
+	"github.com/fleetline/fleetline/queries/lifecycle"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+//go:embed select.sql
+var selectSQL string
+
+// Selector picks objects of one kind on one cluster. Its other fields may be empty.
+type Selector struct {
+	Cluster string
+	// Kind is spelt as GroupKind does.
+	Kind      string
+	Namespace string
+	// In Name, * stands for any text.
+	Name string
+	// Label and Value pick the names that ever had that label.
+	Label, Value string
+	// Leaving picks the names that were ever asked to go.
+	Leaving bool
+}
+
+// Select returns every life under the names that fit, in key order and the oldest first. Callers must not change the slice.
+func (q *Inquiry) Select(s Selector) []*lifecycle.Life {
+	q.Note(Target{Cluster: s.Cluster, Kind: s.Kind, Namespace: s.Namespace})
+	if lives, cached := q.selections[s]; cached {
+		return lives
+	}
+	kind, group, _ := strings.Cut(s.Kind, ".")
+	prefix, _, _ := strings.Cut(s.Name, "*")
+	params := store.Params{
+		"cluster": s.Cluster, "group": group, "kind": kind, "namespace": s.Namespace, "prefix": prefix, "pattern": "",
+		"label": s.Label, "value": s.Value, "leaving": s.Leaving,
+	}
+	if s.Name != "" {
+		params["pattern"] = catalogue.Glob(s.Name)
+	}
+	var names []record.Key
+	q.Try(func() (err error) {
+		names, err = store.Select(q.Ctx, q.DB, selectSQL, params, store.KeyColumns)
+		return err
+	})
+	q.selections[s] = q.Lives(names...)
+	return q.selections[s]
+}
+
+// Lives returns every life under some names, the oldest first.
+func (q *Inquiry) Lives(names ...record.Key) []*lifecycle.Life {
+	q.Try(func() error { return q.World.Read(q.Ctx, names) })
+	var lives []*lifecycle.Life
+	for _, name := range names {
+		q.Note(Target{Cluster: name.Cluster, Kind: name.GroupKind(), Namespace: name.Namespace})
+		lives = append(lives, q.World.Lives(name)...)
+	}
+	return lives
+}
+
+// KindOf returns the kind that a resource's plural stands for, or "".
+func (q *Inquiry) KindOf(group, plural string) string {
+	q.readPlurals()
+	return q.plurals[[2]string{group, plural}]
+}
+
+// PluralOf returns the resource of an object's kind, or "".
+func (q *Inquiry) PluralOf(object record.Ref) (plural string) {
+	q.readPlurals()
+	for resource, kind := range q.plurals {
+		if resource[0] == object.Group && kind == object.Kind {
+			plural = max(plural, resource[1])
+		}
+	}
+	return plural
+}
+
+func (q *Inquiry) readPlurals() {
+	if q.plurals != nil {
+		return
+	}
+	q.plurals = map[[2]string]string{}
+	q.Try(func() error {
+		return q.DB.Each(q.Ctx, store.Query{SQL: "SELECT api_group, plural, min(kind) FROM kind_names GROUP BY api_group, plural"}, func(row store.Row) error {
+			var group, plural, kind string
+			err := row.Scan(&group, &plural, &kind)
+			q.plurals[[2]string{group, plural}] = kind
+			return err
+		})
+	})
+}

@@ -1,0 +1,6 @@
+-- Each object's newest version by an instant, or else its oldest.
+FROM change_records FINAL
+WHERE (cluster, kind, namespace, name, api_group, uid) IN {objects:Array(Tuple(String, String, String, String, String, String))}
+ORDER BY (time <= fromUnixTimestamp64Micro({at:Int64}) AS written) DESC, deleted,
+    if(written, -1, 1) * toInt128OrZero(resource_version), if(written, -1, 1) * toUnixTimestamp64Micro(time)
+LIMIT 1 BY cluster, uid

@@ -1,0 +1,87 @@
+// Package mention ties Events to the objects that their messages are about.
+package mention
+
+import (
+	"context"
+	_ "embed"
+	"strings"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/catalogue"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed candidates.sql
+	candidatesSQL string
+	//go:embed mentions.sql
+	mentionsSQL string
+)
+
+// Mention is one occurrence of an Event, as it bears on one name.
+type Mention struct {
+	Time   time.Time
+	Means  catalogue.Meaning
+	Detail string
+	// Reporter is the controller, as its workload is named if the Event hangs on that.
+	Reporter, Message string
+}
+
+const columns = "cluster, api_group, kind, namespace, name, uid, catalogue, time, means, detail, reporter, message"
+
+// Index reads the Events that some touches announce, and returns a touch for each name that they mention.
+func Index(ctx context.Context, db *store.Store, known *catalogue.Catalogue, touches []store.Touch) ([]store.Touch, error) {
+	var patterns []string
+	for _, p := range known.Events {
+		patterns = append(patterns, p.Message.String())
+	}
+	var mentioned []store.Touch
+	for _, ranges := range store.Tuples(touches, func(t store.Touch) []any { return []any{t.Cluster, t.Since.UnixMicro(), t.Until.UnixMicro()} }) {
+		var rows [][]any
+		params := store.Params{"ranges": ranges, "pattern": "(?-s:" + strings.Join(patterns, ")|(?-s:") + ")", "combined": catalogue.Combined}
+		err := db.Each(ctx, store.Query{SQL: candidatesSQL, Params: params}, func(row store.Row) error {
+			var cluster string
+			var e record.Event
+			err := row.Scan(&cluster, &e.UID, &e.Regarding.Group, &e.Regarding.Kind, &e.Regarding.Namespace, &e.Regarding.Name, &e.Message, &e.Reporter, &e.First, &e.Last)
+			for _, reading := range known.Read(e) {
+				about, reporter := reading.About, e.Reporter
+				if e.Regarding.Kind == "Deployment" && about != e.Regarding {
+					reporter = e.Regarding.Name
+				}
+				// Of a repeated Event, only the first and the latest occurrence are dated.
+				for _, at := range []time.Time{e.First, e.Last} {
+					rows = append(rows, []any{cluster, about.Group, about.Kind, about.Namespace, about.Name, e.UID, known.Version(), at, string(reading.Means), reading.Detail, reporter, e.Message})
+				}
+				mentioned = append(mentioned, store.Touch{Topic: store.TouchObject, Key: record.Key{Cluster: cluster, Ref: about}, Since: e.First, Until: e.Last})
+			}
+			return err
+		})
+		if err == nil {
+			err = db.Insert(ctx, "mentions ("+columns+")", rows)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return mentioned, nil
+}
+
+// Of returns the mentions of some names, in time order.
+func Of(ctx context.Context, db *store.Store, known *catalogue.Catalogue, names []record.Key) (map[record.Key][]Mention, error) {
+	mentions := map[record.Key][]Mention{}
+	for params := range store.Names(names) {
+		params["catalogue"] = known.Version()
+		err := db.Each(ctx, store.Query{SQL: mentionsSQL, Params: params}, func(row store.Row) error {
+			var name record.Key
+			var m Mention
+			err := row.Scan(append(store.KeyColumns(&name), &m.Time, (*string)(&m.Means), &m.Detail, &m.Reporter, &m.Message)...)
+			mentions[name] = append(mentions[name], m)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return mentions, nil
+}
