@@ -31,12 +31,16 @@ func program(t testing.TB, name string) string {
 	return filepath.Join(dir, name)
 }
 
-var built = sync.OnceValues(func() (string, error) {
+func moduleRoot() (string, error) {
 	module, err := exec.Command("go", "env", "GOMOD").Output()
+	return filepath.Dir(strings.TrimSpace(string(module))), err
+}
+
+var built = sync.OnceValues(func() (string, error) {
+	root, err := moduleRoot()
 	if err != nil {
 		return "", err
 	}
-	root := filepath.Dir(strings.TrimSpace(string(module)))
 	// Go's test cache sees only what this process reads, and would keep a result after the binaries changed.
 	for _, layer := range []string{"schema", "ingest", "queries", "services"} {
 		if err := filepath.WalkDir(filepath.Join(root, layer), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {

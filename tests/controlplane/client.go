@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
@@ -133,18 +134,25 @@ spec:
     schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
 `, resource.Resource, group, scope, strings.ToLower(kind), kind))
 
+	c.AwaitServed(instance.GroupVersionKind())
+	return crd
+}
+
+// AwaitServed returns once discovery lists a kind and its objects can be listed.
+func (c *Client) AwaitServed(kind schema.GroupVersionKind) {
+	c.t.Helper()
+	resource, _ := meta.UnsafeGuessKindToResource(kind)
 	require.EventuallyWithT(c.t, func(t *assert.CollectT) {
-		served, err := c.discovery.ServerResourcesForGroupVersion(group + "/v1")
+		served, err := c.discovery.ServerResourcesForGroupVersion(kind.GroupVersion().String())
 		require.NoError(t, err)
 		var plurals []string
 		for _, entry := range served.APIResources {
 			plurals = append(plurals, entry.Name)
 		}
 		require.Contains(t, plurals, resource.Resource)
-		_, err = c.Resource(instance).List(context.Background(), metav1.ListOptions{Limit: 1})
+		_, err = c.dynamic.Resource(resource).List(context.Background(), metav1.ListOptions{Limit: 1})
 		require.NoError(t, err)
 	}, patience, 20*time.Millisecond)
-	return crd
 }
 
 func (c *Client) parse(manifest string) *Object {

@@ -25,6 +25,9 @@ import (
 // LimitedUser is the name behind Plane.Limited, for role bindings.
 const LimitedUser = "limited"
 
+// Anonymous is an API server flag that keeps the machine's name out of the cluster, where its identity Lease would put it.
+const Anonymous = "--feature-gates=APIServerIdentity=false"
+
 // Options chooses a plane's parts.
 type Options struct {
 	// ModernEtcd embeds an etcd that has streaming lists, instead of running the old binary.
@@ -104,6 +107,14 @@ func (p *Plane) RestartAPIServer(t testing.TB) {
 	t.Helper()
 	p.StopAPIServer()
 	require.NoError(t, p.startAPIServer())
+}
+
+// StartControllerManager adds it to a plane that has none. Its garbage collector
+// knows the CRDs that exist by then at once, and later ones only after up to 30 s.
+func (p *Plane) StartControllerManager(t testing.TB) {
+	t.Helper()
+	p.binaries["kube-controller-manager"] = Binary(t, "kube-controller-manager")
+	require.NoError(t, p.startControllerManager())
 }
 
 func newPlane(t testing.TB, options Options) *Plane {

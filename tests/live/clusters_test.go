@@ -1,12 +1,9 @@
 package live
 
 import (
-	"compress/gzip"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -26,8 +23,8 @@ import (
 func startFleet(t testing.TB, flags ...string) (up *binary.Process, hub, edge *controlplane.Plane) {
 	hub = controlplane.Start(t, controlplane.Options{ControllerManager: true, APIServerFlags: anonymous})
 	edge = controlplane.Start(t, controlplane.Options{ControllerManager: true, ModernEtcd: true, APIServerFlags: anonymous})
-	kubeconfig := controlplane.WriteKubeconfig(t, map[string]*rest.Config{"hub": hub.Admin, "admin@site": edge.Admin})
-	up = binary.Start(t, append([]string{"up", "--kubeconfig", kubeconfig, "--context", "hub", "--context", "admin@site=edge-1"}, flags...)...)
+	kubeconfig := controlplane.WriteKubeconfig(t, map[string]*rest.Config{"lab": hub.Admin, "admin@site": edge.Admin})
+	up = binary.Start(t, append([]string{"up", "--kubeconfig", kubeconfig, "--context", "lab", "--context", "admin@site=lab-edge"}, flags...)...)
 	up.AwaitReady()
 
 	hub.As(t, "kubectl").InstallCRD("example.com", "ManagedCluster", controlplane.ClusterScoped)
@@ -59,8 +56,8 @@ func fromAPI[T any](t testing.TB, up *binary.Process, path string) (value T) {
 
 func TestTwoClusters(t *testing.T) {
 	// The demo is recorded at full length, so that it shows stalls at the default threshold.
-	beat, recordDemo := 150*time.Millisecond, os.Getenv("FLEETLINE_TEST_RECORD_DEMO") != ""
-	if recordDemo {
+	beat := 150 * time.Millisecond
+	if binary.RecordingDemo() {
 		beat = time.Second
 	}
 	up, hub, edge := startFleet(t, "--stall-after", (60 * beat).String())
@@ -73,11 +70,11 @@ func TestTwoClusters(t *testing.T) {
 
 	// The garbage collector takes the Secret once it has discovered its owner's kind.
 	want := []string{
-		"hotloop timestamp-only observed Installation operators/storage on edge-1 by install-controller, open=true",
-		"race leaked-after-owner inferred ClusterRole store-17-bootstrap on hub by import-controller, open=true",
-		"race recreated-during-teardown observed Secret store-17/import on hub by import-controller, open=false",
-		"stall waiting-on-dependents inferred ManagedCluster store-17 on hub by work-agent+import-controller, open=false",
-		"stall waiting-on-dependents observed Namespace analytics on edge-1 by database-operator, open=true",
+		"hotloop timestamp-only observed Installation operators/storage on lab-edge by install-controller, open=true",
+		"race leaked-after-owner inferred ClusterRole store-17-bootstrap on lab by import-controller, open=true",
+		"race recreated-during-teardown observed Secret store-17/import on lab by import-controller, open=false",
+		"stall waiting-on-dependents inferred ManagedCluster store-17 on lab by work-agent+import-controller, open=false",
+		"stall waiting-on-dependents observed Namespace analytics on lab-edge by database-operator, open=true",
 	}
 	eventually(t, func(c *assert.CollectT) {
 		// The loop is over a minute after its last write.
@@ -120,11 +117,11 @@ func TestTwoClusters(t *testing.T) {
 	findings := binary.JSON[[]finding.Finding](t, "findings")
 	assert.Equal(t, want, outline(findings))
 	elsewhere := t.TempDir()
-	for _, cluster := range []string{"hub", "edge-1"} {
+	for _, cluster := range []string{"lab", "lab-edge"} {
 		exported := binary.Output(t, "export", "--cluster", cluster)
 		require.Zero(t, binary.Command{Stdin: strings.NewReader(exported)}.Run(t, "import", "--data", elsewhere, "-").Status)
-		if recordDemo {
-			writeGzip(t, "../../services/demo/recordings/"+cluster+".jsonl.gz", exported)
+		if binary.RecordingDemo() {
+			binary.SaveForDemo(t, cluster, exported)
 		}
 	}
 	binary.Start(t, "serve", "--data", elsewhere, "--stall-after", (60 * beat).String()).AwaitReady()
@@ -143,15 +140,4 @@ func brief(findings []finding.Finding) (rows []briefFinding) {
 		rows = append(rows, briefFinding{f.ID, f.Cause, f.Summary, f.DurationSeconds})
 	}
 	return rows
-}
-
-func writeGzip(t *testing.T, path, text string) {
-	file, err := os.Create(path)
-	require.NoError(t, err)
-	zipped, err := gzip.NewWriterLevel(file, gzip.BestCompression)
-	require.NoError(t, err)
-	_, err = io.WriteString(zipped, text)
-	require.NoError(t, err)
-	require.NoError(t, zipped.Close())
-	require.NoError(t, file.Close())
 }

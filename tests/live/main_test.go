@@ -13,8 +13,7 @@ import (
 	"github.com/fleetline/fleetline/tests/controlplane"
 )
 
-// An API server's identity Lease would put this machine's name in the demo.
-var anonymous = []string{"--feature-gates=APIServerIdentity=false"}
+var anonymous = []string{controlplane.Anonymous}
 
 func TestMain(m *testing.M) { storetest.Run(m) }
 
