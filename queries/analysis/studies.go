@@ -1,13 +1,18 @@
 package analysis
 
 import (
+	"github.com/fleetline/fleetline/queries/drift"
 	"github.com/fleetline/fleetline/queries/hotloop"
 	"github.com/fleetline/fleetline/queries/inquiry"
+	"github.com/fleetline/fleetline/queries/mirror"
+	"github.com/fleetline/fleetline/queries/prune"
 )
 
 // studies run in this order. Names come last, since a stall may rest on a silence.
 var studies = []inquiry.Study{
 	hotloop.Study{},
+	mirror.Study{drift.Explain, prune.Explain},
+	prune.Generators{},
 
 	names{},
 }

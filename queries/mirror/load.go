@@ -1,0 +1,151 @@
+package mirror
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/fleetline/fleetline/queries/catalogue"
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/inquiry"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// loader reads many sources together, a step at a time, so that no step costs a query for each.
+type loader struct {
+	*inquiry.Inquiry
+	compared    map[string][]string
+	versions    map[record.Key][]*Version
+	directories map[string]map[string]listing
+	namesOfKind map[record.Key][]record.Key
+	groups      map[string]map[string][]string
+	outages     map[record.Key][]coverage.Interval
+}
+
+func newLoader(q *inquiry.Inquiry) *loader {
+	return &loader{
+		Inquiry: q.Fork(), compared: comparedPaths(q.Catalogue), versions: map[record.Key][]*Version{},
+		directories: map[string]map[string]listing{}, namesOfKind: map[record.Key][]record.Key{},
+		groups: map[string]map[string][]string{}, outages: map[record.Key][]coverage.Interval{},
+	}
+}
+
+// Read returns the sources under some names, for a study that says itself when to look again.
+func Read(q *inquiry.Inquiry, names []record.Key) []*Source {
+	l := newLoader(q)
+	sources := l.sources(names)
+	l.read(sources)
+	return sources
+}
+
+func (l *loader) read(sources []*Source) {
+	l.locate(sources)
+	l.readCopies(sources)
+	l.readResources(sources)
+}
+
+// sources gives one for each name and entry of its kind. Those of one name share a verdict.
+func (l *loader) sources(names []record.Key) (sources []*Source) {
+	for _, name := range names {
+		verdict := &inquiry.Verdict{Interests: inquiry.Interests{}}
+		for i, m := range l.Catalogue.Mirrors {
+			if m.Kind == name.GroupKind() {
+				sources = append(sources, &Source{Inquiry: l.Fork(), Mirror: &l.Catalogue.Mirrors[i], Key: name, loader: l, verdict: verdict})
+			}
+		}
+	}
+	return sources
+}
+
+// comparable leaves out the sources whose names alone show that their cluster is not recorded.
+func (l *loader) comparable(sources []*Source) []*Source {
+	var named []*Source
+	for _, s := range sources {
+		if name, known := s.clusterByName(); known {
+			s.Sites, named = []*Site{{Name: name}}, append(named, s)
+		}
+	}
+	l.match(named)
+	return slices.DeleteFunc(slices.Clone(sources), func(s *Source) bool {
+		unrecorded := len(s.Sites) > 0 && s.Sites[0].Cluster == "" && !s.Is(catalogue.Computed)
+		s.Sites = nil
+		return unrecorded
+	})
+}
+
+func (s *Source) clusterByName() (name string, known bool) {
+	first := s.Mirror.Clusters[0]
+	name, known = first.Named.Fill(s.nameAt)
+	return name, known && name != "" && len(first.When) == 0
+}
+
+// nameAt reads the paths that need no content.
+func (s *Source) nameAt(path string) string {
+	return map[string]string{"metadata.name": s.Key.Name, "metadata.namespace": s.Key.Namespace}[path]
+}
+
+func (l *loader) locate(sources []*Source) {
+	var names []record.Key
+	for _, s := range sources {
+		names = append(names, s.Key)
+	}
+	l.readVersions(names)
+	for _, s := range sources {
+		sites := map[string]*Site{}
+		for _, version := range s.whole(l.versions[s.Key]) {
+			s.Statements = append(s.Statements, s.state(version, sites))
+		}
+		for _, name := range slices.Sorted(maps.Keys(sites)) {
+			s.Sites = append(s.Sites, sites[name])
+		}
+	}
+	l.match(sources)
+}
+
+// whole passes on some versions. If one cannot be rebuilt, any write may be what it lacks.
+func (s *Source) whole(versions []*Version) []*Version {
+	for _, v := range versions {
+		if v.Body == nil {
+			s.Note(inquiry.Target{Cluster: v.Life.Cluster, Kind: v.GroupKind(), Namespace: v.Namespace})
+		}
+	}
+	return versions
+}
+
+// state reads one version, and adds the sites that it names.
+func (s *Source) state(v *Version, sites map[string]*Site) *Statement {
+	m := s.Mirror
+	statement := &Statement{Version: v, Applies: v.Body != nil && m.When.All(v.Text) && !m.Unless.Any(v.Text)}
+	if !statement.Applies {
+		return statement
+	}
+	statement.Clusters = s.clustersOf(v, sites)
+	if m.Lists != nil {
+		list := v.Get(m.Lists.Path)
+		if m.Lists.Pattern.Regexp == nil {
+			// An empty list is usually left out.
+			statement.HasList, statement.Listed = true, distinct(itemsIn(s.loader.Inquiry, list))
+		} else {
+			statement.HasList, statement.Listed = list.Exists(), distinct(itemsMatching(m.Lists.Pattern, list.String()))
+		}
+	}
+	if m.Copy != nil && m.Copy.Required {
+		statement.Listed = append(statement.Listed, Item{Ref: record.Ref{Name: s.Key.Name}, Copy: true})
+	}
+	if m.Present != nil && m.Present.When.All(v.Text) {
+		var excepted gjson.Result
+		if m.Present.Except != "" {
+			excepted = v.Get(m.Present.Except)
+		}
+		statement.Present = without(statement.Listed, itemsIn(s.loader.Inquiry, excepted))
+	}
+	return statement
+}
+
+// watch has the source judged again when an object has a milestone or, if its kind is catalogued, a change that is compared.
+func (s *Source) watch(target inquiry.Target) { s.verdict.Interests[target] = record.MaxTime }
+
+func targetOf(name record.Key) inquiry.Target {
+	return inquiry.Target{Cluster: name.Cluster, Kind: name.GroupKind(), Namespace: name.Namespace, Name: name.Name}
+}

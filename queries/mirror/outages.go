@@ -1,0 +1,99 @@
+package mirror
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/inquiry"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// A hub calls a cluster's state unknown only once it has missed this many renewals of its lease.
+const (
+	missedRenewals      = 5
+	defaultLeaseSeconds = 60
+)
+
+func availabilityTarget(managedCluster record.Key) inquiry.Target {
+	return inquiry.Target{Cluster: managedCluster.Cluster, Kind: "availability", Name: managedCluster.Name}
+}
+
+// Away returns when the hub took a site to be unavailable, or was detaching it or had done so.
+// If that bears on a range, the ManagedCluster joins the site's grounds.
+func (s *Source) Away(site *Site, within coverage.Interval) []coverage.Interval {
+	if site == nil || s.onHub() {
+		return nil
+	}
+	name := s.managedCluster(site)
+	s.watch(availabilityTarget(name))
+	s.loader.readOutages([]record.Key{name})
+	away := s.loader.outages[name]
+	if slices.ContainsFunc(away, func(outage coverage.Interval) bool { return outage.Clip(within).Duration() > 0 }) {
+		for _, life := range s.loader.lives(name) {
+			site.Grounds = append(site.Grounds, life.Key)
+		}
+	}
+	s.whole(s.loader.versions[name])
+	return away
+}
+
+// ReadOutages makes Away cost no further query for some sources, which must have been read together.
+func ReadOutages(sources []*Source) {
+	var names []record.Key
+	for _, s := range sources {
+		for _, site := range s.Sites {
+			names = append(names, s.managedCluster(site))
+		}
+	}
+	if len(names) > 0 {
+		sources[0].loader.readOutages(names)
+	}
+}
+
+func (l *loader) readOutages(managedClusters []record.Key) {
+	managedClusters = slices.DeleteFunc(managedClusters, func(name record.Key) bool {
+		_, read := l.outages[name]
+		return read
+	})
+	l.readVersions(managedClusters)
+	for _, name := range managedClusters {
+		var away []coverage.Interval
+		for _, v := range l.versions[name] {
+			outage := v.During
+			status := v.Condition("ManagedClusterConditionAvailable").Get("status").String()
+			if status == "Unknown" {
+				lease := time.Duration(cmp.Or(v.Get("spec.leaseDurationSeconds").Int(), defaultLeaseSeconds)) * time.Second
+				outage.Since = outage.Since.Add(-missedRenewals * lease)
+			}
+			if v.Body == nil || status != "" && status != "True" {
+				away = append(away, outage)
+			}
+		}
+		lives := l.lives(name)
+		for i, life := range lives {
+			if life.Requested == nil {
+				continue
+			}
+			detached := coverage.Interval{Since: life.Requested.Earliest, Until: record.MaxTime}
+			if i+1 < len(lives) {
+				detached.Until = lives[i+1].Born.Latest
+			}
+			away = append(away, detached)
+		}
+		l.outages[name] = Join(away)
+	}
+}
+
+// detached returns when a site left the hub for good, or record.MaxTime.
+func (s *Source) detached(site *Site) time.Time {
+	if site == nil || s.onHub() {
+		return record.MaxTime
+	}
+	lives := s.loader.lives(s.managedCluster(site))
+	if last := len(lives) - 1; last >= 0 && lives[last].Requested != nil {
+		return lives[last].Requested.Earliest
+	}
+	return record.MaxTime
+}

@@ -1,0 +1,49 @@
+package mirror
+
+import (
+	"slices"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/inquiry"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// sourcesAtOnce bounds the memory that their content takes.
+const sourcesAtOnce = 1000
+
+// Study puts each name of a mirrored kind to some analyses, which share one reading of it.
+type Study []func(*Source) []finding.Finding
+
+// Topic implements inquiry.Study.
+func (Study) Topic() string { return "mirrors" }
+
+// Judge implements inquiry.Study.
+func (analyses Study) Judge(q *inquiry.Inquiry, names []record.Key) (map[record.Key]*inquiry.Verdict, error) {
+	verdicts := map[record.Key]*inquiry.Verdict{}
+	for some := range slices.Chunk(names, sourcesAtOnce) {
+		l := newLoader(q)
+		all := l.sources(some)
+		sources := l.comparable(all)
+		l.read(sources)
+		for _, s := range sources {
+			for _, explain := range analyses {
+				s.verdict.Findings = append(s.verdict.Findings, explain(s)...)
+			}
+			s.keepInterests()
+		}
+		for _, s := range all {
+			verdicts[s.Key] = s.verdict
+		}
+	}
+	return verdicts, q.Err()
+}
+
+// keepInterests adds what the source's inquiry looked at. Count has already asked for the heartbeats that matter.
+func (s *Source) keepInterests() {
+	for target := range s.Interests(coverage.Interval{Until: record.MaxTime}) {
+		if target.Kind != inquiry.AnyCoverage {
+			s.watch(target)
+		}
+	}
+}

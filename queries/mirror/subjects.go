@@ -1,0 +1,125 @@
+package mirror
+
+import (
+	_ "embed"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fleetline/fleetline/queries/catalogue"
+	"github.com/fleetline/fleetline/queries/inquiry"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed changed.sql
+	changedSQL string
+	//go:embed unlisted.sql
+	unlistedSQL string
+	//go:embed labelled.sql
+	labelledSQL string
+	//go:embed waiting.sql
+	waitingSQL string
+)
+
+const klusterletKind = "Klusterlet.operator.open-cluster-management.io"
+
+// Names runs a query that selects keys.
+func Names(q *inquiry.Inquiry, sql string, params store.Params) (names []record.Key) {
+	q.Try(func() (err error) {
+		names, err = store.Select(q.Ctx, q.DB, sql, params, store.KeyColumns)
+		return err
+	})
+	return names
+}
+
+// Subjects returns the mirrored objects that changed, and those that looked at something which did.
+func (analyses Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (subjects []record.Key, _ error) {
+	q = q.Fork()
+	var milestones []record.Key
+	var listed []string
+	news := map[inquiry.Target]bool{}
+	for _, t := range touches {
+		if t.Topic == store.TouchObject {
+			milestones = append(milestones, t.Key)
+		} else if t.Topic == store.TouchSpan {
+			listed = append(listed, t.Cluster)
+		}
+		if t.Topic == store.TouchSpan || t.Topic == store.TouchObject && t.GroupKind() == klusterletKind {
+			for _, name := range q.KnownAs(t.Cluster) {
+				news[siteTarget(name)] = true
+			}
+		}
+		if t.Topic == store.TouchObject && t.GroupKind() == ManagedClusterKind {
+			news[siteTarget(t.Name)] = true
+		}
+	}
+	compared := comparedPaths(q.Catalogue)
+	for _, name := range slices.Concat(milestones, changed(q, touches, compared), unlisted(q, listed, compared)) {
+		news[targetOf(name)] = true
+		if name.GroupKind() == ManagedClusterKind {
+			news[availabilityTarget(name)] = true
+		} else if _, catalogued := compared[name.GroupKind()]; catalogued {
+			news[targetOf(KeyOf(name.Cluster, name.GroupKind(), name.Namespace, anyName))] = true
+		}
+		if slices.ContainsFunc(q.Catalogue.Mirrors, func(m catalogue.Mirror) bool { return m.Kind == name.GroupKind() }) {
+			subjects = append(subjects, name)
+		}
+	}
+	for _, target := range addressesOf(q, milestones) {
+		news[target] = true
+	}
+	for _, tuples := range store.Tuples(slices.Collect(maps.Keys(news)), func(t inquiry.Target) []any { return []any{t.Cluster, t.Kind, t.Namespace, t.Name} }) {
+		subjects = append(subjects, Names(q, waitingSQL, store.Params{"topic": analyses.Topic(), "names": tuples})...)
+	}
+	return subjects, q.Err()
+}
+
+// changed returns the objects of catalogued kinds in which something that is compared was written.
+func changed(q *inquiry.Inquiry, touches []store.Touch, compared map[string][]string) (names []record.Key) {
+	byKind := map[string][]store.Touch{}
+	for _, t := range touches {
+		if _, catalogued := compared[t.GroupKind()]; catalogued && t.Topic == store.TouchWrites {
+			byKind[t.GroupKind()] = append(byKind[t.GroupKind()], t)
+		}
+	}
+	for kind, writes := range byKind {
+		for some, tuples := range store.Tuples(writes, func(t store.Touch) []any { return []any{t.Cluster, t.Namespace, t.Since.UnixMicro()} }) {
+			first := slices.MinFunc(some, func(a, b store.Touch) int { return a.Since.Compare(b.Since) })
+			names = append(names, Names(q, onlyRelevant(changedSQL), store.Params{
+				"kind": first.Kind, "group": first.Group, "since": first.Since.UnixMicro(), "touches": tuples, "prefixes": compared[kind],
+			})...)
+		}
+	}
+	return names
+}
+
+// unlisted returns the objects of catalogued kinds that some clusters' new lists may show to be gone.
+func unlisted(q *inquiry.Inquiry, clusters []string, compared map[string][]string) (names []record.Key) {
+	var kinds []record.Key
+	for _, cluster := range clusters {
+		for kind := range compared {
+			kinds = append(kinds, KeyOf(cluster, kind, "", ""))
+		}
+	}
+	for _, tuples := range store.Tuples(kinds, kindFields) {
+		names = append(names, Names(q, unlistedSQL, store.Params{"kinds": tuples})...)
+	}
+	return names
+}
+
+// addressesOf returns the addresses to which some objects give a cluster's name.
+func addressesOf(q *inquiry.Inquiry, names []record.Key) (targets []inquiry.Target) {
+	for _, entry := range q.Catalogue.Addresses {
+		var labelled []record.Key
+		for params := range store.Names(slices.DeleteFunc(slices.Clone(names), func(name record.Key) bool { return name.GroupKind() != entry.Kind })) {
+			params["label"], params["value"], _ = strings.Cut(entry.Label, "=")
+			labelled = append(labelled, Names(q, labelledSQL, params)...)
+		}
+		for _, o := range q.Objects(q.Lives(labelled...), record.MaxTime) {
+			targets = append(targets, addressTarget(o.Life.Cluster, o.Text(entry.Address)))
+		}
+	}
+	return targets
+}

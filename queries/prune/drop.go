@@ -1,0 +1,175 @@
+// Package prune finds changes that took away far more than they named.
+package prune
+
+import (
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/catalogue"
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/lifecycle"
+	"github.com/fleetline/fleetline/queries/mirror"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// The causes of prunes.
+const (
+	CollateralDelete = "collateral-delete"
+	InventoryDropped = "inventory-dropped"
+	MassDelete       = "mass-delete"
+)
+
+const (
+	// The slowest agents read their source once in this time, so a deletion within it can still follow from a drop.
+	slowestAgent = time.Hour
+	// What is put back within this time was not meant to go.
+	regret = time.Hour
+)
+
+// fate is what became of a dropped resource on one site.
+type fate struct {
+	site *mirror.Site
+	life *lifecycle.Life
+	// relisted is the statement that has it again, if any does.
+	relisted *mirror.Statement
+	stayed   mirror.Tally
+}
+
+// drop is a change to a hub's list, with what followed from it.
+type drop struct {
+	*mirror.Source
+	mirror.Drop
+	at         time.Time
+	sites      []*mirror.Site
+	went, kept []fate
+	// waiting are there, and have not yet stayed long enough to tell.
+	waiting []fate
+	// withheld marks a drop of which an excerpt may have left objects out.
+	withheld bool
+}
+
+// Explain gives at most one finding for each change that took items from a hub's list.
+func Explain(s *mirror.Source) (findings []finding.Finding) {
+	for _, change := range s.Drops() {
+		d := &drop{Source: s, Drop: change, at: change.After.During.Since}
+		for _, site := range s.Sites {
+			if d.Before.Names(site) && (d.After.Names(site) || s.Is(catalogue.Computed) && len(d.After.Clusters) == 0) {
+				d.sites = append(d.sites, site)
+				d.follow(site)
+			}
+		}
+		if f, found := d.judge(); found {
+			findings = append(findings, f.Tidy())
+		}
+	}
+	return findings
+}
+
+func (d *drop) judge() (finding.Finding, bool) {
+	if cascades := d.cascades(); len(cascades) > 0 {
+		return d.describeCascade(cascades), true
+	}
+	restored := slices.ContainsFunc(d.went, func(f fate) bool { return f.relisted != nil && f.relisted.During.Since.Sub(d.at) <= regret })
+	switch {
+	case d.Sweeping() && d.atOnce() && len(names(d.went)) > 1 && (d.Is(catalogue.Computed) || restored):
+		return d.describeDeleted(restored), true
+	case len(d.kept) > 0:
+		return d.describeKept(), true
+	case d.Sweeping() && d.atOnce() && d.Is(catalogue.Computed) && len(d.sites) > 0 && !d.withheld:
+		return d.judgeFromHub()
+	}
+	return finding.Finding{}, false
+}
+
+// atOnce reports whether the drop was seen as one write. After a gap it may be the sum of many.
+func (d *drop) atOnce() bool {
+	after := d.After
+	return after.Previous != "" && (after.Precision != record.Interval || after.Time.Sub(after.Earliest) < d.DriftAfter)
+}
+
+// follow sorts the dropped resources by what became of them on a site.
+func (d *drop) follow(site *mirror.Site) {
+	for _, item := range d.Lost {
+		resource := site.Resource(item)
+		if resource.Kind != "" && len(resource.Lives) == 0 && isExcerpt(resource.Key, d.Source) {
+			d.withheld = true
+		}
+		// An agent can act on a change before the hub has noticed it.
+		early := d.at.Add(-d.DriftAfter)
+		lives := slices.DeleteFunc(slices.Clone(resource.Lives), func(l *lifecycle.Life) bool {
+			return l.Born.Earliest.After(d.at) || l.Requested != nil && l.Requested.Latest.Before(early)
+		})
+		if len(lives) == 0 {
+			continue
+		}
+		f := fate{site: site, life: lives[len(lives)-1], relisted: d.Relisted(d.After, site, resource.Key)}
+		span := d.unlisted(f.relisted)
+		if asked := f.life.Requested; asked != nil {
+			if d.caused(site, *asked, span) {
+				d.went = append(d.went, f)
+				continue
+			}
+			span.Until = coverage.Earlier(span.Until, asked.Earliest)
+		}
+		if !d.Doubts(d.Drop) || d.Spares(f.life.Ref, d.Before, d.After) {
+			continue
+		}
+		sides := []mirror.Side{mirror.Standing(d.After.Life), mirror.Standing(f.life)}
+		if !d.Count(site, span, sides...).Long {
+			d.waiting = append(d.waiting, f)
+		} else if f.stayed = d.Count(site, d.Unclaimed(site, f.life, d.Before.During.Since, span), sides...); f.stayed.Long {
+			d.kept = append(d.kept, f)
+		}
+	}
+}
+
+// unlisted is the time from the drop until a statement undoes it, or the hub's object is asked to go.
+func (d *drop) unlisted(undone *mirror.Statement) coverage.Interval {
+	span := coverage.Interval{Since: d.at, Until: record.MaxTime}
+	if undone != nil {
+		span.Until = undone.During.Since
+	}
+	if asked := d.After.Life.Requested; asked != nil {
+		span.Until = coverage.Earlier(span.Until, asked.Earliest)
+	}
+	return span
+}
+
+// caused reports whether a deletion can follow from the drop, and not from the hub's object or the site being removed.
+func (d *drop) caused(site *mirror.Site, asked lifecycle.Moment, unlisted coverage.Interval) bool {
+	until := coverage.Earlier(d.at.Add(slowestAgent), unlisted.Until.Add(lifecycle.Slack+d.skew(site)))
+	if removed := d.After.Life.Requested; removed != nil {
+		until = coverage.Earlier(until, removed.Earliest)
+	}
+	if i := slices.IndexFunc(d.Statements, func(s *mirror.Statement) bool { return s.During.Since.After(d.at) && !s.Names(site) }); i >= 0 {
+		until = coverage.Earlier(until, d.Statements[i].During.Since)
+	}
+	return asked.Earliest.Before(until)
+}
+
+func (d *drop) skew(site *mirror.Site) time.Duration {
+	return d.Skew(d.Key.Cluster, site.Cluster, coverage.Interval{Since: d.at, Until: d.at})
+}
+
+func isExcerpt(name record.Key, s *mirror.Source) bool {
+	covered := s.Coverage(name.Cluster)
+	return covered != nil && !slices.ContainsFunc(covered.Spans, func(span record.Coverage) bool { return !span.Excerpt })
+}
+
+// names words the resources of some fates, once each.
+func names(fates []fate) []string {
+	return distinct(fates, func(f fate) string { return f.life.String() })
+}
+
+func clusters(fates []fate) []string {
+	return distinct(fates, func(f fate) string { return f.site.String() })
+}
+
+func distinct[T any](items []T, text func(T) string) (texts []string) {
+	for _, item := range items {
+		texts = append(texts, text(item))
+	}
+	slices.Sort(texts)
+	return slices.Compact(texts)
+}
