@@ -6,11 +6,13 @@ import (
 	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/queries/mirror"
 	"github.com/fleetline/fleetline/queries/prune"
+	"github.com/fleetline/fleetline/queries/silence"
 )
 
 // studies run in this order. Names come last, since a stall may rest on a silence.
 var studies = []inquiry.Study{
 	hotloop.Study{},
+	silence.Study{},
 	mirror.Study{drift.Explain, prune.Explain},
 	prune.Generators{},
 

@@ -148,3 +148,6 @@ func eachObject(ctx context.Context, db *store.Store, kinds []any, within covera
 	visit(object, writes)
 	return err
 }
+
+// SpreadWrites is how many meaningless writes in a minute, across one kind and writer, make a loop.
+func SpreadWrites(t inquiry.Thresholds) int { return 10 * t.HotWrites }
