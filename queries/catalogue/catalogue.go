@@ -25,12 +25,13 @@ var shipped embed.FS
 
 // Catalogue is a set of lists. A user's entries come before the shipped ones.
 type Catalogue struct {
-	Finalizers []Finalizer    `yaml:"finalizers"`
-	Relations  []Relation     `yaml:"relations"`
-	Events     []EventPattern `yaml:"events"`
-	Reuse      `yaml:",inline"`
-	Chatter    `yaml:",inline"`
-	Mirroring  `yaml:",inline"`
+	Finalizers        []Finalizer    `yaml:"finalizers"`
+	AnonymousManagers []Pattern      `yaml:"anonymousManagers"`
+	Relations         []Relation     `yaml:"relations"`
+	Events            []EventPattern `yaml:"events"`
+	Reuse             `yaml:",inline"`
+	Chatter           `yaml:",inline"`
+	Mirroring         `yaml:",inline"`
 
 	version string
 }

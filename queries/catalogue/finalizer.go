@@ -21,6 +21,8 @@ type Finalizer struct {
 	// ForcedAfter and ForcedByLease say when the holder gives up: after a time, or when the ManagedCluster's lease runs out.
 	ForcedAfter   time.Duration `yaml:"forcedAfter"`
 	ForcedByLease bool          `yaml:"forcedByLease"`
+	// ForcedIf words what must also hold for ForcedAfter.
+	ForcedIf string `yaml:"forcedIf"`
 	// Leaks completes "removing it by hand leaves behind ...".
 	Leaks string `yaml:"leaks"`
 }
@@ -30,6 +32,8 @@ type Holder struct {
 	Name string `yaml:"name"`
 	// Workloads are the names that its Deployment, StatefulSet or DaemonSet may have. * stands for any text.
 	Workloads List `yaml:"workloads"`
+	// Managers are the field managers that it writes as, if they differ from those names.
+	Managers List `yaml:"managers"`
 	// Cluster names the ManagedCluster on which it runs, if not beside the object.
 	Cluster Template `yaml:"cluster"`
 	// ControlPlane marks a part of Kubernetes itself, which has no workload to look at.
@@ -59,6 +63,21 @@ func (c *Catalogue) Finalizer(name, groupKind string) Finalizer {
 		}
 	}
 	return Finalizer{}
+}
+
+// UsualFinalizer returns the first entry that is for exactly one kind. It is the zero value if there is none.
+func (c *Catalogue) UsualFinalizer(groupKind string) Finalizer {
+	for _, f := range c.Finalizers {
+		if f.Kind.Text == groupKind {
+			return f
+		}
+	}
+	return Finalizer{}
+}
+
+// Anonymous reports whether a field manager's name says nothing of who removes the finalizers that it adds.
+func (c *Catalogue) Anonymous(manager string) bool {
+	return manager == "" || slices.ContainsFunc(c.AnonymousManagers, func(p Pattern) bool { return p.Matches(manager) })
 }
 
 // Known reports whether the finalizer is in the catalogue.

@@ -64,6 +64,7 @@ finalizers:
     waitsFor: works-beside
     leaks: ManifestWorks that can never finish, since their agent loses its access
   - name: cluster.open-cluster-management.io/manifest-work-cleanup
+    kind: ManifestWork.work.open-cluster-management.io
     holder: {name: the work agent, workloads: &workAgent [klusterlet-agent, klusterlet-work-agent], cluster: "{metadata.namespace}"}
     waitsFor: applied-work
     needs: work-permission
@@ -82,6 +83,7 @@ finalizers:
   - name: operator.open-cluster-management.io/klusterlet-*cleanup
     holder: {name: the klusterlet operator, workloads: klusterlet}
     forcedAfter: 5m
+    forcedIf: the managed cluster's API is out of its reach
     leaks: the agent's namespaces, CRDs and RBAC
   - name: policy.open-cluster-management.io/delete-related-objects
     holder: {name: the configuration policy controller, workloads: config-policy-controller}
@@ -90,7 +92,7 @@ finalizers:
   # Argo CD and Flux
   - name: resources-finalizer.argocd.argoproj.io*
     kind: Application.argoproj.io
-    holder: &argo {name: the Argo CD application controller, workloads: "*-application-controller"}
+    holder: &argo {name: the Argo CD application controller, workloads: "*-application-controller", managers: argocd-controller}
     waitsFor: tracked-resources
     needs: [cluster-secret, project]
     leaks: every resource that the Application tracks
@@ -110,7 +112,7 @@ finalizers:
     leaks: the operator's cluster-wide RBAC, and webhooks that then refuse writes
   - name: agent.agent-install.openshift.io/ai-deprovision
     holder: &assisted {name: assisted-service, workloads: assisted-service}
-    leaks: the host's record, and its Node on the managed cluster
+    leaks: the host's record and its Node on the managed cluster
   - name: "*.agent-install.openshift.io/ai-deprovision"
     holder: *assisted
     leaks: the service's database records, and Agents that stay bound
@@ -142,3 +144,22 @@ finalizers:
   - name: "*acme.cert-manager.io*"
     holder: {name: cert-manager, workloads: cert-manager}
     leaks: a DNS record or a solver Pod
+
+# Field managers that many programs share, or that only apply what others wrote.
+anonymousManagers:
+  - manager
+  - controller
+  - operator
+  - main
+  - unknown
+  - kubectl*
+  - oc
+  - helm*
+  - argocd-*
+  - kustomize-controller
+  - work
+  - work-agent
+  - Go-http-client
+  - OpenAPI-Generator
+  - Mozilla
+  - Terraform

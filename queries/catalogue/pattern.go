@@ -3,6 +3,7 @@ package catalogue
 import (
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,6 +48,14 @@ func (l *List) UnmarshalYAML(node *yaml.Node) error {
 		return nil
 	}
 	return node.Decode((*[]string)(l))
+}
+
+// Matches reports whether text fits one of the texts, in which * stands for any text.
+func (l List) Matches(text string) bool {
+	return slices.ContainsFunc(l, func(pattern string) bool {
+		matched, _ := path.Match(pattern, text)
+		return matched
+	})
 }
 
 // Template is text in which {path} stands for the value at a GJSON path.

@@ -8,44 +8,6 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-// Interval is a stretch of time.
-type Interval struct {
-	Since time.Time `json:"since"`
-	Until time.Time `json:"until"`
-}
-
-// Duration is never negative.
-func (i Interval) Duration() time.Duration { return max(0, i.Until.Sub(i.Since)) }
-
-// Clip returns the part of i that lies within bounds, which may be empty.
-func (i Interval) Clip(bounds Interval) Interval {
-	return Interval{Later(i.Since, bounds.Since), Earlier(i.Until, bounds.Until)}
-}
-
-// Total adds up intervals that do not overlap.
-func Total(intervals []Interval) (total time.Duration) {
-	for _, interval := range intervals {
-		total += interval.Duration()
-	}
-	return total
-}
-
-// Earlier returns the earlier of two times.
-func Earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
-
-// Later returns the later of two times.
-func Later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
 // Fleet holds each cluster's coverage by name.
 type Fleet map[string]*Cluster
 

@@ -1,6 +1,7 @@
 package deletion
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -13,36 +14,6 @@ import (
 // Reports comes before an object's own words in evidence.
 const Reports = " reports "
 
-// Account is what lies behind a deletion's summary, whether or not it stalled.
-type Account struct {
-	Evidence []finding.Evidence
-	Unknowns []string
-	// NextSteps is empty unless it stalled.
-	NextSteps []string
-}
-
-// Tell gives the account of a life that has been asked to go.
-func Tell(world *lifecycle.World, l *lifecycle.Life, stalled bool) Account {
-	return tell(chainOf(newTimeline(world, l, nil)), stalled)
-}
-
-func tell(chain []link, stalled bool) Account {
-	var told Account
-	for _, l := range chain {
-		told.Evidence, told.Unknowns = append(told.Evidence, l.evidence()...), append(told.Unknowns, l.gaps()...)
-	}
-	top, root := chain[0], chain[len(chain)-1]
-	if stalled {
-		told.Unknowns, told.NextSteps = append(told.Unknowns, root.unknownReason()), root.nextSteps(top.timeline)
-	}
-	who := "Who deleted it"
-	if slices.ContainsFunc(slices.Concat(top.holds, root.holds), func(h hold) bool { return h.Released }) {
-		who += ", and who removed each finalizer"
-	}
-	told.Unknowns = append(told.Unknowns, who+": only the audit log shows that.")
-	return told
-}
-
 // account gives a sentence on the duration, and one on each link.
 func account(chain []link) []string {
 	t := chain[0].timeline
@@ -51,11 +22,13 @@ func account(chain []link) []string {
 	switch {
 	case t.WentAtOnce() && t.Gone.Precision == record.Interval:
 		return []string{fmt.Sprintf("%s went unobserved, between %s and %s.", t, phrase.Time(t.Gone.Earliest), phrase.Time(t.Gone.Latest))}
+	case t.Reported && t.Gone != nil && t.whole.Duration() == 0:
+		return []string{fmt.Sprintf("%s went at %s. Only Events tell of it.", t, phrase.Time(t.whole.Until))}
 	case t.Gone != nil && t.whole.Duration() == 0:
 		return []string{fmt.Sprintf("%s was deleted at %s, and nothing held it.", t, phrase.Time(t.whole.Until))}
 	case t.Gone == nil:
 		sentences = append(sentences, fmt.Sprintf("%s has been deleting for %s.", t, took))
-	case t.Gone.Precision == record.Interval:
+	case t.Gone.Precision == record.Interval || t.Reported:
 		sentences = append(sentences, fmt.Sprintf("%s took at least %s to delete.", t, took))
 	default:
 		sentences = append(sentences, fmt.Sprintf("%s took %s to delete.", t, took))
@@ -72,37 +45,48 @@ func account(chain []link) []string {
 	return sentences
 }
 
-// current reports whether the link's step still lasts.
-func (l link) current() bool {
-	if l.Gone != nil || len(l.steps) == 0 {
-		return false
-	}
-	last := l.steps[len(l.steps)-1]
-	return last.phase == l.phase && last.blocker == l.blocker && slices.Equal(last.finalizers, l.finalizers)
-}
-
 func (l link) predicate() string {
 	waited, held := "waited "+phrase.Duration(l.Duration()), "was held"
 	if l.current() {
 		waited, held = "has waited "+phrase.Duration(l.Duration()), "is held"
 	}
-	switch {
-	case l.inferred:
+	switch lingering := l.lingering(l.step); {
+	case l.basis == byTiming:
 		return fmt.Sprintf("%s by %s, which seems to wait for %s (%s)", held, describe(l.holders()), l.blocker, phrase.Duration(l.Duration()))
 	case l.phase == Finalizers:
 		return fmt.Sprintf("%s by %s", held, describe(l.holders()))
-	case l.blocker == nil && len(l.lingering()) > 0:
-		return fmt.Sprintf("%s for %s: %s", waited, l.waitingFor(), phrase.List(names(l.lingering())))
+	case l.blocker == nil && l.basis == byKubernetes && len(lingering) > 0:
+		return fmt.Sprintf("%s for %s: %s", waited, l.waitingFor(l.step), l.census(lingering))
 	}
-	return fmt.Sprintf("%s for %s", waited, l.waitingFor())
+	return fmt.Sprintf("%s for %s", waited, l.waitingFor(l.step))
 }
 
-func names(lives []*lifecycle.Life) []string {
-	texts := make([]string, len(lives))
-	for i, life := range lives {
-		texts[i] = life.String()
+// name says where an object is, if not beside this one.
+func (t *timeline) name(other *lifecycle.Life) string {
+	if other.Cluster != t.Cluster {
+		return other.String() + " on " + other.Cluster
 	}
-	return texts
+	return other.String()
+}
+
+// census names a few objects, and counts many by kind.
+func (t *timeline) census(lives []*lifecycle.Life) string {
+	var names, kinds []string
+	counts := map[string]int{}
+	for _, life := range lives {
+		if counts[life.Kind]++; counts[life.Kind] == 1 {
+			kinds = append(kinds, life.Kind)
+		}
+		names = append(names, t.name(life))
+	}
+	if slices.Sort(names); len(lives) <= 3 {
+		return phrase.List(slices.Compact(names))
+	}
+	slices.SortFunc(kinds, func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+	for i, kind := range kinds {
+		kinds[i] = phrase.Count(counts[kind], kind)
+	}
+	return phrase.List(kinds)
 }
 
 // describe gives "finalizer example.com/x (added by y; 17s, 12s of it alone)".
@@ -121,6 +105,14 @@ func describe(holds []hold) string {
 	return finalizerNames(texts)
 }
 
+func namesOf(holds []hold) []string {
+	names := make([]string, len(holds))
+	for i, h := range holds {
+		names[i] = h.Name
+	}
+	return names
+}
+
 // evidence lists the request, each release and the end.
 func (l link) evidence() []finding.Evidence {
 	var evidence []finding.Evidence
@@ -131,6 +123,9 @@ func (l link) evidence() []finding.Evidence {
 	for i, s := range l.stretches {
 		if i == 0 {
 			text := l.String() + " is asked to go"
+			if l.Reported {
+				text = l.String() + " has been asked to go by now"
+			}
 			if s.version.GraceSeconds > 0 {
 				text += fmt.Sprintf(", with %ds of grace", s.version.GraceSeconds)
 			}
@@ -144,7 +139,11 @@ func (l link) evidence() []finding.Evidence {
 			note(s.version.When, s.version.ResourceVersion, fmt.Sprintf("%s loses %s", l, finalizerNames(removed)))
 		}
 	}
-	if l.inferred {
+	if l.basis == byCatalogue {
+		evidence = append(evidence, finding.Evidence{Time: l.Since, Confidence: finding.Inferred, Object: l.Key,
+			Text: fmt.Sprintf("%s waits for %s, as the catalogue says of %s", l, l.waitingFor(l.step), finalizerNames(namesOf(l.holders())))})
+	}
+	if l.basis == byTiming {
 		evidence = append(evidence, finding.Evidence{Time: l.Since, Confidence: finding.Inferred, Object: l.Key,
 			Text: fmt.Sprintf("%s waits for %s, which it owns: the finalizer stays as long as that does", l, l.blocker)})
 	}

@@ -1,10 +1,14 @@
 package deletion
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/queries/phrase"
 )
 
@@ -18,7 +22,7 @@ func (l link) gaps() []string {
 		}
 		texts = append(texts, fmt.Sprintf("What happened to %s %s: it was not being recorded.", l, phrase.List(ranges)))
 	}
-	if l.Gone == nil && l.Coverage.Now().Sub(l.KnownUntil) > time.Minute {
+	if l.Gone == nil && !l.Reported && l.Coverage.Now().Sub(l.KnownUntil) > time.Minute {
 		texts = append(texts, fmt.Sprintf("Whether %s is still there: it has not been recorded since %s.", l, phrase.Time(l.KnownUntil)))
 	}
 	return texts
@@ -26,65 +30,129 @@ func (l link) gaps() []string {
 
 // foreign lists the holders that some controller, and not Kubernetes itself, must remove.
 func (l link) foreign() []hold {
-	if l.phase != Finalizers {
+	if l.phase != Finalizers && (l.basis != byCatalogue || l.blocker != nil) {
 		return nil
 	}
-	return slices.DeleteFunc(l.holders(), func(h hold) bool { return kubernetesOwn[h.Name] != "" })
+	return slices.DeleteFunc(l.holders(), func(h hold) bool { return h.entry.Holder.ControlPlane })
 }
 
-// unknownReason is for the last link of a chain.
-func (l link) unknownReason() string {
-	var names []string
-	for _, h := range l.foreign() {
-		names = append(names, h.Name)
+// unknowns are those that no reason has given.
+func (e *examination) unknowns() []string {
+	root := e.roots[0]
+	var unknowns []string
+	explained := slices.ContainsFunc(e.reasons, func(r *reason) bool { return r.cause != "" && r.cause != ForcedAfterTimeout })
+	if e.judge.stalled(e.top) && !explained {
+		unknowns = e.unseenClusters(root)
+		if len(unknowns) == 0 && !slices.ContainsFunc(e.reasons, func(r *reason) bool { return len(r.unknowns) > 0 && len(r.steps) > 0 }) {
+			unknowns = []string{e.unknownReason(root)}
+		}
 	}
-	switch {
-	case len(names) > 0 && l.foreign()[0].Released:
-		return fmt.Sprintf("Why %s stayed so long, and whether the clean-up ever ran.", phrase.List(names))
-	case len(names) > 0:
-		return fmt.Sprintf("Why nothing removes %s, and whether the controller is running.", phrase.List(names))
+	if e.top.Reported {
+		return append(unknowns, "When it was asked to go, and what else held it: only Events tell of it.")
+	}
+	who := "Who deleted it"
+	if slices.ContainsFunc(slices.Concat(e.top.holds, root.holds), func(h hold) bool { return h.Released }) {
+		who += ", and who removed each finalizer"
+	}
+	return append(unknowns, who+": only the audit log shows that.")
+}
+
+func (e *examination) unknownReason(l link) string {
+	foreign := l.foreign()
+	switch names := phrase.List(namesOf(foreign)); {
+	case len(foreign) > 0 && foreign[0].Released:
+		return fmt.Sprintf("Why %s stayed so long, and whether the clean-up ever ran.", names)
+	case len(foreign) > 0 && e.holdersOf(l)[0].state == finding.Alive:
+		return fmt.Sprintf("Why nothing removes %s, although its controller is running.", names)
+	case len(foreign) > 0:
+		return fmt.Sprintf("Why nothing removes %s, and whether the controller is running.", names)
 	case l.phase == Finalizers:
 		return fmt.Sprintf("What %s waited for: no recorded object held it, but one of a kind that is not watched could have.", l)
 	}
-	return fmt.Sprintf("The reason for the long wait for %s.", l.waitingFor())
+	return fmt.Sprintf("The reason for the long wait for %s.", l.waitingFor(l.step))
 }
 
-// nextSteps is for the last link of the chain that starts at top.
-func (l link) nextSteps(top *timeline) []string {
-	window := fmt.Sprintf("from %s to %s", phrase.Time(l.Since), phrase.Time(l.Until))
-	if l.current() {
-		window = "since " + phrase.Time(l.Since)
+// nextSteps go from mending the cause to skipping the clean-up.
+func (e *examination) nextSteps() []string {
+	steps, afterwards := slices.Clone(e.verdict.steps), slices.Clone(e.verdict.afterwards)
+	for _, r := range e.reasons {
+		steps = append(steps, r.steps...)
 	}
-	var steps []string
-	for _, h := range l.foreign() {
-		who := "the controller that owns " + h.Name
-		if h.AddedBy != "" {
-			who = fmt.Sprintf("%s, which added %s", h.AddedBy, h.Name)
-		}
-		if h.Released {
-			steps = append(steps, fmt.Sprintf("Read the logs %s of %s. If a person removed it, look for what its clean-up would have deleted.", window, who))
-		} else {
-			steps = append(steps, fmt.Sprintf("Check on %s: is it running, and what has it logged %s?", who, window))
+	if foreign := e.roots[0].foreign(); e.top.Gone != nil && len(foreign) > 0 {
+		if ending, _ := e.ending(); ending == finding.ByHand {
+			steps = append(steps, foreign[0].leftBehind())
 		}
 	}
-	switch foreign := l.foreign(); {
-	case len(foreign) > 0 && !foreign[0].Released:
-		// The test makes the patch fail, rather than remove another finalizer, if the list has changed.
-		at := slices.Index(l.Last().Finalizers, foreign[0].Name)
-		patch := fmt.Sprintf(`[{"op":"test","path":"/metadata/finalizers/%d","value":%q},{"op":"remove","path":"/metadata/finalizers/%[1]d"}]`, at, foreign[0].Name)
-		steps = append(steps, "Only if it cannot finish, skip its clean-up, which may leak what it manages: "+phrase.Kubectl("patch", l.Ref, "--type=json", "-p", patch))
-	case len(foreign) > 0:
+	if len(steps) == 0 && e.verdict.sentence == "" {
+		steps = e.investigate(e.roots[0])
+	}
+	var byHand []string
+	for _, root := range e.roots {
+		// A webhook refuses a person's patch too.
+		if foreign := root.foreign(); len(foreign) > 0 && !foreign[0].Released && !root.Reported && e.verdict.cause != WebhookFailing {
+			byHand = append(byHand, removal(root, foreign[0]))
+		}
+	}
+	if e.top.Gone != nil && !e.top.Reported {
+		afterwards = append(afterwards, "See each version: "+phrase.Fleetline("history", e.roots[0].Key))
+	}
+	first := min(len(byHand), 1)
+	return slices.Concat(steps, byHand[:first], afterwards, byHand[first:])
+}
+
+// removal gives a patch that fails, rather than touch another object or finalizer, if either has changed.
+func removal(l link, h hold) string {
+	type operation struct {
+		Op    string `json:"op"`
+		Path  string `json:"path"`
+		Value string `json:"value,omitempty"`
+	}
+	path := fmt.Sprint("/metadata/finalizers/", slices.Index(l.Last().Finalizers, h.Name))
+	// Strings always marshal.
+	patch, _ := json.Marshal([]operation{{"test", "/metadata/uid", l.UID}, {"test", path, h.Name}, {"remove", path, ""}})
+	advice := "Only if it cannot finish, skip its clean-up, which may leak what it manages"
+	if h.entry.Leaks != "" {
+		advice = "Only if it cannot finish, skip its clean-up, which leaves behind " + h.entry.Leaks
+	}
+	return fmt.Sprintf("%s. On %s: %s", advice, l.Cluster, phrase.Kubectl("patch", l.Ref, "--type=json", "-p", string(patch)))
+}
+
+func (h hold) leftBehind() string {
+	return "Look for what was left behind: " + cmp.Or(h.entry.Leaks, "whatever the clean-up would have deleted") + "."
+}
+
+// investigate says where to look when no cause was found.
+func (e *examination) investigate(l link) (steps []string) {
+	window := l.tense("since "+phrase.Time(l.Since), fmt.Sprintf("from %s to %s", phrase.Time(l.Since), phrase.Time(l.Until)))
+	for _, who := range e.holdersOf(l) {
+		name := who.called()
+		if !who.entry.Known() && who.name != "" {
+			name += ", which added " + who.Name
+		}
+		switch w := who.workload; {
+		case !slices.Contains(namesOf(l.foreign()), who.Name):
+		case who.Released:
+			steps = append(steps, fmt.Sprintf("Read the logs %s of %s. If a person removed it, look for what its clean-up would have deleted.", window, name))
+		case who.state == finding.Alive:
+			steps = append(steps, onCluster(w, "Read the logs of "+who.called(), phrase.Kubectl("logs", w.Ref, "--since-time", phrase.Time(l.Since))))
+		default:
+			steps = append(steps, fmt.Sprintf("Check on %s: is it running, and what has it logged %s?", name, window))
+		}
+	}
+	switch {
+	case len(steps) > 0:
+		return steps
 	case l.phase == Termination && l.current():
-		steps = append(steps, "Find its node, and check that the node is Ready and its kubelet is running: "+phrase.Kubectl("get", l.Ref, "-o", "wide"))
+		return []string{onCluster(l.Life, "Find its node, and check that the node is Ready and its kubelet is running", phrase.Kubectl("get", l.Ref, "-o", "wide"))}
 	case l.phase == Termination:
-		steps = append(steps, fmt.Sprintf("Read the logs %s of the kubelet on its node.", window))
+		return []string{fmt.Sprintf("Read the logs %s of the kubelet on its node.", window)}
 	case l.current() && (l.IsNamespace() || l.IsCRD()):
-		steps = append(steps, "Read its conditions, which name a failing API or webhook: "+phrase.Kubectl("get", l.Ref, "-o", "jsonpath={.status.conditions}"))
-	default:
-		steps = append(steps, fmt.Sprintf("Read the logs %s of kube-controller-manager.", window))
+		return []string{onCluster(l.Life, "Read its conditions, which name a failing API or webhook", phrase.Kubectl("get", l.Ref, "-o", "jsonpath={.status.conditions}"))}
 	}
-	if top.Gone != nil {
-		steps = append(steps, "See each version: "+phrase.Fleetline("history", l.Key))
-	}
-	return steps
+	return []string{fmt.Sprintf("Read the logs %s of kube-controller-manager.", window)}
+}
+
+// onCluster says where a command must be run, since kubectl takes whichever context is current.
+func onCluster(life *lifecycle.Life, advice, command string) string {
+	return fmt.Sprintf("%s, on %s: %s", advice, life.Cluster, command)
 }

@@ -50,6 +50,8 @@ type Deletion struct {
 	Phases  []Phase             `json:"phases"`
 	Gaps    []coverage.Interval `json:"gaps"`
 	Stalled bool                `json:"stalled"`
+	// Forced marks a deletion whose clean-up a controller gave up on.
+	Forced bool `json:"forced"`
 	// FindingID names the stall that this deletion is, or is part of.
 	FindingID string `json:"findingId"`
 }
@@ -73,7 +75,7 @@ type Phase struct {
 	WaitingFor      string    `json:"waitingFor"`
 	Finalizers      []string  `json:"finalizers"`
 	// Blocker is the terminating object that was waited for. Of several it is the one that went last.
-	Blocker *record.Ref `json:"blocker,omitempty"`
+	Blocker *record.Key `json:"blocker,omitempty"`
 	// Inferred marks a blocker that only timing ties to a finalizer.
 	Inferred bool `json:"inferred,omitempty"`
 }

@@ -29,7 +29,7 @@ func (j *Judge) Gather(names ...record.Key) {
 		names = j.tiedTo(added)
 		for _, name := range added {
 			for _, life := range j.World.Lives(name) {
-				names = append(names, j.tie(life)...)
+				names = append(append(names, j.tie(life)...), j.gatherSiblings(life)...)
 			}
 		}
 	}
@@ -102,8 +102,18 @@ func (j *Judge) Closure(names []record.Key) ([]record.Key, error) {
 		j.Gather(names...)
 		names = j.World.Bystanders()
 		for _, q := range j.inquiries {
-			names, q.Grounds = append(names, q.Grounds...), nil
+			names = append(names, q.Grounds...)
 		}
+		for _, name := range j.World.Subjects() {
+			for _, life := range j.World.Lives(name) {
+				if life.Deletes() && j.stalled(j.timeline(life)) {
+					names = append(names, j.Tell(life).Related...)
+				}
+			}
+		}
+		names = slices.DeleteFunc(names, j.World.IsSubject)
+		// What was worked out may have lacked what the next round gathers.
+		j.forget()
 	}
 	return j.World.Subjects(), j.Err()
 }

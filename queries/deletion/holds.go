@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/lifecycle"
 )
@@ -56,12 +57,13 @@ func graceOf(whole coverage.Interval, stretches []stretch) coverage.Interval {
 // hold is a Hold with the times behind it.
 type hold struct {
 	Hold
+	entry       catalogue.Finalizer
 	until       time.Time
 	held, alone time.Duration
 }
 
 // holdsOf lists the finalizers in the order in which they let go.
-func holdsOf(l *lifecycle.Life, stretches []stretch, grace coverage.Interval) []hold {
+func holdsOf(known *catalogue.Catalogue, l *lifecycle.Life, stretches []stretch, grace coverage.Interval) []hold {
 	var holds []hold
 	for _, s := range stretches {
 		for i, name := range s.version.Finalizers {
@@ -70,7 +72,7 @@ func holdsOf(l *lifecycle.Life, stretches []stretch, grace coverage.Interval) []
 			}
 			at := slices.IndexFunc(holds, func(h hold) bool { return h.Name == name })
 			if at < 0 {
-				at, holds = len(holds), append(holds, hold{Hold: Hold{Name: name, AddedBy: s.version.FinalizerManagers[i]}})
+				at, holds = len(holds), append(holds, hold{Hold: Hold{Name: name, AddedBy: s.version.FinalizerManagers[i]}, entry: known.Finalizer(name, l.GroupKind())})
 			}
 			h := &holds[at]
 			h.held, h.until = h.held+s.Duration(), s.Until

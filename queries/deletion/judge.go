@@ -13,13 +13,24 @@ import (
 type Judge struct {
 	*inquiry.Inquiry
 	inquiries  map[*lifecycle.Life]*inquiry.Inquiry
+	silences   map[string][]finding.Finding
+	batches    map[*timeline][]*timeline
+	examined   map[*timeline]*examination
+	siblings   map[brood][]*lifecycle.Life
 	timelines  map[*lifecycle.Life]*timeline
 	dependents map[*timeline]map[*lifecycle.Life]bool
 }
 
 // NewJudge returns a judge that has gathered nothing yet.
 func NewJudge(q *inquiry.Inquiry) *Judge {
-	return &Judge{q, map[*lifecycle.Life]*inquiry.Inquiry{}, map[*lifecycle.Life]*timeline{}, map[*timeline]map[*lifecycle.Life]bool{}}
+	j := &Judge{Inquiry: q, inquiries: map[*lifecycle.Life]*inquiry.Inquiry{}, siblings: map[brood][]*lifecycle.Life{}, silences: map[string][]finding.Finding{}}
+	j.forget()
+	return j
+}
+
+func (j *Judge) forget() {
+	j.timelines, j.dependents = map[*lifecycle.Life]*timeline{}, map[*timeline]map[*lifecycle.Life]bool{}
+	j.examined, j.batches = map[*timeline]*examination{}, map[*timeline][]*timeline{}
 }
 
 // Verdict is all that follows from one deletion.
@@ -38,16 +49,21 @@ func (j *Judge) Explain(l *lifecycle.Life) Verdict {
 	verdict := Verdict{Deletion: t.deletion(), StallsIn: max(0, j.StallAfter-t.overdue())}
 	if j.stalled(t) {
 		top := j.incident(t)
-		verdict.Deletion.Stalled, verdict.Deletion.FindingID = true, stallID(top)
-		if top == t {
-			verdict.Finding = new(j.stall(t))
+		batch := j.batchOf(top)
+		verdict.Deletion.Stalled, verdict.Deletion.FindingID = true, stallID(batch[0])
+		if batch[0] == t {
+			verdict.Finding = new(j.stall(t, batch[1:]))
 		}
 	}
+	verdict.Deletion.Forced = j.forcing(t) != nil
 	if q := j.inquiries[l]; q != nil {
 		verdict.Interests = q.Interests(spanOf(l))
 	}
 	return verdict
 }
+
+// Tell gives all that a finding would say of a deletion, whether or not it is one.
+func (j *Judge) Tell(l *lifecycle.Life) finding.Finding { return j.stall(j.timeline(l), nil) }
 
 func stallID(t *timeline) string { return finding.ID(finding.Stall, t.Cluster, t.UID) }
 
@@ -80,14 +96,15 @@ func (j *Judge) incident(t *timeline) *timeline {
 	}
 }
 
-// stalledParent finds a stall that waits for t. What had stalled before, or outlives it, is an incident of its own.
+// stalledParent finds a stall that waits for t. What had stalled before, or outlives it, is an incident of its own,
+// unless it is the reason on a managed cluster why the hub gave up.
 func (j *Judge) stalledParent(t *timeline) *timeline {
 	stalledAt := t.whole.Until.Add(j.StallAfter - t.overdue())
 	for _, life := range j.World.Parents(t.Life) {
 		if life.Requested == nil || life.Terminating().Duration() <= j.StallAfter || stalledAt.Before(life.Requested.Earliest) {
 			continue
 		}
-		if life.Gone != nil && (t.Gone == nil || t.KnownUntil.Sub(life.Gone.Latest) > lifecycle.Slack) {
+		if life.Gone != nil && (t.Gone == nil || t.KnownUntil.Sub(life.Gone.Latest) > lifecycle.Slack) && t.Cluster == life.Cluster {
 			continue
 		}
 		if parent := j.timeline(life); j.stalled(parent) && j.waitsFor(parent, t.Life) {

@@ -28,21 +28,21 @@ type step struct {
 	phase      string
 	finalizers []string
 	blocker    *timeline
-	inferred   bool
+	basis      basis
 }
 
 // newTimeline is given the deletions that wait for this one, since ownerReferences can form a circle.
 func newTimeline(world *lifecycle.World, l *lifecycle.Life, waiting []*lifecycle.Life) *timeline {
 	t := &timeline{Life: l, whole: l.Terminating(), stretches: stretchesOf(l)}
 	t.grace = graceOf(t.whole, t.stretches)
-	t.holds = holdsOf(l, t.stretches, t.grace)
+	t.holds = holdsOf(world.Catalogue, l, t.stretches, t.grace)
 	t.waits = slices.DeleteFunc(waitsOf(world, l, t.holds), func(w wait) bool { return slices.Contains(waiting, w.dependent) })
 
 	path := criticalPath(t.waits)
 	// Until the last dependent has gone, the wait is for dependents, whether or not one is terminating.
 	var anyDependent wait
 	for _, w := range t.waits {
-		if !w.inferred && w.Until.After(anyDependent.Until) {
+		if w.basis != byTiming && w.Until.After(anyDependent.Until) {
 			anyDependent = w
 		}
 	}
@@ -69,9 +69,9 @@ func newTimeline(world *lifecycle.World, l *lifecycle.Life, waiting []*lifecycle
 		case within(t.grace):
 			s.phase = Grace
 		case at >= 0:
-			s.phase, s.blocker, s.inferred = path[at].phase, blockers[path[at].dependent], path[at].inferred
+			s.phase, s.blocker, s.basis = path[at].phase, blockers[path[at].dependent], path[at].basis
 		case within(anyDependent.Interval):
-			s.phase = anyDependent.phase
+			s.phase, s.basis = anyDependent.phase, anyDependent.basis
 		case lingering:
 			s.phase = Termination
 		case len(s.finalizers) > 0:
@@ -104,9 +104,14 @@ func (t *timeline) add(s step) {
 func (t *timeline) overdue() time.Duration { return t.whole.Duration() - coverage.Total(t.excused) }
 
 // waitingFor words what a step waited for.
-func (s step) waitingFor() string {
+func (t *timeline) waitingFor(s step) string {
 	if s.blocker != nil {
-		return s.blocker.String()
+		return t.name(s.blocker.Life)
+	}
+	if lingering := t.lingering(s); s.basis == byCatalogue && len(lingering) > 0 {
+		return t.census(lingering)
+	} else if s.basis == byCatalogue {
+		return "its dependents to be deleted"
 	}
 	switch s.phase {
 	case Grace:
@@ -152,11 +157,11 @@ func (t *timeline) deletion() Deletion {
 	}
 	for _, s := range t.steps {
 		phase := Phase{
-			Phase: s.phase, Start: s.Since, DurationSeconds: s.Duration().Seconds(), WaitingFor: s.waitingFor(),
-			Finalizers: append([]string{}, s.finalizers...), Inferred: s.inferred,
+			Phase: s.phase, Start: s.Since, DurationSeconds: s.Duration().Seconds(), WaitingFor: t.waitingFor(s),
+			Finalizers: append([]string{}, s.finalizers...), Inferred: s.basis == byTiming,
 		}
 		if s.blocker != nil {
-			phase.Blocker = &s.blocker.Ref
+			phase.Blocker = &s.blocker.Key
 		}
 		d.Phases = append(d.Phases, phase)
 	}

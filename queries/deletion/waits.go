@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/schema/record"
@@ -33,7 +34,27 @@ type wait struct {
 	coverage.Interval
 	dependent *lifecycle.Life
 	phase     string
-	inferred  bool
+	basis     basis
+}
+
+// basis is how a wait is known.
+type basis int
+
+const (
+	byKubernetes basis = iota
+	byCatalogue
+	byTiming
+)
+
+// Another cluster's coverage may trail by this much, and its objects still count as there.
+const trail = 30 * time.Second
+
+// knownUntil is the last instant at which a dependent of l is taken to have existed.
+func knownUntil(dependent, l *lifecycle.Life) time.Time {
+	if dependent.Cluster != l.Cluster && dependent.Gone == nil && l.KnownUntil.Sub(dependent.KnownUntil) < trail {
+		return l.KnownUntil
+	}
+	return dependent.KnownUntil
 }
 
 // waitsOf finds the dependents that a deletion waited for.
@@ -41,9 +62,9 @@ func waitsOf(world *lifecycle.World, l *lifecycle.Life, holds []hold) []wait {
 	whole := l.Terminating()
 	var waits []wait
 	taken := map[*lifecycle.Life]bool{}
-	add := func(dependent *lifecycle.Life, until time.Time, phase string, inferred bool) {
+	add := func(dependent *lifecycle.Life, until time.Time, phase string, known basis) {
 		// What was not seen to go may have stayed past the end of its own coverage, but is not known to have.
-		w := wait{coverage.Interval{Since: whole.Since, Until: coverage.Earlier(until, dependent.KnownUntil)}, dependent, phase, inferred}
+		w := wait{coverage.Interval{Since: whole.Since, Until: coverage.Earlier(until, knownUntil(dependent, l))}, dependent, phase, known}
 		if w.Duration() > 0 && !taken[dependent] && dependent != l {
 			waits, taken[dependent] = append(waits, w), true
 		}
@@ -52,28 +73,45 @@ func waitsOf(world *lifecycle.World, l *lifecycle.Life, holds []hold) []wait {
 		switch {
 		case h.Name == namespaceFinalizer && l.IsNamespace():
 			for _, content := range world.Content(l) {
-				add(content, h.until, NamespaceContent, false)
+				add(content, h.until, NamespaceContent, byKubernetes)
 			}
 		case h.Name == crdFinalizer && l.IsCRD():
 			for _, instance := range world.Content(l) {
-				add(instance, h.until, Instances, false)
+				add(instance, h.until, Instances, byKubernetes)
 			}
 		case h.Name == foregroundFinalizer:
 			for _, child := range world.Owned(l) {
 				if slices.ContainsFunc(child.Last().Owners, func(o record.Owner) bool { return o.UID == l.UID && o.Blocks }) {
-					add(child, h.until, Dependents, false)
+					add(child, h.until, Dependents, byKubernetes)
 				}
 			}
 		}
 	}
 	for _, h := range holds {
-		if kubernetesOwn[h.Name] == "" {
+		for _, dependent := range h.awaits(world, l) {
+			add(dependent, h.until, Dependents, byCatalogue)
+		}
+	}
+	for _, h := range holds {
+		if kubernetesOwn[h.Name] == "" && len(h.entry.WaitsFor) == 0 && !h.entry.Last {
 			for _, child := range awaitedBy(h, world.Owned(l)) {
-				add(child, h.until, Dependents, true)
+				add(child, h.until, Dependents, byTiming)
 			}
 		}
 	}
 	return waits
+}
+
+// awaits returns what the catalogue says that a finalizer waits for.
+func (h hold) awaits(world *lifecycle.World, l *lifecycle.Life) []*lifecycle.Life {
+	if len(h.entry.WaitsFor) == 0 {
+		return nil
+	}
+	lives := world.Tied(l, h.entry.WaitsFor...)
+	if slices.Contains(h.entry.WaitsFor, catalogue.Owned) {
+		lives = append(lives, world.Owned(l)...)
+	}
+	return slices.DeleteFunc(lives, func(other *lifecycle.Life) bool { return other.Born.Earliest.After(h.until) })
 }
 
 // awaitedBy returns the terminating children that a controller's finalizer seems to wait for:
@@ -102,7 +140,7 @@ func criticalPath(waits []wait) []wait {
 	var candidates []wait
 	for _, w := range waits {
 		if w.dependent.Requested != nil {
-			if w.Interval = w.Clip(w.dependent.Terminating()); w.Duration() >= briefest {
+			if w.Since = coverage.Later(w.Since, w.dependent.Terminating().Since); w.Duration() >= briefest {
 				candidates = append(candidates, w)
 			}
 		}

@@ -52,6 +52,7 @@ type Finding struct {
 	Evidence  []Evidence   `json:"evidence"`
 	Unknowns  []string     `json:"unknowns"`
 	NextSteps []string     `json:"nextSteps"`
+	Stall     *Blockage    `json:"stall,omitempty"`
 	Loop      *Loop        `json:"loop,omitempty"`
 }
 

@@ -50,13 +50,14 @@ type shared struct {
 	err         error
 	selections  map[Selector][]*lifecycle.Life
 	objects     map[instant]*Object
+	versions    map[stretch][]*Object
 	klusterlets map[string][]record.Key
 	plurals     map[[2]string]string
 }
 
 // New begins an inquiry.
 func New(ctx context.Context, db *store.Store, rules Rules) *Inquiry {
-	s := &shared{Rules: rules, Ctx: ctx, DB: db, selections: map[Selector][]*lifecycle.Life{}, objects: map[instant]*Object{}}
+	s := &shared{Rules: rules, Ctx: ctx, DB: db, selections: map[Selector][]*lifecycle.Life{}, objects: map[instant]*Object{}, versions: map[stretch][]*Object{}}
 	s.World, s.err = lifecycle.NewLoader(ctx, db, rules.Catalogue)
 	return &Inquiry{shared: s, asked: map[Target]bool{}}
 }

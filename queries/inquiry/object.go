@@ -65,6 +65,12 @@ type instant struct {
 	at   int64
 }
 
+type stretch struct {
+	life         *lifecycle.Life
+	since, until int64
+	prefixes     string
+}
+
 // Object is Objects for one life.
 func (q *Inquiry) Object(life *lifecycle.Life, at time.Time) *Object {
 	return q.Objects([]*lifecycle.Life{life}, at)[0]
@@ -101,6 +107,10 @@ func (q *Inquiry) Versions(life *lifecycle.Life, within coverage.Interval, prefi
 	if life.Reported {
 		return []*Object{first}
 	}
+	asked := stretch{life, within.Since.UnixMicro(), within.Until.UnixMicro(), strings.Join(prefixes, "\x00")}
+	if versions, cached := q.versions[asked]; cached {
+		return slices.Clone(versions)
+	}
 	var later []*Object
 	for _, tuples := range store.Tuples([]record.Key{life.Key}, objectFields) {
 		params := store.Params{"objects": tuples, "since": within.Since.UnixMicro(), "until": within.Until.UnixMicro(), "prefixes": prefixes, "limit": MaxVersions}
@@ -114,7 +124,8 @@ func (q *Inquiry) Versions(life *lifecycle.Life, within coverage.Interval, prefi
 	}
 	slices.Reverse(later)
 	q.rebuild(later)
-	return append([]*Object{first}, later...)
+	q.versions[asked] = append([]*Object{first}, later...)
+	return slices.Clone(q.versions[asked])
 }
 
 func objectFields(k record.Key) []any {

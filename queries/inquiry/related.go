@@ -109,7 +109,8 @@ func (q *Inquiry) having(lives []*lifecycle.Life, where map[string]string, at ti
 	// What went long before bears on nothing, and a busy namespace has many such Pods.
 	lives = slices.DeleteFunc(lives, func(l *lifecycle.Life) bool { return l.Gone != nil && l.Gone.Latest.Before(at.Add(-Memory)) })
 	var kept []*lifecycle.Life
-	for _, object := range q.Objects(lives, at) {
+	// What objects are joined on hardly changes, and their last versions can be read once for all.
+	for _, object := range q.Objects(lives, record.MaxTime) {
 		if !slices.ContainsFunc(slices.Collect(maps.Keys(where)), func(path string) bool {
 			return !slices.ContainsFunc(object.Get(path).Array(), func(value gjson.Result) bool { return value.String() == where[path] })
 		}) {

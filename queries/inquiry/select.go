@@ -1,10 +1,12 @@
 package inquiry
 
 import (
+	"cmp"
 	_ "embed"
 	"strings"
 
 	"github.com/fleetline/fleetline/queries/catalogue"
+	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
@@ -25,6 +27,8 @@ type Selector struct {
 	Label, Value string
 	// Leaving picks the names that were ever asked to go.
 	Leaving bool
+	// LeftWithin narrows that to a range, unless it is zero.
+	LeftWithin coverage.Interval
 }
 
 // Select returns every life under the names that fit, in key order and the oldest first. Callers must not change the slice.
@@ -38,6 +42,7 @@ func (q *Inquiry) Select(s Selector) []*lifecycle.Life {
 	params := store.Params{
 		"cluster": s.Cluster, "group": group, "kind": kind, "namespace": s.Namespace, "prefix": prefix, "pattern": "",
 		"label": s.Label, "value": s.Value, "leaving": s.Leaving,
+		"since": s.LeftWithin.Since.UnixMicro(), "until": cmp.Or(s.LeftWithin.Until, record.MaxTime).UnixMicro(),
 	}
 	if s.Name != "" {
 		params["pattern"] = catalogue.Glob(s.Name)

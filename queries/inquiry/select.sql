@@ -3,7 +3,8 @@ SELECT DISTINCT cluster, api_group, kind, namespace, name, '' AS any_uid
 FROM (
     SELECT cluster, api_group, kind, namespace, name FROM milestones
     WHERE ({label:String} = '' OR labels[{label:String}] = {value:String})
-        AND (NOT {leaving:Bool} OR deleted OR deletion_timestamp IS NOT NULL)
+        AND (NOT {leaving:Bool} OR (deleted OR deletion_timestamp IS NOT NULL)
+            AND toUnixTimestamp64Micro(ifNull(subtractSeconds(deletion_timestamp, grace_seconds), time)) BETWEEN {since:Int64} AND {until:Int64})
     UNION ALL
     SELECT cluster, api_group, kind, namespace, name FROM mentions
     WHERE {label:String} = ''

@@ -171,6 +171,14 @@ func (l *Life) Terminating() coverage.Interval {
 	return coverage.Interval{Since: start, Until: coverage.Later(start, l.KnownUntil)}
 }
 
+// Existence is the time for which the object may have existed.
+func (l *Life) Existence() coverage.Interval {
+	if l.Gone == nil {
+		return coverage.Interval{Since: l.Born.Earliest, Until: record.MaxTime}
+	}
+	return coverage.Interval{Since: l.Born.Earliest, Until: l.Gone.Latest}
+}
+
 // ExistedAt reports whether the object had been created by an instant, and is not known to have gone by then.
 func (l *Life) ExistedAt(at time.Time) bool {
 	return !l.Born.Earliest.After(at) && (l.Gone == nil || l.Gone.Latest.After(at))
@@ -178,6 +186,9 @@ func (l *Life) ExistedAt(at time.Time) bool {
 
 // Gaps returns the parts of a range, up to the cluster's now, in which nobody was watching the object.
 func (l *Life) Gaps(within coverage.Interval) []coverage.Interval {
+	if l.Reported {
+		return nil
+	}
 	gaps := l.Coverage.GapsOf(l.Sources, l.GroupKind(), within.Since, coverage.Earlier(within.Until, l.Coverage.Now()))
 	// An object's own timestamps are truncated, so they can precede the coverage by less than a second.
 	return slices.DeleteFunc(gaps, func(gap coverage.Interval) bool { return gap.Duration() < time.Second })

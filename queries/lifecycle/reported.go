@@ -66,7 +66,7 @@ func (w *World) reported(name record.Key, mentions []mention.Mention) (lives []*
 // isFollowedBy reports whether a mention must be of another object under the same name.
 func (l *Life) isFollowedBy(m mention.Mention) bool {
 	if m.Means == catalogue.Created {
-		return l.Requested != nil || m.Time.Sub(l.Born.Latest) > echo
+		return l.Requested != nil || l.Versions[0].Op == record.OpCreate && m.Time.Sub(l.Born.Latest) > echo
 	}
 	return l.Gone != nil && m.Time.Sub(l.Gone.Latest) > echo
 }

@@ -20,11 +20,11 @@ func (w *World) AddTies(ties []Tie) {
 	}
 }
 
-// Tied returns the objects that some relations lead to from l, in key order.
+// Tied returns the objects that some relations lead to from l, or that any does if none is named, in key order.
 func (w *World) Tied(l *Life, relations ...string) []*Life {
 	var lives []*Life
 	for _, tie := range w.tiesFrom[l] {
-		if slices.Contains(relations, tie.Relation) {
+		if len(relations) == 0 || slices.Contains(relations, tie.Relation) {
 			lives = append(lives, tie.To)
 		}
 	}

@@ -69,6 +69,9 @@ func (w *World) Subjects() []record.Key {
 	return slices.SortedFunc(maps.Keys(w.subjects), record.Key.Compare)
 }
 
+// IsSubject reports whether an object's name can be judged.
+func (w *World) IsSubject(object record.Key) bool { return w.subjects[object.WithoutUID()] }
+
 // Bystanders returns the names that subjects hang on, and that are no subjects themselves.
 func (w *World) Bystanders() []record.Key {
 	return slices.DeleteFunc(slices.Collect(maps.Keys(w.above)), func(name record.Key) bool { return w.subjects[name] || len(w.names[name]) == 0 })

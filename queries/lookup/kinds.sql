@@ -2,4 +2,4 @@
 SELECT DISTINCT api_group, kind, plural, short_names FROM kind_names
 UNION ALL
 SELECT toString(api_group), toString(kind), '', []
-FROM (SELECT DISTINCT api_group, kind FROM object_records)
+FROM (SELECT DISTINCT api_group, kind FROM object_records UNION DISTINCT SELECT DISTINCT api_group, kind FROM mentions)

@@ -3,9 +3,12 @@ SELECT count(), uniqExact(cluster) > 1, uniqExact(namespace) > 1, uniqExact(api_
     groupArraySorted({limit:UInt32})(CAST([cluster, kind, namespace, name, api_group], 'Array(String)'))
 FROM (
     SELECT DISTINCT cluster, api_group, kind, namespace, name
-    FROM object_records
-    WHERE lower_name = lowerUTF8({name:String})
-        AND (api_group, kind) IN {kinds:Array(Tuple(String, String))}
+    FROM (
+        SELECT cluster, api_group, kind, namespace, name FROM object_records WHERE lower_name = lowerUTF8({name:String})
+        UNION ALL
+        SELECT cluster, api_group, kind, namespace, name FROM mentions WHERE lowerUTF8(name) = lowerUTF8({name:String})
+    )
+    WHERE (api_group, kind) IN {kinds:Array(Tuple(String, String))}
         AND ({cluster:String} = '' OR cluster = {cluster:String})
         AND ({namespace:String} = '' OR namespace IN ('', {namespace:String}))
 )

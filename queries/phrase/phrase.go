@@ -35,10 +35,20 @@ func Seconds(seconds float64) string { return Duration(time.Duration(seconds * f
 // Time gives whole seconds in UTC, in a form that --at, --since and --until take.
 func Time(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
+var endsInConsonantY = regexp.MustCompile(`[^aeiou]y$`)
+
 // Count gives "1 object" or "3 objects".
 func Count[N ~int | ~int64 | ~uint64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun
+	}
+	switch {
+	case strings.HasSuffix(noun, "ss"):
+		noun += "e"
+	case strings.HasSuffix(noun, "s"):
+		noun = strings.TrimSuffix(noun, "s")
+	case endsInConsonantY.MatchString(noun):
+		noun = strings.TrimSuffix(noun, "y") + "ie"
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
@@ -68,8 +78,13 @@ func Fleetline(verb string, object record.Key, rest ...string) string {
 	return Command(append(append(onObject("fleetline", verb, object.Ref), "--cluster", object.Cluster), rest...)...)
 }
 
+// Resource gives an object as kubectl takes it: deployment.apps/web.
+func Resource(object record.Ref) string {
+	return strings.ToLower(object.GroupKind()) + "/" + object.Name
+}
+
 func onObject(program, verb string, object record.Ref) []string {
-	words := []string{program, verb, strings.ToLower(object.GroupKind()) + "/" + object.Name}
+	words := []string{program, verb, Resource(object)}
 	if object.Namespace != "" {
 		words = append(words, "-n", object.Namespace)
 	}

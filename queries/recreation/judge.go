@@ -91,7 +91,6 @@ func comesStraightBack(world *lifecycle.World, b birth) bool {
 	if gap, known := b.gap(); !known || gap > quickReturn || world.Catalogue.ReusesName(b.Ref, b.Last().Owners) {
 		return false
 	}
-	sameOwner := func(x, y record.Owner) bool { return x.UID == y.UID }
 	return slices.EqualFunc(b.Last().Owners, b.previous.Last().Owners, sameOwner) &&
 		!slices.ContainsFunc(world.Namespaces(b.Life), func(namespace *lifecycle.Life) bool {
 			return namespace.Requested != nil && namespace.Requested.Latest.After(b.previous.Born.Earliest) && namespace.Requested.Earliest.Before(b.Born.Latest)

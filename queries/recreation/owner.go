@@ -30,7 +30,9 @@ type tie struct {
 // leavingOwner finds what was on its way out when an object was created for it.
 func leavingOwner(world *lifecycle.World, b birth) (tie, bool) {
 	owners := b.Versions[0].Owners
-	if world.Catalogue.ReusesName(b.Ref, owners) || b.previous == nil && world.Catalogue.CleansUp(b.Ref, owners) {
+	// Each of a series of owners may have its clean-up done under the same name.
+	firstForOwner := b.previous == nil || !slices.EqualFunc(owners, b.previous.Last().Owners, sameOwner)
+	if world.Catalogue.ReusesName(b.Ref, owners) || firstForOwner && world.Catalogue.CleansUp(b.Ref, owners) {
 		return tie{}, false
 	}
 	tooLate := func(owner *lifecycle.Life) bool {
@@ -42,6 +44,11 @@ func leavingOwner(world *lifecycle.World, b birth) (tie, bool) {
 			if owner := world.Owner(b.Life, reference); tooLate(owner) && ownedFromBirth(b.Life, owner) {
 				return tie{owner: owner, collected: true, reason: "has an ownerReference to it"}, true
 			}
+		}
+	}
+	for _, known := range world.TiesTo(b.Life) {
+		if known.Owns && len(owners) == 0 && b.Versions[0].Op == record.OpCreate && tooLate(known.From) && !reinstalled(world, b, known.From) {
+			return tie{owner: known.From, inferred: true, reason: "fits the catalogue's relation " + known.Relation}, true
 		}
 	}
 	if b.previous == nil {
@@ -108,11 +115,11 @@ func deletingAt(owner *lifecycle.Life, at lifecycle.Moment, slack time.Duration)
 
 // reinstalled reports whether an object that came back after its owner went may have been meant to.
 func reinstalled(world *lifecycle.World, b birth, owner *lifecycle.Life) bool {
-	if !b.afterEndOf(owner) {
+	if owner.Gone == nil || owner.Gone.After(b.Born) || !b.Born.Latest.Add(time.Second).After(owner.Gone.Earliest) {
 		return false
 	}
 	delay := b.Born.Latest.Sub(owner.Gone.Earliest)
-	if delay > longAftermath || delay > aftermath && (b.Creator() == "" || b.Creator() != b.previous.Creator()) {
+	if delay > longAftermath || delay > aftermath && (b.Creator() == "" || b.previous == nil || b.Creator() != b.previous.Creator()) {
 		return true
 	}
 	return slices.ContainsFunc(world.Lives(owner.Key), func(successor *lifecycle.Life) bool {
@@ -121,5 +128,10 @@ func reinstalled(world *lifecycle.World, b birth, owner *lifecycle.Life) bool {
 }
 
 func (b birth) afterEndOf(owner *lifecycle.Life) bool {
+	if owner.Gone != nil && owner.Gone.Precision == record.Second {
+		return b.Born.After(*owner.Gone)
+	}
 	return owner.Gone != nil && !owner.Gone.After(b.Born) && b.Born.Latest.Add(time.Second).After(owner.Gone.Earliest)
 }
+
+func sameOwner(a, b record.Owner) bool { return a.UID == b.UID }

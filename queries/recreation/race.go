@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/queries/phrase"
 )
 
@@ -52,9 +53,16 @@ func (b birth) evidence() []finding.Evidence {
 	var evidence []finding.Evidence
 	if b.previous != nil {
 		created = "created again"
-		evidence = append(evidence, b.previous.Witness(*b.previous.Gone, fmt.Sprintf("%s (UID %s) is gone", b.previous, b.previous.UID)))
+		evidence = append(evidence, b.previous.Witness(*b.previous.Gone, b.previous.String()+uidOf(b.previous)+" is gone"))
 	}
-	return append(evidence, b.Witness(b.Born, fmt.Sprintf("%s is %s by %s (UID %s)", b, created, cmp.Or(b.Creator(), "an unknown client"), b.UID)))
+	return append(evidence, b.Witness(b.Born, fmt.Sprintf("%s is %s by %s%s", b, created, cmp.Or(b.Creator(), "an unknown client"), uidOf(b.Life))))
+}
+
+func uidOf(l *lifecycle.Life) string {
+	if l.Reported {
+		return ""
+	}
+	return " (UID " + l.UID + ")"
 }
 
 func (e episode) describeLoop(f *finding.Finding, creator string) {
@@ -114,7 +122,7 @@ func (e episode) describeTeardown(f *finding.Finding, creator string) {
 	}
 	f.Evidence = append(f.Evidence, link)
 	if last.Gone != nil {
-		f.Evidence = append(f.Evidence, last.Witness(*last.Gone, fmt.Sprintf("%s (UID %s) is gone", last, last.UID)))
+		f.Evidence = append(f.Evidence, last.Witness(*last.Gone, last.String()+uidOf(last.Life)+" is gone"))
 	}
 
 	f.Cause = DuringTeardown
@@ -122,6 +130,9 @@ func (e episode) describeTeardown(f *finding.Finding, creator string) {
 		f.Cause = LeakedAfter
 	}
 	switch {
+	case last.Reported:
+		f.End = &last.KnownUntil
+		f.Unknowns = []string{"What became of it, and whether it has an ownerReference: only Events tell of it."}
 	case last.Gone != nil:
 		f.Summary += " It has gone again."
 	case f.Cause == LeakedAfter || !e.collected:
@@ -130,7 +141,7 @@ func (e episode) describeTeardown(f *finding.Finding, creator string) {
 		} else {
 			f.Summary += " It has not been collected."
 		}
-		f.NextSteps = append(f.NextSteps, fmt.Sprintf("Once %s is gone and nothing else needs it, delete it: %s", owner, phrase.Kubectl("delete", last.Ref)))
+		f.NextSteps = append(f.NextSteps, fmt.Sprintf("Once %s is gone and nothing else needs it, delete it on %s: %s", owner, last.Cluster, phrase.Kubectl("delete", last.Ref)))
 	}
 	f.NextSteps = append(f.NextSteps, fmt.Sprintf("Have %s check that the %s exists and has no deletionTimestamp before it creates objects for it.", creator, owner.Kind))
 }
@@ -138,7 +149,7 @@ func (e episode) describeTeardown(f *finding.Finding, creator string) {
 // leaked reports whether the object came after its owner with nothing to collect it, or has outlived the owner.
 func (e episode) leaked() bool {
 	last := e.births[len(e.births)-1]
-	if e.owner.Gone == nil {
+	if e.owner.Gone == nil || last.Reported {
 		return false
 	}
 	stayedUntil := last.KnownUntil

@@ -38,7 +38,9 @@ type Story struct {
 	// KnownUntil is the last instant at which the object is known to have existed.
 	KnownUntil time.Time `json:"knownUntil"`
 	// Deletion is the latest under the name, which may be an earlier object's.
-	Deletion    *deletion.Deletion      `json:"deletion"`
+	Deletion *deletion.Deletion `json:"deletion"`
+	// Stall says what holds that deletion or held it, even if it is no finding.
+	Stall       *finding.Blockage       `json:"stall"`
 	Recreations []recreation.Recreation `json:"recreations"`
 	// Findings holds all that involve the name, the latest first.
 	Findings  []finding.Finding  `json:"findings"`
@@ -77,12 +79,19 @@ func Explain(ctx context.Context, db *store.Store, name record.Key, until time.T
 	} else if len(lives) == 0 {
 		return Story{}, fmt.Errorf("%w: %s was first created at %s", ErrNotYet, name, phrase.Time(all[0].Born.Latest))
 	}
-	t := teller{world: world, lives: lives, life: lives[len(lives)-1], until: until}
+	t := teller{judge: judge, lives: lives, life: lives[len(lives)-1], until: until}
 	t.Subject, t.KnownUntil = t.life.Key, t.life.KnownUntil
 	if err := t.read(ctx, db); err != nil {
 		return Story{}, err
 	}
-	t.tell()
+	if t.tell(); q.Err() != nil {
+		return Story{}, q.Err()
+	}
+	for _, m := range t.life.Mentions {
+		if !m.Time.After(until) {
+			t.Timeline = append(slices.Clip(t.Timeline), finding.Evidence{Time: m.Time, Confidence: finding.Observed, Object: t.Subject, Text: cmp.Or(m.Reporter, "an Event") + " says: " + m.Message})
+		}
+	}
 	tidy := finding.Finding{Evidence: t.Timeline, Unknowns: t.Unknowns, NextSteps: t.NextSteps}.Tidy()
 	t.Timeline, t.Unknowns, t.NextSteps = tidy.Evidence, tidy.Unknowns, tidy.NextSteps
 	return t.Story, nil
@@ -112,11 +121,11 @@ func (t *teller) read(ctx context.Context, db *store.Store) (err error) {
 
 	params := store.Params{
 		"cluster": name.Cluster, "group": name.Group, "kind": name.Kind, "namespace": name.Namespace, "name": name.Name,
-		"uid": name.UID, "until": until.UnixMicro(),
+		"uid": name.UID, "until": until.UnixMicro(), "catalogue": t.judge.Catalogue.Version(),
 	}
 	events, err := store.Select(ctx, db, eventsSQL, params, func(e *record.Event) []any {
-		e.Regarding = name.Ref
-		return []any{&e.Namespace, &e.Name, &e.UID, &e.ResourceVersion, &e.Regarding.UID, &e.Type, &e.Reason, &e.Message, &e.Reporter, &e.Count, &e.First, &e.Last}
+		on := &e.Regarding
+		return []any{&e.Namespace, &e.Name, &e.UID, &e.ResourceVersion, &on.Group, &on.Kind, &on.Namespace, &on.Name, &on.UID, &e.Type, &e.Reason, &e.Message, &e.Reporter, &e.Count, &e.First, &e.Last}
 	})
 	if err != nil {
 		return err

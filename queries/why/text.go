@@ -18,6 +18,8 @@ import (
 const (
 	mostSteps      = 6
 	mostFinalizers = 4
+	mostBlockers   = 5
+	mostHolders    = 2
 	mostFindings   = 3
 	mostEvents     = 2
 	mostUnknowns   = 3
@@ -63,23 +65,37 @@ func (s Story) Text(width int) string {
 	out.line("", s.Verdict)
 	out.WriteString("\n")
 
+	shown := s.Timeline
 	lead := slices.IndexFunc(s.Findings, func(f finding.Finding) bool { return f.ID == s.FindingID })
 	if s.Deletion != nil && len(s.Deletion.Phases) > 0 && (lead < 0 || s.Findings[lead].Type == finding.Stall) {
+		shown = nil
 		out.deletion(s.Deletion)
+		if s.Stall == nil || len(s.Stall.Blockers) < 2 {
+			out.holds(s.Deletion)
+		}
+		out.blockage(s.Stall, s.Deletion)
 	} else {
 		out.timeline(s.Timeline)
 	}
 
 	var others, events []string
+	var races []finding.Finding
 	for i, f := range s.Findings {
 		if i == lead {
 			out.list("Finding", []string{fmt.Sprintf("%s: %s, %s", f.ID, f.Cause, f.Confidence)}, 1)
+		} else if f.Type == finding.Race && lead >= 0 && s.Findings[lead].Type == finding.Stall {
+			races = append(races, f)
 		} else {
 			others = append(others, s.mention(f))
 		}
 	}
+	others = append(others, besides(races)...)
 	for _, e := range s.Events[:min(len(s.Events), mostEvents)] {
-		events = append(events, fmt.Sprintf("%s %s %s: %.160s", phrase.Time(e.Last), e.Type, e.Reason, e.Message))
+		onTimeline := slices.ContainsFunc(shown, func(step finding.Evidence) bool { return strings.HasSuffix(step.Text, " says: "+e.Message) })
+		// Once a stall is over, routine Events only push its story off the screen.
+		if !onTimeline && (e.Type != "Normal" || shown != nil || s.Deletion == nil || !s.Deletion.Stalled || s.Deletion.End == nil) {
+			events = append(events, fmt.Sprintf("%s %s %s: %.160s", phrase.Time(e.Last), e.Type, e.Reason, e.Message))
+		}
 	}
 	for _, evidence := range s.Timeline {
 		if _, complaint, found := strings.Cut(evidence.Text, deletion.Reports); found && len(events) <= mostEvents {
@@ -95,10 +111,26 @@ func (s Story) Text(width int) string {
 
 func (s Story) mention(f finding.Finding) string {
 	text := fmt.Sprintf("%s: %s, %s", f.ID, f.Cause, f.Subject)
-	if f.Type == finding.Race && f.Key().WithoutUID() != s.Subject.WithoutUID() && f.End != nil {
+	if f.Cluster != s.Subject.Cluster {
+		text += " on " + f.Cluster
+	}
+	if f.Type == finding.Race && f.Key().WithoutUID() != s.Subject.WithoutUID() && f.End != nil && f.DurationSeconds > 0 {
 		return text + " (now gone)"
 	}
 	return text
+}
+
+// besides sums up the races around a stall, which are easily taken for its cause.
+func besides(races []finding.Finding) []string {
+	var names, actors []string
+	for _, race := range slices.Backward(races) {
+		names, actors = append(names, race.Subject.String()), append(actors, race.Actors...)
+	}
+	if len(races) == 0 {
+		return nil
+	}
+	slices.Sort(actors)
+	return []string{fmt.Sprintf("%s beside it, by %s: %s", phrase.Count(len(races), "race"), cmp.Or(phrase.List(slices.Compact(actors)), "an unknown client"), phrase.List(names))}
 }
 
 func (s *screen) timeline(evidence []finding.Evidence) {
@@ -146,7 +178,10 @@ func (s *screen) deletion(d *deletion.Deletion) {
 		ending = "gone at " + last
 	}
 	s.line(fmt.Sprintf(row, "+"+phrase.Seconds(d.DurationSeconds), ""), ending)
+	s.WriteString("\n")
+}
 
+func (s *screen) holds(d *deletion.Deletion) {
 	var holds []string
 	for _, hold := range slices.Backward(d.Finalizers) {
 		text := fmt.Sprintf("%s %s", hold.Name, phrase.Seconds(hold.HeldSeconds))
@@ -161,6 +196,5 @@ func (s *screen) deletion(d *deletion.Deletion) {
 		}
 		holds = append(holds, text)
 	}
-	s.WriteString("\n")
 	s.list("Held by", holds, mostFinalizers)
 }

@@ -19,7 +19,7 @@ import (
 type teller struct {
 	Story
 	activity
-	world *lifecycle.World
+	judge *deletion.Judge
 	lives []*lifecycle.Life
 	life  *lifecycle.Life
 	until time.Time
@@ -33,48 +33,71 @@ var raceHeadlines = map[string]string{
 
 func (t *teller) tell() {
 	deleted := t.Deletion != nil && t.Deletion.Subject.UID == t.life.UID
-	race, loop := t.own(finding.Race), t.own(finding.HotLoop)
+	race, loop, prune := t.own(finding.Race), t.own(finding.HotLoop), t.own(finding.Prune)
+	// What still lasts comes before what is over.
+	other := cmp.Or(stillOpen(loop), stillOpen(t.own(finding.Silence)), prune, stillOpen(t.own(finding.Drift)), loop, t.own(finding.Silence), t.own(finding.Drift))
 	switch {
 	case race != nil && (!deleted || t.Deletion.End != nil && !t.Deletion.Stalled):
 		t.Headline = raceHeadlines[race.Cause]
 		t.leadWith(race)
-	case deleted:
+	case deleted && (prune == nil || t.Deletion.Stalled):
 		t.Headline = deletionHeadline(t.Deletion)
 		t.tellDeletion(t.life)
-	case loop != nil:
-		if t.Headline = "HOT LOOP for " + phrase.Seconds(loop.DurationSeconds); loop.End != nil {
-			t.Headline += ", now over"
-		}
-		t.leadWith(loop)
-		if loop.Subject.UID != t.life.UID {
-			t.Verdict = fmt.Sprintf("%s is in a loop that others share. The busiest: %s", t.life, t.Verdict)
-		}
+	case deleted:
+		t.leadWithOther(prune)
+	case other != nil:
+		t.leadWithOther(other)
+	case t.life.Reported:
+		t.tellReported()
 	default:
 		t.tellQuiet()
 	}
-	if t.life.Gone == nil && !deleted && t.life.Coverage.Now().Sub(t.KnownUntil) > time.Minute {
+	if t.life.Gone == nil && !deleted && !t.life.Reported && t.life.Coverage.Now().Sub(t.KnownUntil) > time.Minute {
 		t.Unknowns = append(t.Unknowns, fmt.Sprintf("Whether it is still there: it has not been recorded since %s.", phrase.Time(t.KnownUntil)))
 	}
 }
 
-// own returns the latest finding of a type that is about the object itself.
+// own returns the latest finding of a type that is about the object itself. A race's related objects are only its causes.
 func (t *teller) own(findingType string) *finding.Finding {
 	for i, f := range t.Findings {
-		if f.Type == findingType && (f.Key() == t.Subject || f.Type == finding.HotLoop && slices.Contains(f.Related, t.Subject)) {
+		if f.Type == findingType && (f.Key() == t.Subject || f.Type != finding.Race && slices.Contains(f.Related, t.Subject)) {
 			return &t.Findings[i]
 		}
 	}
 	return nil
 }
 
+func stillOpen(f *finding.Finding) *finding.Finding {
+	if f == nil || f.End != nil {
+		return nil
+	}
+	return f
+}
+
+var headlines = map[string]string{finding.HotLoop: "HOT LOOP", finding.Silence: "SILENT", finding.Drift: "DRIFT"}
+
+func (t *teller) leadWithOther(f *finding.Finding) {
+	t.leadWith(f)
+	if t.Headline = headlines[f.Type] + " for " + phrase.Seconds(f.DurationSeconds); f.Type == finding.Prune {
+		t.Headline = "PRUNED at " + phrase.Time(f.Start)
+	} else if f.End != nil {
+		t.Headline += ", now over"
+	}
+	if f.Key() != t.Subject && f.Type == finding.HotLoop {
+		t.Verdict = fmt.Sprintf("%s is part of a loop that others share. %s", t.life, t.Verdict)
+	}
+}
+
 func (t *teller) leadWith(f *finding.Finding) {
-	t.FindingID, t.Verdict = f.ID, f.Summary
+	t.FindingID, t.Verdict, t.Stall = f.ID, f.Summary, f.Stall
 	t.Timeline, t.Unknowns, t.NextSteps = f.Evidence, slices.Clone(f.Unknowns), f.NextSteps
 }
 
 func deletionHeadline(d *deletion.Deletion) string {
 	took := phrase.Seconds(d.DurationSeconds)
 	switch {
+	case d.End != nil && d.Forced:
+		return "FORCED after " + took
 	case d.End == nil && d.Stalled:
 		return "STUCK for " + took
 	case d.End == nil:
@@ -98,14 +121,23 @@ func (t *teller) tellDeletion(life *lifecycle.Life) {
 		t.leadWith(&t.Findings[at])
 		return
 	}
-	t.FindingID, t.Verdict = t.Deletion.FindingID, t.Deletion.Summary
-	if at >= 0 {
-		t.Verdict += fmt.Sprintf(" It is part of the stall of %s.", t.Findings[at].Subject)
-	}
+	t.Verdict = t.Deletion.Summary
 	if life.Requested != nil {
-		told := deletion.Tell(t.world, life, t.Deletion.Stalled)
-		t.Timeline, t.Unknowns, t.NextSteps = told.Evidence, told.Unknowns, told.NextSteps
+		t.leadWith(new(t.judge.Tell(life)))
 	}
+	if t.FindingID = t.Deletion.FindingID; at >= 0 {
+		t.Verdict += fmt.Sprintf(" It is part of the stall of %s", t.Findings[at].Subject)
+		if cluster := t.Findings[at].Cluster; cluster != life.Cluster {
+			t.Verdict += " on " + cluster
+		}
+		t.Verdict += "."
+	}
+}
+
+// tellReported is for an object that only Events tell of, and that had no deletion that can be timed.
+func (t *teller) tellReported() {
+	t.Headline, t.Verdict = "NO FINDING", fmt.Sprintf("No version of %s was recorded. Only Events tell of it.", t.life)
+	t.Unknowns = []string{"Whether it is still there, and anything that no controller reported."}
 }
 
 // tellQuiet is for an object that nothing is wrong with, though something may have been with the one before.
@@ -146,7 +178,7 @@ func (t *teller) describeActivity() string {
 		return "No update to it is recorded."
 	}
 	text := fmt.Sprintf("It has had %s, of which %d changed only timestamps or order.", phrase.Count(t.updates, "update"), t.meaningless)
-	if t.meaningless > 0 && t.world.Catalogue.Heartbeat(t.life.Ref, t.paths) {
+	if t.meaningless > 0 && t.judge.Catalogue.Heartbeat(t.life.Ref, t.paths) {
 		text += " That is its normal heartbeat."
 	}
 	text += fmt.Sprintf(" The last was at %s by %s", phrase.Time(t.last), cmp.Or(t.actor, "an unknown writer"))

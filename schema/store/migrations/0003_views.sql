@@ -51,7 +51,7 @@ LIMIT 1 BY cluster, regarding_kind, regarding_namespace, regarding_name, uid;
 
 CREATE OR REPLACE VIEW deletions AS
 SELECT cluster, api_group, kind, namespace, name, uid, state, start, end, duration_seconds, precision,
-    grace_seconds, finalizers, stalled, finding_id
+    grace_seconds, finalizers, stalled, toBool(JSONExtractBool(doc, 'forced')) AS forced, finding_id
 FROM deletion_records FINAL
 WHERE NOT withdrawn;
 

@@ -1,0 +1,269 @@
+package deletion
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/inquiry"
+	"github.com/fleetline/fleetline/queries/lifecycle"
+	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// Of the objects that hold a deletion in different ways, this many are examined.
+const mostRoots = 8
+
+// reason is what one check found. Without a cause it is only worth knowing.
+type reason struct {
+	cause    string
+	inferred bool
+	// culprit is what went wrong, by which stalls are told to be one.
+	culprit  string
+	sentence string
+	outlook  string
+	blamed   []string
+
+	evidence []finding.Evidence
+	unknowns []string
+	// steps come before removing a finalizer by hand, and afterwards after it.
+	steps, afterwards []string
+}
+
+// examination looks for the cause of one deletion.
+type examination struct {
+	*inquiry.Inquiry
+	judge *Judge
+	top   *timeline
+	chain []link
+	// roots wait for no other deletion. The chain's is the first.
+	roots []link
+
+	tree        []branch
+	dependents  []record.Key
+	stalledWith []*timeline
+	holders     map[heldBy]*holder
+
+	reasons []*reason
+	verdict *reason
+	forced  *forcing
+}
+
+func (j *Judge) examine(t *timeline) *examination {
+	if j.examined[t] != nil {
+		return j.examined[t]
+	}
+	e := &examination{Inquiry: j.inquiryOf(t.Life), judge: j, top: t, chain: chainOf(t), holders: map[heldBy]*holder{}, forced: j.forcing(t)}
+	j.examined[t] = e
+	e.survey()
+	e.verdict = &reason{cause: FinalizerPending}
+	if slices.Contains([]string{NamespaceContent, Instances, Dependents}, e.chain[0].phase) {
+		e.verdict.cause = WaitingOnDependents
+	}
+	if j.stalled(t) {
+		e.findReasons()
+	}
+	for _, l := range e.chain {
+		e.forced = cmp.Or(e.forced, j.forcing(l.timeline))
+	}
+	if e.forced != nil && t.Gone != nil {
+		e.blameTimeout()
+	}
+	return e
+}
+
+func (e *examination) findReasons() {
+	// The more a check explains of the others' symptoms, the earlier it comes.
+	checks := []func(link) *reason{
+		e.apiUnavailable, e.webhookReported, e.nodeUnreachable, e.volumeInUse, e.clusterUnreachable, e.controllerGone,
+		e.needRemoved, e.rightsRemoved, e.webhookInferred, e.controllerSilent, e.dependentsReturn,
+	}
+	examined := e.roots
+	if e.top.Gone != nil {
+		// Only what held it longest made it slow.
+		examined = e.roots[:1]
+	} else if e.top.IsNamespace() && e.roots[0].timeline != e.top {
+		examined = append(slices.Clip(examined), e.chain[0])
+	}
+	found := false
+	for _, root := range examined {
+		for _, check := range checks {
+			r := check(root)
+			if r == nil {
+				continue
+			}
+			e.reasons = append(e.reasons, r)
+			if r.cause == "" {
+				continue
+			}
+			if !found {
+				e.verdict, found = r, true
+			}
+			e.blame(root.timeline, r.blamed)
+			break
+		}
+	}
+}
+
+func (e *examination) blame(t *timeline, finalizers []string) {
+	for _, links := range [][]link{e.chain, e.roots} {
+		if at := slices.IndexFunc(links, func(l link) bool { return l.timeline == t }); at >= 0 {
+			links[at].blamed = finalizers
+		}
+	}
+}
+
+// branch is one line of the blocker tree. One that was not waited on for long has no link.
+type branch struct {
+	life *lifecycle.Life
+	link
+	depth, alike int
+	// idle marks an object that had not been asked to go as the step ended.
+	idle bool
+}
+
+// survey walks all that the deletion waited for, the chain first and then the slowest.
+func (e *examination) survey() {
+	seen, alike := map[*lifecycle.Life]bool{e.top.Life: true}, map[string]int{}
+	var walk func(l link, depth int, listed bool)
+	list := func(b branch, likeness string) bool {
+		if at, known := alike[likeness]; known && !e.inChain(b.life) {
+			e.tree[at].alike++
+			return false
+		}
+		alike[likeness], e.tree = len(e.tree), append(e.tree, b)
+		return true
+	}
+	walk = func(l link, depth int, listed bool) {
+		if listed && l.blocker == nil && len(e.roots) < mostRoots {
+			e.roots = append(e.roots, l)
+		}
+		waits, lingering := slices.Clone(l.waits), map[*lifecycle.Life]bool{}
+		slices.SortStableFunc(waits, func(a, b wait) int { return cmp.Compare(b.Duration(), a.Duration()) })
+		if l.blocker != nil {
+			waits = slices.Insert(waits, 0, wait{dependent: l.blocker.Life})
+		} else {
+			for _, life := range l.lingering(l.step) {
+				lingering[life] = true
+			}
+		}
+		for _, w := range waits {
+			life := w.dependent
+			if seen[life] {
+				continue
+			}
+			seen[life], e.dependents = true, append(e.dependents, life.Key)
+			if lingering[life] && listed {
+				list(branch{life: life, depth: depth + 1, idle: life.Requested == nil || life.FirstDeleting() == nil || life.Requested.Earliest.After(l.Until)}, l.UID+life.GroupKind())
+			}
+			if life.Requested == nil || lingering[life] {
+				continue
+			}
+			below, stalled := e.linkOf(life), e.judge.stalled(e.judge.timeline(life))
+			if stalled && !e.inChain(life) {
+				e.stalledWith = append(e.stalledWith, e.judge.timeline(life))
+			}
+			// What has gone no longer holds an open deletion.
+			holds := e.inChain(life) || listed && stalled && (life.Gone == nil || e.top.Gone != nil)
+			likeness := strings.Join(append(namesOf(below.holders()), l.UID, life.GroupKind(), below.phase), " ")
+			walk(below, depth+1, holds && list(branch{life: life, link: below, depth: depth + 1}, likeness))
+		}
+	}
+	e.tree = []branch{{life: e.top.Life, link: e.chain[0]}}
+	walk(e.chain[0], 0, true)
+	if len(e.roots) == 0 {
+		// Its owners form a circle.
+		e.roots = e.chain[len(e.chain)-1:]
+	}
+}
+
+func (e *examination) inChain(life *lifecycle.Life) bool {
+	return slices.ContainsFunc(e.chain, func(l link) bool { return l.Life == life })
+}
+
+func (e *examination) linkOf(life *lifecycle.Life) link {
+	if at := slices.IndexFunc(e.chain, func(l link) bool { return l.Life == life }); at >= 0 {
+		return e.chain[at]
+	}
+	return chainOf(e.judge.timeline(life))[0]
+}
+
+// decisive picks, of the times in which something was wrong, the one that explains a step: the one that
+// still lasts and is more than a restart, or the longest if together they took half of a finished step.
+func (e *examination) decisive(l link, wrong []coverage.Interval) (coverage.Interval, bool) {
+	if len(wrong) == 0 {
+		return coverage.Interval{}, false
+	}
+	if last := wrong[len(wrong)-1]; l.current() {
+		return last, !last.Until.Before(l.Until) && last.Clip(l.Interval).Duration() >= min(e.StallAfter, l.Duration())/2
+	}
+	var total time.Duration
+	for _, interval := range wrong {
+		total += interval.Clip(l.Interval).Duration()
+	}
+	return slices.MaxFunc(wrong, func(a, b coverage.Interval) int { return cmp.Compare(a.Duration(), b.Duration()) }), total >= l.Duration()/2 && total > 0
+}
+
+// missing returns the life whose going left a step without any of some lives, if that explains the step.
+func (e *examination) missing(l link, lives []*lifecycle.Life) *lifecycle.Life {
+	var present []coverage.Interval
+	for _, life := range lives {
+		present = append(present, life.Existence())
+	}
+	absent, explains := e.decisive(l, l.Less(present...))
+	if !explains {
+		return nil
+	}
+	return lastGone(lives, absent.Since)
+}
+
+// lastGone returns the last of some lives to have gone by an instant, or nil.
+func lastGone(lives []*lifecycle.Life, by time.Time) (last *lifecycle.Life) {
+	for _, life := range lives {
+		if life.Gone != nil && !life.Gone.Latest.After(by) && (last == nil || life.Gone.Latest.After(last.Gone.Latest)) {
+			last = life
+		}
+	}
+	return last
+}
+
+// when words a time on some cluster against the request. It claims no order that the clocks do not bear out.
+func (e *examination) when(cluster string, at lifecycle.Moment) string {
+	asked := *e.top.Requested
+	lead := at.Latest.Sub(asked.Latest)
+	switch {
+	case at.Precision == record.Interval:
+		return "by " + phrase.Time(at.Latest)
+	case lead.Abs() <= e.Skew(cluster, e.top.Cluster, e.top.whole) || !at.After(asked) && !asked.After(at):
+		return "at " + phrase.Time(at.Latest) + ", about when the deletion began"
+	case lead < 0:
+		return "at " + phrase.Time(at.Latest) + ", " + phrase.Duration(-lead) + " before the deletion began"
+	}
+	return "at " + phrase.Time(at.Latest) + ", " + phrase.Duration(lead) + " after the deletion began"
+}
+
+func observed(life *lifecycle.Life, at time.Time, text string) finding.Evidence {
+	return finding.Evidence{Time: at, Confidence: finding.Observed, Object: life.Key, Text: text}
+}
+
+func went(life *lifecycle.Life) finding.Evidence {
+	return life.Witness(*life.Gone, life.String()+" is gone")
+}
+
+// lately is a step with the hours before it. It begins on the hour, so that open deletions share their lookups.
+func (l link) lately() coverage.Interval {
+	return coverage.Interval{Since: l.Since.Add(-6 * time.Hour).Truncate(time.Hour), Until: l.Until}
+}
+
+// tense picks the words for a step that still lasts, or for one that is over.
+func (l link) tense(now, then string) string {
+	if l.current() {
+		return now
+	}
+	return then
+}
+
+const staysStuck = "It will not clear by itself."
