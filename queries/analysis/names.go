@@ -78,7 +78,7 @@ func addDeletion(v *inquiry.Verdict, life *lifecycle.Life, verdict deletion.Verd
 		if verdict.StallsIn > 0 && !life.KnownUntil.Before(now) {
 			v.At(life.KnownUntil.Add(verdict.StallsIn))
 		}
-	case d.GoneBy != nil:
+	case life.Gone.Precision == record.Interval && len(life.Coverage.Gaps(life.GroupKind(), life.KnownUntil, life.Gone.Latest)) > 0:
 		// Late coverage can show that it lasted longer.
 		v.Unsure(life.KnownUntil)
 	case d.End.After(now) && d.DurationSeconds >= 1:

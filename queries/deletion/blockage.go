@@ -69,6 +69,8 @@ func (who *holder) introduce() string {
 		return fmt.Sprintf("%s; it was added by %s, a name that tells nothing", name, who.AddedBy)
 	case who.name == "":
 		return name + "; nothing recorded names it"
+	case who.state == finding.Unknown && !who.entry.Known():
+		return fmt.Sprintf("%s, which added %s: %s", name, who.Name, who.standing)
 	case who.state == finding.Unknown:
 		return name + ": " + who.standing
 	}

@@ -11,18 +11,14 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-// brood stands for the objects of one kind and owner that were asked to go in one minute.
+// brood stands for the objects of one kind and namespace that were asked to go in one minute.
 type brood struct {
-	cluster, kind, namespace, owner string
-	minute                          int64
+	cluster, kind, namespace string
+	minute                   int64
 }
 
-func broodOf(l *lifecycle.Life, minutesLater int64) (b brood, owned bool) {
-	owners := l.Last().Owners
-	if len(owners) == 0 {
-		return b, false
-	}
-	return brood{l.Cluster, l.GroupKind(), l.Namespace, owners[0].UID, l.Requested.Latest.Unix()/60 + minutesLater}, true
+func broodOf(l *lifecycle.Life, minutesLater int64) brood {
+	return brood{l.Cluster, l.GroupKind(), l.Namespace, l.Requested.Latest.Unix()/60 + minutesLater}
 }
 
 // gatherSiblings returns the names that may have stalled together with a slow deletion, unless they have been gathered.
@@ -31,45 +27,38 @@ func (j *Judge) gatherSiblings(l *lifecycle.Life) (names []record.Key) {
 		return nil
 	}
 	for minutes := int64(-1); minutes <= 1; minutes++ {
-		b, owned := broodOf(l, minutes)
-		if _, gathered := j.siblings[b]; !owned || gathered {
+		b := broodOf(l, minutes)
+		if _, gathered := j.siblings[b]; gathered {
 			continue
 		}
 		// A deletionTimestamp is truncated.
 		within := coverage.Interval{Since: time.Unix(b.minute*60-2, 0), Until: time.Unix(b.minute*60+60, 0)}
 		j.siblings[b] = nil
 		for _, other := range j.Select(inquiry.Selector{Cluster: b.cluster, Kind: b.kind, Namespace: b.namespace, Leaving: true, LeftWithin: within}) {
-			if other.Deletes() && other.Terminating().Duration() > j.StallAfter {
-				if its, _ := broodOf(other, 0); its == b {
-					j.siblings[b], names = append(j.siblings[b], other), append(names, other.Key)
-				}
+			if other.Deletes() && other.Terminating().Duration() > j.StallAfter && broodOf(other, 0) == b {
+				j.siblings[b], names = append(j.siblings[b], other), append(names, other.Key)
 			}
 		}
 	}
 	return names
 }
 
-// batchOf returns the stalls that are one incident with t, the first to be deleted first: one owner's
-// objects that were asked to go together, are held for the same reason, and are all open or all over.
+// batchOf returns the stalls that are one incident with t, the first to be deleted first: objects of one
+// kind that were asked to go together, are held for the same reason, and are all open or all over.
 func (j *Judge) batchOf(t *timeline) []*timeline {
 	if j.batches[t] != nil {
 		return j.batches[t]
 	}
-	var alike []*timeline
+	alike := []*timeline{t}
 	for _, step := range []int64{1, -1} {
-		for minutes := min(step, 0); ; minutes += step {
-			b, _ := broodOf(t.Life, minutes)
-			if len(j.siblings[b]) == 0 {
-				break
-			}
-			for _, life := range j.siblings[b] {
-				if other := j.timeline(life); other != t && j.stalled(other) && j.incident(other) == other && j.sameFate(t, other) {
+		for minutes := min(step, 0); len(j.siblings[broodOf(t.Life, minutes)]) > 0; minutes += step {
+			for _, life := range j.siblings[broodOf(t.Life, minutes)] {
+				if other := j.timeline(life); other != t && j.batches[other] == nil && j.stalled(other) && j.incident(other) == other && j.sameFate(t, other) {
 					alike = append(alike, other)
 				}
 			}
 		}
 	}
-	alike = append(alike, t)
 	slices.SortFunc(alike, func(a, b *timeline) int { return cmp.Or(a.whole.Since.Compare(b.whole.Since), a.Compare(b.Key)) })
 	for start, end := 0, 1; start < len(alike); end++ {
 		if end < len(alike) && alike[end].whole.Since.Sub(alike[end-1].whole.Since) <= lifecycle.Slack {
@@ -88,8 +77,12 @@ func (j *Judge) sameFate(a, b *timeline) bool {
 		return false
 	}
 	first, second := j.examine(a), j.examine(b)
-	return first.verdict.cause == second.verdict.cause && first.verdict.culprit == second.verdict.culprit &&
-		slices.Equal(first.roots[0].finalizers, second.roots[0].finalizers)
+	if first.verdict.cause != second.verdict.cause || first.verdict.culprit != second.verdict.culprit {
+		return false
+	}
+	// Without a culprit, only a common owner shows that they have one reason.
+	owner := func(t *timeline) string { return cmp.Or(t.Last().Owners...).UID }
+	return first.verdict.culprit != "" || owner(a) != "" && owner(a) == owner(b) && slices.Equal(first.roots[0].finalizers, second.roots[0].finalizers)
 }
 
 // leavingOwner returns the owner whose deletion led to this one, if any.

@@ -51,6 +51,10 @@ func (j *Judge) stall(t *timeline, siblings []*timeline) finding.Finding {
 		f.Related = append(f.Related, evidence.Object)
 	}
 	others := slices.Clone(e.stalledWith)
+	if e.verdict.cause == ForcedAfterTimeout {
+		// Its sentence has counted them.
+		others = nil
+	}
 	for _, sibling := range siblings {
 		others, f.Related = append(others, sibling), append(f.Related, sibling.Key)
 	}

@@ -156,9 +156,14 @@ func (s *screen) deletion(d *deletion.Deletion) {
 		}
 	}
 	longest := slices.SortedStableFunc(slices.Values(phases), func(a, b deletion.Phase) int { return cmp.Compare(b.DurationSeconds, a.DurationSeconds) })
+	// In a long wait, what took a moment is only clutter.
+	shown := mostSteps
+	if brief := slices.IndexFunc(longest, func(p deletion.Phase) bool { return p.DurationSeconds < d.DurationSeconds/50 }); brief >= 0 && brief+1 < len(phases) {
+		shown = min(shown, brief)
+	}
 	var hidden float64
 	for _, phase := range phases {
-		if slices.IndexFunc(longest, func(p deletion.Phase) bool { return p.Start.Equal(phase.Start) }) >= mostSteps {
+		if slices.IndexFunc(longest, func(p deletion.Phase) bool { return p.Start.Equal(phase.Start) }) >= shown {
 			hidden += phase.DurationSeconds
 			continue
 		}
@@ -167,8 +172,8 @@ func (s *screen) deletion(d *deletion.Deletion) {
 		}
 		s.line(fmt.Sprintf(row, "+"+phrase.Duration(phase.Start.Sub(d.Start)), phrase.Seconds(phase.DurationSeconds)), "for "+phase.WaitingFor)
 	}
-	if len(phases) > mostSteps {
-		s.line(fmt.Sprintf(row, "", phrase.Seconds(hidden)), fmt.Sprintf("in %d shorter phases", len(phases)-mostSteps))
+	if len(phases) > shown {
+		s.line(fmt.Sprintf(row, "", phrase.Seconds(hidden)), "in "+phrase.Count(len(phases)-shown, "shorter phase"))
 	}
 	last := phrase.Time(d.Start.Add(time.Duration(d.DurationSeconds * float64(time.Second))))
 	ending := "still there at " + last

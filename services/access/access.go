@@ -12,6 +12,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/services/client"
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/node"
@@ -22,7 +23,10 @@ type Config struct {
 	Server, ClickHouse, Data string
 	// Command names the process to others who want the data folder.
 	Command string
-	Log     zerolog.Logger
+	// Catalogues replace the stored ones if this process comes to hold the folder, which MustAnalyse insists on.
+	Catalogues  []catalogue.File
+	MustAnalyse bool
+	Log         zerolog.Logger
 }
 
 // Open returns a client, and a function that stops whatever was started for it.
@@ -44,7 +48,8 @@ func open(ctx context.Context, config Config, needsSink bool) (*client.Client, f
 		c, stop := InProcess(n.Handler)
 		return c, func() { stop(); n.Close() }, nil
 	}
-	return ofFolder(ctx, local)
+	local.Analysis.Catalogues = config.Catalogues
+	return ofFolder(ctx, local, config.MustAnalyse)
 }
 
 func ofServer(address string) (*client.Client, error) {

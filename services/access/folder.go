@@ -29,7 +29,7 @@ type attachment struct {
 	retries int
 }
 
-func ofFolder(ctx context.Context, config node.Config) (*client.Client, func(), error) {
+func ofFolder(ctx context.Context, config node.Config, mustHold bool) (*client.Client, func(), error) {
 	data, err := folder.Find(config.Data)
 	if err != nil {
 		return nil, nil, err
@@ -43,6 +43,9 @@ func ofFolder(ctx context.Context, config node.Config) (*client.Client, func(), 
 	}
 	if err := a.attach(ctx); err != nil {
 		return nil, nil, err
+	}
+	if mustHold && a.own == nil {
+		return nil, nil, fmt.Errorf("%s holds the data folder and does the analysing; give --catalogue to that, or stop it first", data.LastHolder())
 	}
 	return a.Client, a.close, nil
 }

@@ -28,7 +28,7 @@ Every flag can also be set in the environment: --stall-after as FLEETLINE_STALL_
 	addGroup(root, "Record", demoCommand(), upCommand(), importCommand())
 	addGroup(root, "Ask", findingsCommand(), whyCommand(), historyCommand(), sqlCommand(), exportCommand())
 	addGroup(root, "Run one service", shipper.Command("ship"), sinkCommand(), serveCommand())
-	root.AddCommand(&cobra.Command{
+	root.AddCommand(catalogueCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version, and where the engine is",
 		Args:  command.NoArgs,

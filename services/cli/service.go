@@ -18,6 +18,7 @@ type serviceFlags struct {
 	node.Service
 	natsListen monitor.Address
 	replicated bool
+	catalogues []string
 }
 
 func (f *serviceFlags) addLocal(flags *pflag.FlagSet) {
@@ -28,6 +29,7 @@ func (f *serviceFlags) addLocal(flags *pflag.FlagSet) {
 	flags.IntVar(&f.Analysis.HotWrites, "hot-writes", analysis.Defaults.HotWrites, "how many meaningless writes to one object in a minute make a hot loop")
 	flags.DurationVar(&f.Analysis.SilentAfter, "silent-after", analysis.Defaults.SilentAfter, "the least time for which a regular writer must have stopped to be silent")
 	flags.DurationVar(&f.Analysis.DriftAfter, "drift-after", analysis.Defaults.DriftAfter, "how long a hub and a managed cluster may disagree")
+	addCatalogueFlag(flags, &f.catalogues)
 }
 
 func (f *serviceFlags) add(flags *pflag.FlagSet) {
@@ -61,6 +63,10 @@ func (f *serviceFlags) check() error {
 // run checks the flags, calls setUp if there is one, and serves until a signal.
 func (f *serviceFlags) run(cmd *cobra.Command, setUp func() error) error {
 	if err := f.check(); err != nil {
+		return err
+	}
+	var err error
+	if f.Analysis.Catalogues, err = readCatalogues(f.catalogues); err != nil {
 		return err
 	}
 	f.Command, f.NATSListen, f.Log = cmd.Name(), string(f.natsListen), *zerolog.Ctx(cmd.Context())

@@ -19,7 +19,8 @@ import (
 // source says where a one-shot command's data is.
 type source struct {
 	access.Config
-	nats string
+	nats       string
+	catalogues []string
 }
 
 func (s *source) add(flags *pflag.FlagSet) {
@@ -28,10 +29,11 @@ func (s *source) add(flags *pflag.FlagSet) {
 	flags.StringVar(&s.ClickHouse, "clickhouse", "", "the `DSN` of a ClickHouse server, instead of the data folder")
 	// A reader takes it too, so that a script can give every command the same flags.
 	flags.StringVar(&s.nats, "nats", "", "the `URL` of a NATS server, for import to publish to; no other one-shot command uses it")
+	addCatalogueFlag(flags, &s.catalogues)
 }
 
 // settle lets a flag override FLEETLINE_SERVER, which otherwise comes first.
-func (s *source) settle(cmd *cobra.Command) error {
+func (s *source) settle(cmd *cobra.Command) (err error) {
 	given := cmd.Flags().Changed
 	if given("server") && given("clickhouse") {
 		return command.Usagef("--server and --clickhouse both say where the data is; give only one")
@@ -40,7 +42,15 @@ func (s *source) settle(cmd *cobra.Command) error {
 		s.Server = ""
 	}
 	s.Command, s.Log = cmd.Name(), *zerolog.Ctx(cmd.Context())
-	return nil
+	// FLEETLINE_CATALOGUE may be set for a service and its clients alike.
+	s.MustAnalyse = given("catalogue")
+	switch elsewhere := s.Server != "" || s.ClickHouse != "" || s.nats != ""; {
+	case elsewhere && s.MustAnalyse:
+		return command.Usagef("--catalogue belongs to the process that analyses; give it to `fleetline serve` or `fleetline up`")
+	case !elsewhere && s.catalogues != nil:
+		s.Catalogues, err = readCatalogues(s.catalogues)
+	}
+	return err
 }
 
 // ask gives question a client for as long as it runs.

@@ -166,7 +166,7 @@ func (n *Node) startSink(ctx context.Context) (err error) {
 
 func (n *Node) startAnalyser(ctx context.Context) error {
 	if !n.config.runsAnalyser() {
-		n.analyser = analysis.New(n.Store, analysis.Settings{})
+		n.analyser = analysis.New(n.Store, analysis.Settings{Catalogues: n.config.Analysis.Catalogues})
 		if n.config.OneShot && n.hold != nil {
 			// The last holder may have been killed with records in the stream.
 			n.catchUpOrWarn(ctx)

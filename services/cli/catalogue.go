@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/fleetline/fleetline/queries/catalogue"
+)
+
+func catalogueCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "catalogue [FILE]...",
+		Short: "Print what Fleetline knows of controllers, or check files that extend it",
+		Example: `  fleetline catalogue | less
+  fleetline catalogue ours.yaml && fleetline up --catalogue ours.yaml`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if len(paths) > 0 {
+				_, err := readCatalogues(paths)
+				if err == nil {
+					tell(cmd, "No mistake found.")
+				}
+				return err
+			}
+			for _, file := range catalogue.Shipped() {
+				if _, err := fmt.Fprintf(cmd.OutOrStdout(), "---\n%s", file.Text); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	}
+}
+
+func addCatalogueFlag(flags *pflag.FlagSet, paths *[]string) {
+	flags.StringArrayVar(paths, "catalogue", nil, "a YAML `file` with finalizers, relations, Event patterns or normal chatter of your own; repeatable")
+}
+
+// readCatalogues checks the files too. Its result is not nil, and an empty path is no file.
+func readCatalogues(paths []string) ([]catalogue.File, error) {
+	files := []catalogue.File{}
+	for _, path := range paths {
+		if path == "" {
+			continue
+		}
+		text, err := readUpTo(path, catalogue.MaxBytes+1)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the catalogue %s (%w); check the path", path, errors.Unwrap(err))
+		}
+		files = append(files, catalogue.File{Name: path, Text: text})
+	}
+	_, err := catalogue.Load(files...)
+	return files, err
+}
+
+func readUpTo(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
+}
