@@ -47,7 +47,7 @@ func (s *stage) cover(until time.Time, whole bool) {
 	if s.trackers == nil {
 		return
 	}
-	beat := record.Coverage{Source: s.span.Source, Span: s.span.Span, Since: s.span.Since}
+	beat := record.Coverage{Source: s.span.Source, Span: s.span.Span, Since: s.span.Since, ClockOffsetMillis: s.span.ClockOffsetMillis}
 	if whole {
 		beat = s.span
 	}
