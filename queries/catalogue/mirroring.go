@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -36,18 +37,18 @@ type Mirror struct {
 	Agent string `yaml:"agent"`
 }
 
-// Values maps paths to patterns. A path without a value fits none.
+// Values maps paths to patterns. A path that does not exist fits none.
 type Values map[string]Pattern
 
 // All reports whether every path fits.
-func (v Values) All(value func(path string) string) bool { return v.fitting(value) == len(v) }
+func (v Values) All(value func(path string) gjson.Result) bool { return v.fitting(value) == len(v) }
 
 // Any reports whether some path fits.
-func (v Values) Any(value func(path string) string) bool { return v.fitting(value) > 0 }
+func (v Values) Any(value func(path string) gjson.Result) bool { return v.fitting(value) > 0 }
 
-func (v Values) fitting(value func(path string) string) (count int) {
+func (v Values) fitting(value func(path string) gjson.Result) (count int) {
 	for path, pattern := range v {
-		if text := value(path); text != "" && pattern.Matches(text) {
+		if found := value(path); found.Exists() && pattern.Matches(found.String()) {
 			count++
 		}
 	}
@@ -135,7 +136,8 @@ type Present struct {
 	// Says is the claim in words, which follow "says that it is".
 	Says string `yaml:"says"`
 	When Values `yaml:"when"`
-	// Except is the path of a list of those for which it makes no such claim.
+	// Only and Except are the paths of lists that narrow the claim.
+	Only   string `yaml:"only"`
 	Except string `yaml:"except"`
 }
 

@@ -13,11 +13,11 @@ mirrors:
     present:
       says: Applied
       when: {'status.conditions.#(type=="Applied").status': "True"}
-      except: status.resourceStatus.manifests.#(conditions.#(status=="False"))#.resourceMeta
+      except: status.resourceStatus.manifests.#(conditions.#(type=="Available").status=="False")#.resourceMeta
     removal:
       keepAll: {spec.deleteOption.propagationPolicy: Orphan}
       keepListed: spec.deleteOption.selectivelyOrphans.orphaningRules
-      keepMarked: {'metadata.annotations.addon\.open-cluster-management\.io/deletion-orphan.@tostring': "*"}
+      keepMarked: {'metadata.annotations.addon\.open-cluster-management\.io/deletion-orphan': "*"}
 
   # Until ACM 2.4 a Subscription carries its own status and inventory.
   - kind: &subscription Subscription.apps.open-cluster-management.io
@@ -58,7 +58,7 @@ mirrors:
     clusters: [{named: "{metadata.namespace}"}]
     copy: {kind: *policy, namespace: "{metadata.namespace}", named: "{metadata.name}", required: true}
     status: {hub: status.compliant, copy: status.compliant}
-    present: {says: evaluated there, when: {status.compliant: "*"}}
+    present: {says: evaluated there, when: {status.compliant: "*Compliant"}}
     removal: {}
 
   # A root Policy, against its replicas.
@@ -78,7 +78,7 @@ mirrors:
       - {address: "{spec.destination.server.@url}"}
     lists: {path: "status.resources.#(hook==~false)#", origin: live}
     revision: status.sync.revision
-    present: {says: Synced, except: 'status.resources.#(status!="Synced")#', when: {status.sync.status: "*Sync*"}}
+    present: {says: Synced, only: 'status.resources.#(status=="Synced")#'}
     removal:
       finalizer: resources-finalizer.argocd.argoproj.io*
       keepKinds: *crd

@@ -59,6 +59,10 @@ func missingResources(s *mirror.Source, site *mirror.Site) (found []discrepancy)
 			}
 			existed = append(existed, lived)
 		}
+		// The hub's reading of a source says nothing of a cluster from which the application has been taken.
+		if s.Is(catalogue.Computed) {
+			claimed = mirror.Subtract(claimed, site.Withdrawn())
+		}
 		for _, span := range mirror.Subtract(claimed, existed) {
 			last, next := around(c.resource.Lives, span)
 			side := mirror.Gone(c.resource.Key)
@@ -99,7 +103,7 @@ func (c *claim) missing(s *mirror.Source, site *mirror.Site, tally mirror.Tally,
 		d.unknowns = []string{fmt.Sprintf("Whether %s was never created, or went before it could be recorded.", c.resource)}
 	} else {
 		d.there, d.evidence = last.Key, append(d.evidence, mirror.Witness(last, *last.Gone, "%s is gone", last))
-		d.unknowns = []string{"Who deleted it: only the audit log shows that."}
+		d.unknowns = []string{fmt.Sprintf("Who deleted %s: only the audit log shows that.", last)}
 	}
 	if next != nil {
 		d.related, d.evidence = append(d.related, next.Key), append(d.evidence, mirror.Witness(next, next.Born, "%s is created", next))
@@ -113,22 +117,14 @@ func (c *claim) missing(s *mirror.Source, site *mirror.Site, tally mirror.Tally,
 
 func describeMissing(e episode, f *finding.Finding) {
 	d, resources := e.current(), e.resources()
-	they := "it is"
-	if len(resources) > 1 {
-		they = "they are"
-	}
-	says := "says"
-	if f.End != nil {
-		says = "said"
-	}
-	f.Summary = fmt.Sprintf("%s %s, while %s on %s %s that %s %s.",
-		phrase.List(resources), lasted(f, len(resources) > 1, "missing from "+e.clusters()), f.Subject, f.Cluster, says, they, e.Mirror.Present.Says)
-	f.Unknowns = append(f.Unknowns, fmt.Sprintf("Why %s neither restored it nor told the hub.", e.Agent()))
+	f.Summary = fmt.Sprintf("%s %s, with %s on %s still showing %s as %s.", phrase.List(resources),
+		lasted(f, len(resources) > 1, "missing from "+e.clusters()), f.Subject, f.Cluster, mirror.Pronoun(resources), e.Mirror.Present.Says)
+	f.Unknowns = append(f.Unknowns, fmt.Sprintf("Why %s neither restored %s nor told the hub.", e.Agent(), mirror.Pronoun(resources)))
 	if f.End == nil {
 		f.NextSteps = []string{fmt.Sprintf("Do not trust the hub's status. Check that %s is running and can reach both clusters; once it works it should restore what is missing.", e.Agent())}
 	}
 	if d.there.UID != "" {
-		f.NextSteps = append(f.NextSteps, "See what it held before it went: "+phrase.Fleetline("history", d.there))
+		f.NextSteps = append(f.NextSteps, fmt.Sprintf("See what %s held before it went: %s", d.there, phrase.Fleetline("history", d.there)))
 	}
 	f.NextSteps = append(f.NextSteps, "See when the hub's status was last written: "+phrase.Fleetline("history", f.Key()))
 }

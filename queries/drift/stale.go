@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/mirror"
 	"github.com/fleetline/fleetline/queries/phrase"
-	"github.com/fleetline/fleetline/schema/record"
 )
 
 // reading is a status, from the version that first gave it for as long as it stayed the same.
@@ -85,15 +83,15 @@ func stale(s *mirror.Source, site *mirror.Site, tally mirror.Tally, said, first,
 	all := differences(said.status, last.status)
 	lead, hubName, thereName := all[0], s.Key.Cluster, site.String()
 	if site.Cluster == s.Key.Cluster {
-		hubName, thereName = said.Name, last.Life.String()
+		hubName, thereName = "the original", last.Life.String()
 	}
 	field := cmp.Or(lead.entry+lead.path, s.Mirror.Status.Copy)
 	d := discrepancy{
 		Tally: tally, site: site, hub: said.Life.Ref, there: last.Life.Key, actors: []string{said.Actor, last.Actor},
 		detail: fmt.Sprintf("%s is %s on %s, and %s on %s.", field, said.spell(lead.entry, lead.hub), hubName, last.spell(lead.entry, lead.there), thereName),
 		evidence: []finding.Evidence{
-			said.Witness("%s gives %s as %.80s for %s, and then stays so", said.Life, field, lead.hub, site.Name),
-			last.Witness("%s gives it as %.80s", last.Life, lead.there),
+			said.Witness("%s has %s as %.80s for %s, and keeps that", said.Life, field, lead.hub, site.Name),
+			last.Witness("%s has it as %.80s", last.Life, lead.there),
 		},
 	}
 	if len(all) > 1 {
@@ -135,10 +133,9 @@ func describeStale(e episode, f *finding.Finding) {
 	sites := phrase.List(e.list(func(d discrepancy) string { return d.site.Name }))
 	f.Summary = fmt.Sprintf("The status of %s for %s %s: %s", f.Subject, sites, lasted(f, false, "stale"), d.detail)
 	f.Unknowns = slices.Insert(f.Unknowns, 0, fmt.Sprintf("Why %s did not bring the hub up to date: a failed write leaves no record.", e.Agent()))
-	f.NextSteps = []string{fmt.Sprintf("Trust the copy on %s, not the hub's view of it: %s", d.site, phrase.Fleetline("history", d.there))}
+	f.NextSteps = []string{fmt.Sprintf("Go by %s on %s, not by the hub's view of it: %s", d.there, d.site, phrase.Fleetline("history", d.there))}
 	if f.End == nil {
-		f.NextSteps = append(f.NextSteps, fmt.Sprintf("Read the log of %s on %s for failed updates of %s, and restart it if it is hung.",
-			e.Agent(), d.site, strings.ToLower(f.Subject.Kind)+" status"))
+		f.NextSteps = append(f.NextSteps, fmt.Sprintf("Read the log of %s on %s for failed status updates, and restart it if it is hung.", e.Agent(), d.site))
 	}
-	f.NextSteps = append(f.NextSteps, "See when the hub's was last written: "+phrase.Fleetline("history", record.Key{Cluster: f.Cluster, Ref: f.Subject}))
+	f.NextSteps = append(f.NextSteps, "See when the hub's was last written: "+phrase.Fleetline("history", f.Key()))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
@@ -100,4 +101,13 @@ func (l *loader) fitting(name record.Key) []record.Key {
 	return slices.DeleteFunc(slices.Clone(l.namesOfKind[kindOf(name)]), func(other record.Key) bool {
 		return other.Namespace != name.Namespace || !strings.HasSuffix(other.Name, suffix)
 	})
+}
+
+// Withdrawn returns when the site's copy was on its way out or gone, with no other in its place.
+func (s *Site) Withdrawn() []coverage.Interval {
+	var since, standing []coverage.Interval
+	for _, v := range s.Copies {
+		since, standing = append(since, coverage.Interval{Since: v.During.Since, Until: record.MaxTime}), append(standing, v.Undisturbed())
+	}
+	return Subtract(since, standing)
 }

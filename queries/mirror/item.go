@@ -92,11 +92,3 @@ func (s *Source) Reports(statement *Statement, site *Site, item Item) (reported,
 	}
 	return statement.Clusters[site.Name].Get(path).Exists(), true
 }
-
-// Spell words some items.
-func Spell(items []Item) (texts []string) {
-	for _, item := range items {
-		texts = append(texts, item.String())
-	}
-	return texts
-}

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -16,7 +17,7 @@ import (
 func (s *Source) Spares(resource record.Ref, statements ...*Statement) bool {
 	removal := s.Mirror.Removal
 	return removal == nil || slices.Contains(removal.KeepKinds, resource.GroupKind()) || slices.ContainsFunc(statements, func(statement *Statement) bool {
-		return removal.KeepAll.Any(statement.Text) || removal.KeepListed != "" &&
+		return removal.KeepAll.Any(statement.Get) || removal.KeepListed != "" &&
 			slices.ContainsFunc(itemsIn(s.loader.Inquiry, statement.Get(removal.KeepListed)), Item{Ref: resource}.fits)
 	})
 }
@@ -24,16 +25,20 @@ func (s *Source) Spares(resource record.Ref, statements ...*Statement) bool {
 // Unclaimed returns the part of a span, from its start, in which nothing gave an unlisted resource a reason to stay:
 // a mark that keeps it, a new owner, or another object's list. The resource was last listed at an instant.
 func (s *Source) Unclaimed(site *Site, resource *lifecycle.Life, listed time.Time, span coverage.Interval) coverage.Interval {
-	removal := s.Mirror.Removal
-	prefixes := []string{"metadata.ownerReferences"}
-	for _, path := range slices.AppendSeq(slices.Clone(removal.Marks), maps.Keys(removal.KeepMarked)) {
-		prefixes = append(prefixes, plainStart.FindStringSubmatch(path)[1])
+	// Most resources go in time, and cost no further lookup.
+	if coverage.Earlier(span.Until, s.loader.Coverage(s.Key.Cluster).Now()).Sub(span.Since) < s.DriftAfter {
+		return span
 	}
-	versions := s.Versions(resource, coverage.Interval{Since: listed, Until: span.Until}, prefixes...)
-	for _, v := range versions {
-		passed := slices.ContainsFunc(removal.Marks, func(path string) bool { return v.Text(path) != versions[0].Text(path) })
-		if v.Body == nil || passed || removal.KeepMarked.Any(v.Text) || s.changedOwners(site, versions[0], v) {
-			span.Until = coverage.Earlier(span.Until, v.Time)
+	removal := s.Mirror.Removal
+	var first *Version
+	for _, v := range s.markings(resource) {
+		if v.Life != resource || !v.During.Until.After(listed) {
+			continue
+		}
+		first = cmp.Or(first, v)
+		passed := slices.ContainsFunc(removal.Marks, func(path string) bool { return v.Text(path) != first.Text(path) })
+		if v.Body == nil || passed || removal.KeepMarked.Any(v.Get) || changedOwners(site, first, v) {
+			span.Until = coverage.Earlier(span.Until, v.During.Since)
 		}
 	}
 	if span.Duration() >= s.DriftAfter {
@@ -42,8 +47,29 @@ func (s *Source) Unclaimed(site *Site, resource *lifecycle.Life, listed time.Tim
 	return span
 }
 
+// markings returns the versions under a resource's name that changed its marks or owners. All the source's are read together.
+func (s *Source) markings(resource *lifecycle.Life) []*Version {
+	s.Note(inquiry.Target{Cluster: resource.Cluster, Kind: resource.GroupKind(), Namespace: resource.Namespace})
+	if s.marked == nil {
+		marks := slices.AppendSeq(append([]string{"metadata.ownerReferences"}, s.Mirror.Removal.Marks...), maps.Keys(s.Mirror.Removal.KeepMarked))
+		var names []record.Key
+		paths := pathsByKind{}
+		for _, site := range s.Sites {
+			for _, listed := range site.resources {
+				if len(listed.Lives) > 0 {
+					names = append(names, listed.Key)
+					paths.add(listed.GroupKind(), marks...)
+				}
+			}
+		}
+		s.marked = map[record.Key][]*Version{}
+		s.loader.readInto(s.marked, names, paths)
+	}
+	return s.marked[resource.WithoutUID()]
+}
+
 // changedOwners reports whether a resource has an owner other than the copy, or was let go by that.
-func (s *Source) changedOwners(site *Site, first, now *inquiry.Object) bool {
+func changedOwners(site *Site, first, now *Version) bool {
 	return len(now.Owners) < len(first.Owners) || slices.ContainsFunc(now.Owners, func(owner record.Owner) bool {
 		return !slices.ContainsFunc(site.Copies, func(counterpart *Version) bool {
 			return counterpart.Kind == owner.Kind && counterpart.Name == owner.Name

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/inquiry"
@@ -15,12 +13,14 @@ import (
 // loader reads many sources together, a step at a time, so that no step costs a query for each.
 type loader struct {
 	*inquiry.Inquiry
-	compared    map[string][]string
+	compared    pathsByKind
 	versions    map[record.Key][]*Version
 	directories map[string]map[string]listing
 	namesOfKind map[record.Key][]record.Key
 	groups      map[string]map[string][]string
 	outages     map[record.Key][]coverage.Interval
+	// unasked are the ManagedClusters whose outages are read together, once any is needed.
+	unasked []record.Key
 }
 
 func newLoader(q *inquiry.Inquiry) *loader {
@@ -41,6 +41,11 @@ func Read(q *inquiry.Inquiry, names []record.Key) []*Source {
 
 func (l *loader) read(sources []*Source) {
 	l.locate(sources)
+	for _, s := range sources {
+		for _, site := range s.Sites {
+			l.unasked = append(l.unasked, s.managedCluster(site))
+		}
+	}
 	l.readCopies(sources)
 	l.readResources(sources)
 }
@@ -58,12 +63,12 @@ func (l *loader) sources(names []record.Key) (sources []*Source) {
 	return sources
 }
 
-// comparable leaves out the sources whose names alone show that their cluster is not recorded.
+// comparable leaves out the sources whose namespaces alone show that their cluster is not recorded.
 func (l *loader) comparable(sources []*Source) []*Source {
 	var named []*Source
 	for _, s := range sources {
-		if name, known := s.clusterByName(); known {
-			s.Sites, named = []*Site{{Name: name}}, append(named, s)
+		if byNamespace(s.Mirror) {
+			s.Sites, named = []*Site{{Name: s.Key.Namespace}}, append(named, s)
 		}
 	}
 	l.match(named)
@@ -74,10 +79,9 @@ func (l *loader) comparable(sources []*Source) []*Source {
 	})
 }
 
-func (s *Source) clusterByName() (name string, known bool) {
-	first := s.Mirror.Clusters[0]
-	name, known = first.Named.Fill(s.nameAt)
-	return name, known && name != "" && len(first.When) == 0
+// byNamespace reports whether a mirror's objects speak of the cluster after which their namespace is named.
+func byNamespace(m *catalogue.Mirror) bool {
+	return m.Clusters[0].Named == "{metadata.namespace}" && len(m.Clusters[0].When) == 0
 }
 
 // nameAt reads the paths that need no content.
@@ -96,6 +100,7 @@ func (l *loader) locate(sources []*Source) {
 		for _, version := range s.whole(l.versions[s.Key]) {
 			s.Statements = append(s.Statements, s.state(version, sites))
 		}
+		s.Drops = s.drops()
 		for _, name := range slices.Sorted(maps.Keys(sites)) {
 			s.Sites = append(s.Sites, sites[name])
 		}
@@ -116,7 +121,7 @@ func (s *Source) whole(versions []*Version) []*Version {
 // state reads one version, and adds the sites that it names.
 func (s *Source) state(v *Version, sites map[string]*Site) *Statement {
 	m := s.Mirror
-	statement := &Statement{Version: v, Applies: v.Body != nil && m.When.All(v.Text) && !m.Unless.Any(v.Text)}
+	statement := &Statement{Version: v, Applies: v.Body != nil && m.When.All(v.Get) && !m.Unless.Any(v.Get)}
 	if !statement.Applies {
 		return statement
 	}
@@ -133,12 +138,14 @@ func (s *Source) state(v *Version, sites map[string]*Site) *Statement {
 	if m.Copy != nil && m.Copy.Required {
 		statement.Listed = append(statement.Listed, Item{Ref: record.Ref{Name: s.Key.Name}, Copy: true})
 	}
-	if m.Present != nil && m.Present.When.All(v.Text) {
-		var excepted gjson.Result
-		if m.Present.Except != "" {
-			excepted = v.Get(m.Present.Except)
+	if m.Present != nil && m.Present.When.All(v.Get) {
+		statement.Present = statement.Listed
+		if m.Present.Only != "" {
+			statement.Present = without(statement.Listed, without(statement.Listed, itemsIn(s.loader.Inquiry, v.Get(m.Present.Only))))
 		}
-		statement.Present = without(statement.Listed, itemsIn(s.loader.Inquiry, excepted))
+		if m.Present.Except != "" {
+			statement.Present = without(statement.Present, itemsIn(s.loader.Inquiry, v.Get(m.Present.Except)))
+		}
 	}
 	return statement
 }

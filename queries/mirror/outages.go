@@ -28,7 +28,8 @@ func (s *Source) Away(site *Site, within coverage.Interval) []coverage.Interval 
 	}
 	name := s.managedCluster(site)
 	s.watch(availabilityTarget(name))
-	s.loader.readOutages([]record.Key{name})
+	s.loader.readOutages(append(s.loader.unasked, name))
+	s.loader.unasked = nil
 	away := s.loader.outages[name]
 	if slices.ContainsFunc(away, func(outage coverage.Interval) bool { return outage.Clip(within).Duration() > 0 }) {
 		for _, life := range s.loader.lives(name) {
@@ -39,26 +40,14 @@ func (s *Source) Away(site *Site, within coverage.Interval) []coverage.Interval 
 	return away
 }
 
-// ReadOutages makes Away cost no further query for some sources, which must have been read together.
-func ReadOutages(sources []*Source) {
-	var names []record.Key
-	for _, s := range sources {
-		for _, site := range s.Sites {
-			names = append(names, s.managedCluster(site))
-		}
-	}
-	if len(names) > 0 {
-		sources[0].loader.readOutages(names)
-	}
-}
-
 func (l *loader) readOutages(managedClusters []record.Key) {
 	managedClusters = slices.DeleteFunc(managedClusters, func(name record.Key) bool {
 		_, read := l.outages[name]
 		return read
 	})
 	l.readVersions(managedClusters)
-	for _, name := range managedClusters {
+	slices.SortFunc(managedClusters, record.Key.Compare)
+	for _, name := range slices.Compact(managedClusters) {
 		var away []coverage.Interval
 		for _, v := range l.versions[name] {
 			outage := v.During

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/fleetline/fleetline/queries/catalogue"
 )
@@ -11,26 +12,41 @@ import (
 // Beyond a path's first plain fields, GJSON and a change's paths are spelt differently.
 var plainStart = regexp.MustCompile(`^(?:([\w-]+(?:\.[\w-]+)?)(?:\.|$))?`)
 
-// comparedPaths gives, for each kind that the catalogue names, the prefixes of the paths that it reads.
-func comparedPaths(known *catalogue.Catalogue) map[string][]string {
-	prefixes := map[string][]string{ManagedClusterKind: {"status.conditions", "spec.leaseDurationSeconds"}}
-	add := func(kind string, paths ...string) {
-		all := prefixes[kind]
-		for _, path := range paths {
-			if path != "" {
-				all = append(all, plainStart.FindStringSubmatch(path)[1])
-			}
+// pathsByKind holds prefixes of paths, under each kind as GroupKind spells it.
+type pathsByKind map[string][]string
+
+// add takes GJSON paths.
+func (p pathsByKind) add(kind string, paths ...string) {
+	prefixes := p[kind]
+	for _, path := range paths {
+		if prefix := plainStart.FindStringSubmatch(path)[1]; path != "" && !slices.Contains(prefixes, prefix) {
+			prefixes = append(prefixes, prefix)
 		}
-		slices.Sort(all)
-		prefixes[kind] = slices.Compact(all)
 	}
+	p[kind] = prefixes
+}
+
+// param spells the prefixes as relevant.sql takes them.
+func (p pathsByKind) param() (prefixes []string) {
+	for groupKind, paths := range p {
+		kind, _, _ := strings.Cut(groupKind, ".")
+		for _, path := range paths {
+			prefixes = append(prefixes, kind+" "+path)
+		}
+	}
+	return prefixes
+}
+
+// comparedPaths gives what the catalogue reads of each kind that it names.
+func comparedPaths(known *catalogue.Catalogue) pathsByKind {
+	prefixes := pathsByKind{ManagedClusterKind: {"status.conditions", "spec.leaseDurationSeconds"}}
 	for _, m := range known.Mirrors {
-		add(m.Kind, hubPaths(m)...)
+		prefixes.add(m.Kind, hubPaths(m)...)
 		if m.Copy != nil {
-			add(m.Copy.Kind, m.Copy.Source, m.Copy.Hub, m.Copy.Lists)
+			prefixes.add(m.Copy.Kind, m.Copy.Source, m.Copy.Hub, m.Copy.Lists)
 		}
 		if m.Status != nil {
-			add(m.Copy.Kind, m.Status.Copy)
+			prefixes.add(m.Copy.Kind, m.Status.Copy)
 		}
 	}
 	return prefixes
@@ -51,7 +67,7 @@ func hubPaths(m catalogue.Mirror) []string {
 		paths = append(paths, m.Lists.Path)
 	}
 	if m.Present != nil {
-		paths, conditions = append(paths, m.Present.Except), append(conditions, m.Present.When)
+		paths, conditions = append(paths, m.Present.Only, m.Present.Except), append(conditions, m.Present.When)
 	}
 	if m.Removal != nil {
 		paths, conditions = append(paths, m.Removal.KeepListed), append(conditions, m.Removal.KeepAll)

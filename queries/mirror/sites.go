@@ -38,7 +38,7 @@ func (s *Source) clustersOf(v *Version, sites map[string]*Site) map[string]gjson
 	}
 	for _, d := range s.Mirror.Clusters {
 		switch whole := gjson.ParseBytes(v.Body); {
-		case len(clusters) > 0 || !d.When.All(v.Text):
+		case len(clusters) > 0 || !d.When.All(v.Get):
 		case d.Own:
 			add(Site{Name: s.Key.Cluster, Cluster: s.Key.Cluster}, whole)
 		case d.Each != "":
@@ -116,7 +116,10 @@ func (l *loader) match(sources []*Source) {
 			if site.Cluster != "" {
 				continue
 			}
-			s.watch(siteTarget(site.Name))
+			// Subjects finds the many objects in a cluster's namespace without a row for each.
+			if !byNamespace(s.Mirror) || s.Key.Name == "" {
+				s.watch(siteTarget(site.Name))
+			}
 			q := l.Fork()
 			if cluster, recorded := q.Managed(s.Key.Cluster, site.Name); recorded {
 				site.Cluster, site.Grounds = cluster, append(site.Grounds, q.Grounds...)

@@ -24,15 +24,24 @@ func (analyses Study) Judge(q *inquiry.Inquiry, names []record.Key) (map[record.
 	for some := range slices.Chunk(names, sourcesAtOnce) {
 		l := newLoader(q)
 		all := l.sources(some)
-		sources := l.comparable(all)
-		l.read(sources)
-		for _, s := range sources {
+		var named, censuses []*Source
+		for _, s := range all {
+			if s.Key.Name != "" {
+				named = append(named, s)
+			} else if _, has := censusOf(s.Key, *s.Mirror); has {
+				censuses = append(censuses, s)
+			}
+		}
+		named, strays := l.comparable(named), l.strays(censuses)
+		l.read(named)
+		l.readResources(strays)
+		for _, s := range append(named, strays...) {
 			for _, explain := range analyses {
 				s.verdict.Findings = append(s.verdict.Findings, explain(s)...)
 			}
-			s.keepInterests()
 		}
 		for _, s := range all {
+			s.keepInterests()
 			verdicts[s.Key] = s.verdict
 		}
 	}

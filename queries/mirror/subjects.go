@@ -13,6 +13,8 @@ import (
 )
 
 var (
+	//go:embed addressed.sql
+	addressedSQL string
 	//go:embed changed.sql
 	changedSQL string
 	//go:embed unlisted.sql
@@ -53,8 +55,14 @@ func (analyses Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (subje
 		}
 		if t.Topic == store.TouchObject && t.GroupKind() == ManagedClusterKind {
 			news[siteTarget(t.Name)] = true
+			for _, m := range q.Catalogue.Mirrors {
+				if census, has := censusOf(t.Key, m); has {
+					subjects = append(subjects, census)
+				}
+			}
 		}
 	}
+	subjects = append(subjects, addressed(q, news)...)
 	compared := comparedPaths(q.Catalogue)
 	for _, name := range slices.Concat(milestones, changed(q, touches, compared), unlisted(q, listed, compared)) {
 		news[targetOf(name)] = true
@@ -76,27 +84,37 @@ func (analyses Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (subje
 	return subjects, q.Err()
 }
 
-// changed returns the objects of catalogued kinds in which something that is compared was written.
-func changed(q *inquiry.Inquiry, touches []store.Touch, compared map[string][]string) (names []record.Key) {
-	byKind := map[string][]store.Touch{}
-	for _, t := range touches {
-		if _, catalogued := compared[t.GroupKind()]; catalogued && t.Topic == store.TouchWrites {
-			byKind[t.GroupKind()] = append(byKind[t.GroupKind()], t)
+// addressed returns the mirrored objects in the namespaces of the sites that there is news of.
+func addressed(q *inquiry.Inquiry, news map[inquiry.Target]bool) (names []record.Key) {
+	var namespaces []record.Key
+	for target := range news {
+		for _, m := range q.Catalogue.Mirrors {
+			if target == siteTarget(target.Name) && byNamespace(&m) {
+				namespaces = append(namespaces, KeyOf("", m.Kind, target.Name, ""))
+			}
 		}
 	}
-	for kind, writes := range byKind {
-		for some, tuples := range store.Tuples(writes, func(t store.Touch) []any { return []any{t.Cluster, t.Namespace, t.Since.UnixMicro()} }) {
-			first := slices.MinFunc(some, func(a, b store.Touch) int { return a.Since.Compare(b.Since) })
-			names = append(names, Names(q, onlyRelevant(changedSQL), store.Params{
-				"kind": first.Kind, "group": first.Group, "since": first.Since.UnixMicro(), "touches": tuples, "prefixes": compared[kind],
-			})...)
-		}
+	for _, tuples := range store.Tuples(namespaces, func(k record.Key) []any { return []any{k.Kind, k.Namespace, k.Group} }) {
+		names = append(names, Names(q, addressedSQL, store.Params{"namespaces": tuples})...)
+	}
+	return names
+}
+
+// changed returns the objects of catalogued kinds in which something that is compared was written.
+func changed(q *inquiry.Inquiry, touches []store.Touch, compared pathsByKind) (names []record.Key) {
+	writes := slices.DeleteFunc(slices.Clone(touches), func(t store.Touch) bool {
+		_, catalogued := compared[t.GroupKind()]
+		return !catalogued || t.Topic != store.TouchWrites
+	})
+	for some, tuples := range store.Tuples(writes, func(t store.Touch) []any { return []any{t.Cluster, t.Kind, t.Namespace, t.Group, t.Since.UnixMicro()} }) {
+		first := slices.MinFunc(some, func(a, b store.Touch) int { return a.Since.Compare(b.Since) })
+		names = append(names, Names(q, onlyRelevant(changedSQL), store.Params{"since": first.Since.UnixMicro(), "touches": tuples, "prefixes": compared.param()})...)
 	}
 	return names
 }
 
 // unlisted returns the objects of catalogued kinds that some clusters' new lists may show to be gone.
-func unlisted(q *inquiry.Inquiry, clusters []string, compared map[string][]string) (names []record.Key) {
+func unlisted(q *inquiry.Inquiry, clusters []string, compared pathsByKind) (names []record.Key) {
 	var kinds []record.Key
 	for _, cluster := range clusters {
 		for kind := range compared {

@@ -35,34 +35,35 @@ func (l *loader) readLives(names []record.Key) {
 	l.Try(func() error { return l.World.Read(l.Ctx, names) })
 }
 
-// readVersions fills l.versions for some names, in a few queries for each kind.
-func (l *loader) readVersions(names []record.Key) {
+// readVersions fills l.versions for some names of catalogued kinds.
+func (l *loader) readVersions(names []record.Key) { l.readInto(l.versions, names, l.compared) }
+
+// readInto adds the versions that changed one of some paths, in a few queries for all the names.
+func (l *loader) readInto(versions map[record.Key][]*Version, names []record.Key, paths pathsByKind) {
 	l.readLives(names)
-	byKind := map[string][]record.Key{}
+	var unread []record.Key
 	for _, name := range names {
-		if _, read := l.versions[name]; !read && len(l.lives(name)) > 0 {
-			l.versions[name], byKind[name.GroupKind()] = nil, append(byKind[name.GroupKind()], name)
+		if _, read := versions[name]; !read && len(l.lives(name)) > 0 {
+			versions[name], unread = nil, append(unread, name)
 		}
 	}
-	for kind, names := range byKind {
-		changes := map[record.Key][]record.Change{}
-		for params := range store.Names(names) {
-			params["prefixes"], params["limit"] = l.compared[kind], maxVersions
-			l.Try(func() error {
-				return l.DB.EachChange(l.Ctx, "SELECT "+store.ChangeColumns+"\n"+onlyRelevant(versionsSQL), params, func(key record.Key, change record.Change) {
-					changes[key] = append(changes[key], change)
-				})
+	changes := map[record.Key][]record.Change{}
+	for params := range store.Names(unread) {
+		params["prefixes"], params["limit"] = paths.param(), maxVersions
+		l.Try(func() error {
+			return l.DB.EachChange(l.Ctx, "SELECT "+store.ChangeColumns+"\n"+onlyRelevant(versionsSQL), params, func(key record.Key, change record.Change) {
+				changes[key] = append(changes[key], change)
 			})
-		}
-		var all []*Version
-		for _, name := range names {
-			for _, life := range l.lives(name) {
-				l.versions[name] = append(l.versions[name], versionsOf(life, changes[life.Key])...)
-			}
-			all = append(all, l.versions[name]...)
-		}
-		l.Try(func() error { return l.rebuild(all) })
+		})
 	}
+	var all []*Version
+	for _, name := range unread {
+		for _, life := range l.lives(name) {
+			versions[name] = append(versions[name], versionsOf(life, changes[life.Key])...)
+		}
+		all = append(all, versions[name]...)
+	}
+	l.Try(func() error { return l.rebuild(all) })
 }
 
 func versionsOf(life *lifecycle.Life, changes []record.Change) []*Version {

@@ -56,7 +56,7 @@ func (d *drop) compare() string {
 func (d *drop) describeKept() finding.Finding {
 	f := d.begin(InventoryDropped, finding.Observed)
 	f.Summary += fmt.Sprintf(", but %s stayed on %s with the same UID. The hub's view lost %s; the cluster did not.",
-		phrase.List(names(d.kept)), phrase.List(clusters(d.kept)), pronoun(d.kept))
+		phrase.List(names(d.kept)), phrase.List(clusters(d.kept)), mirror.Pronoun(names(d.kept)))
 	if len(d.went) > 0 {
 		f.Summary += fmt.Sprintf(" Only %s really went.", phrase.List(names(d.went)))
 	}
@@ -73,7 +73,7 @@ func (d *drop) describeKept() finding.Finding {
 	}
 	f.Evidence = slices.Concat(f.Evidence, d.deletions(d.went, 1), restoration(d.kept))
 	f.Unknowns = append([]string{fmt.Sprintf("Whether the hub misread the source, or %s has yet to act on it: the source is not recorded.", d.Agent())}, d.unseen()...)
-	f.NextSteps = []string{fmt.Sprintf("Do not recreate anything: it was still on %s.", phrase.List(clusters(d.kept))), d.compare()}
+	f.NextSteps = []string{fmt.Sprintf("Do not recreate or restore what stayed on %s.", phrase.List(clusters(d.kept))), d.compare()}
 	if f.End == nil {
 		f.NextSteps = append(f.NextSteps, fmt.Sprintf("If it was not, have the hub read the source again, and back up any data first in case %s follows the shorter list.", d.Agent()))
 	}
@@ -131,7 +131,7 @@ func (d *drop) deletions(went []fate, most int) (evidence []finding.Evidence) {
 		switch lag := asked.Latest.Sub(d.at); {
 		case asked.Precision == record.Interval || d.After.Precision == record.Interval:
 		case lag.Abs() <= margin:
-			order = ", too near the hub's change for the clocks to tell which came first"
+			order = "; the clocks cannot order that and the hub's change"
 		case lag > 0:
 			order = ", " + phrase.Duration(lag) + " after the hub's change"
 		default:
@@ -176,11 +176,4 @@ func (d *drop) unseen() (unknowns []string) {
 		unknowns = append(unknowns, fmt.Sprintf("Whether %s will stay on %s: that has not been seen for long enough since.", phrase.List(names(d.waiting)), phrase.List(clusters(d.waiting))))
 	}
 	return unknowns
-}
-
-func pronoun(fates []fate) string {
-	if len(names(fates)) == 1 {
-		return "it"
-	}
-	return "them"
 }

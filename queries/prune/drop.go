@@ -51,7 +51,7 @@ type drop struct {
 
 // Explain gives at most one finding for each change that took items from a hub's list.
 func Explain(s *mirror.Source) (findings []finding.Finding) {
-	for _, change := range s.Drops() {
+	for _, change := range s.Drops {
 		d := &drop{Source: s, Drop: change, at: change.After.During.Since}
 		for _, site := range s.Sites {
 			if d.Before.Names(site) && (d.After.Names(site) || s.Is(catalogue.Computed) && len(d.After.Clusters) == 0) {
@@ -115,11 +115,11 @@ func (d *drop) follow(site *mirror.Site) {
 		if !d.Doubts(d.Drop) || d.Spares(f.life.Ref, d.Before, d.After) {
 			continue
 		}
-		sides := []mirror.Side{mirror.Standing(d.After.Life), mirror.Standing(f.life)}
-		if !d.Count(site, span, sides...).Long {
-			d.waiting = append(d.waiting, f)
-		} else if f.stayed = d.Count(site, d.Unclaimed(site, f.life, d.Before.During.Since, span), sides...); f.stayed.Long {
+		unclaimed := d.Unclaimed(site, f.life, d.Before.During.Since, span)
+		if f.stayed = d.Count(site, unclaimed, mirror.Standing(d.After.Life), mirror.Standing(f.life)); f.stayed.Long {
 			d.kept = append(d.kept, f)
+		} else if unclaimed.Duration() >= d.DriftAfter {
+			d.waiting = append(d.waiting, f)
 		}
 	}
 }
@@ -144,6 +144,11 @@ func (d *drop) caused(site *mirror.Site, asked lifecycle.Moment, unlisted covera
 	}
 	if i := slices.IndexFunc(d.Statements, func(s *mirror.Statement) bool { return s.During.Since.After(d.at) && !s.Names(site) }); i >= 0 {
 		until = coverage.Earlier(until, d.Statements[i].During.Since)
+	}
+	for _, withdrawn := range site.Withdrawn() {
+		if withdrawn.Until.After(d.at) {
+			until = coverage.Earlier(until, withdrawn.Since)
+		}
 	}
 	return asked.Earliest.Before(until)
 }

@@ -117,9 +117,8 @@ func (s *sweep) place() {
 	for _, entry := range s.Catalogue.Addresses {
 		s.Note(inquiry.Target{Cluster: s.key.Cluster, Kind: entry.Kind})
 	}
-	all, sources := mirror.Read(s.Inquiry, names), map[record.Key][]*mirror.Source{}
-	mirror.ReadOutages(all)
-	for _, source := range all {
+	sources := map[record.Key][]*mirror.Source{}
+	for _, source := range mirror.Read(s.Inquiry, names) {
 		sources[source.Key] = append(sources[source.Key], source)
 	}
 	var placed []casualty
