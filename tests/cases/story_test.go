@@ -86,7 +86,7 @@ func parseRow(t testing.TB, row string) (lines []line) {
 		return n
 	}
 	for i, times := range slices.Repeat([]int{count("times")}, count("copies")) {
-		head, tail, _ := strings.Cut(strings.ReplaceAll(row, "$i", strconv.Itoa(i+1)), " | ")
+		head, tail, _ := strings.Cut(strings.NewReplacer("$items", "$items", "$i", strconv.Itoa(i+1)).Replace(row), " | ")
 		words := strings.Fields(head)
 		l := line{at: zero.Add(seconds(t, words[0])), verb: words[1], words: words[2:], tail: strings.TrimSpace(tail)}
 		named := len(words) > 2 && strings.Contains(words[2], "/") && !strings.Contains(words[2], "=")
