@@ -1,12 +1,8 @@
--- Touches that stand for all that is stored. A loop's writes may have expired, so only their own range is touched.
+-- Touches that stand for all that is stored. Writes may have expired, so only their own range is touched.
 SELECT * FROM (
     SELECT 'object' AS topic, cluster, api_group, kind, namespace, name, '' AS any_uid, min(last_seen), max(last_seen)
     FROM object_records
     GROUP BY cluster, api_group, kind, namespace, name
-    UNION ALL
-    SELECT 'idle-writes', cluster, api_group, kind, '', '', '', min(time), max(time)
-    FROM idle_writes
-    GROUP BY cluster, api_group, kind, toMonday(time)
     UNION ALL
     SELECT 'writes', cluster, api_group, kind, namespace, '', '', min(time), max(time)
     FROM change_records

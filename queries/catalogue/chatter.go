@@ -133,6 +133,11 @@ func (c NamespaceCopy) check(*Catalogue) error {
 	return checkKinds(c.Kind.Text)
 }
 
+// HasCopies reports whether a kind's objects may be copies.
+func (c Chatter) HasCopies(groupKind string) bool {
+	return slices.ContainsFunc(c.NamespaceCopies, func(entry NamespaceCopy) bool { return entry.Kind.Matches(groupKind) })
+}
+
 // CopiedFrom returns the namespace of an object's original, or "" if it is no copy.
 func (c Chatter) CopiedFrom(groupKind string, labels map[string]string) string {
 	for _, entry := range c.NamespaceCopies {

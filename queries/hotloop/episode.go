@@ -2,150 +2,146 @@ package hotloop
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/phrase"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
 // episode is one finding: runs of one kind and pattern with no quiet Window between them.
 type episode struct {
-	runs    []run
+	kind    record.Key
+	digest  string
+	runs    []*run
 	last    time.Time
 	covered *coverage.Cluster
+
+	// objects holds the sum of each object's runs. The subject is the first: the busiest that is no copy.
+	objects []*run
+	subject *run
+	// originals maps each copy to the name of what it was copied from.
+	originals map[record.Key]record.Key
+
+	shared, spared finding.Clusters
+	after          *sample
 }
 
-// quietBy counts only time that was watched, so a gap neither ends a loop nor starts another.
 func (e *episode) quietBy(t time.Time) bool {
-	return e.covered.Covered(e.runs[0].GroupKind(), e.last, t) > Window
+	return e.covered.Covered(e.kind.GroupKind(), e.last, t) > Window
 }
 
-// episodes takes the runs of one kind.
-func episodes(runs []run, covered *coverage.Cluster) []*episode {
-	slices.SortFunc(runs, func(a, b run) int { return cmp.Or(a.first.Compare(b.first), a.Compare(b.Key)) })
-	var all []*episode
-	latest := map[string]*episode{}
+func (e *episode) over() bool { return e.quietBy(e.covered.Now()) }
+
+// objectsOf gives a run for each object in one.
+func objectsOf(r *run) []*run {
+	if p, many := r.proof.(*crowd); many {
+		return p.members
+	}
+	return []*run{r}
+}
+
+func (j *judge) episodes(runs []*run) (all []*episode) {
+	slices.SortFunc(runs, func(a, b *run) int {
+		return cmp.Or(a.first.Compare(b.first), a.Compare(b.Key), cmp.Compare(a.Shape, b.Shape))
+	})
+	originals, byName := j.originals(runs), map[record.Key][]*run{}
 	for _, r := range runs {
-		e := latest[r.digest()]
+		byName[r.WithoutUID()] = append(byName[r.WithoutUID()], r)
+	}
+	type group struct {
+		kind   record.Key
+		digest string
+	}
+	latest := map[group]*episode{}
+	for _, r := range runs {
+		g := group{r.kind, r.digest()}
+		// Whatever the writes to a copy look like, they follow from those to the original.
+		for _, original := range byName[originals[r.Key]] {
+			if original.overlaps(r.interval()) && r.Shape != spread {
+				g.digest = original.digest()
+			}
+		}
+		e := latest[g]
 		if e == nil || e.quietBy(r.first) {
-			e = &episode{covered: covered}
-			all, latest[r.digest()] = append(all, e), e
+			e = &episode{kind: r.kind, digest: g.digest, covered: j.World.CoverageOf(r.Cluster), originals: originals}
+			all, latest[g] = append(all, e), e
 		}
 		e.runs, e.last = append(e.runs, r), coverage.Later(e.last, r.last)
+	}
+	for _, e := range all {
+		e.tally()
 	}
 	return all
 }
 
-// tally adds up one object's runs.
-type tally struct {
-	run
-	intervals uint64
-	looped    time.Duration
-}
-
-// busiestFirst returns a tally for each object.
-func (e *episode) busiestFirst() []*tally {
-	tallies := map[record.Key]*tally{}
-	for _, r := range e.runs {
-		t := tallies[r.Key]
-		if t == nil {
-			t = &tally{run: r}
-			tallies[r.Key] = t
-		} else {
-			t.absorb(r)
+// originals finds which of the runs' objects are copies.
+func (j *judge) originals(runs []*run) map[record.Key]record.Key {
+	var objects []record.Key
+	for _, r := range runs {
+		for _, object := range objectsOf(r) {
+			if j.Catalogue.HasCopies(object.GroupKind()) {
+				objects = append(objects, object.Key)
+			}
 		}
-		t.intervals, t.looped = t.intervals+r.writes-1, t.looped+r.last.Sub(r.first)
 	}
-	return slices.SortedFunc(maps.Values(tallies), func(a, b *tally) int { return cmp.Or(cmp.Compare(b.writes, a.writes), a.Compare(b.Key)) })
-}
-
-// rate has three significant digits.
-func (t *tally) rate() float64 {
-	exact := float64(t.intervals) / max(t.looped, time.Millisecond).Seconds()
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(exact, 'g', 3, 64), 64)
-	return rounded
-}
-
-func (e *episode) loop() Loop {
-	kind, now := e.runs[0].GroupKind(), e.covered.Now()
-	l := Loop{Finding: e.finding(), EndsNotBefore: coverage.Later(e.last, now).Add(Window - e.covered.Covered(kind, e.last, now))}
-	if l.End != nil {
-		now = e.last
-	}
-	if gaps := e.covered.Gaps(kind, l.Start.Add(-Window), now); len(gaps) > 0 {
-		l.UnsureUntil = gaps[len(gaps)-1].Until
-	}
-	return l
-}
-
-func (e *episode) finding() finding.Finding {
-	objects, onset := e.busiestFirst(), e.runs[0]
-	busiest := objects[0]
-	f := finding.Finding{
-		ID:   finding.ID(finding.HotLoop, onset.Cluster, onset.UID, onset.firstVersion),
-		Type: finding.HotLoop, Cause: string(onset.Class), Cluster: busiest.Cluster, Subject: busiest.Ref,
-		Start: onset.first, DurationSeconds: e.last.Sub(onset.first).Seconds(), Confidence: finding.Observed,
-		Loop: &finding.Loop{Paths: onset.Paths, Writer: cmp.Or(onset.Actor, "unknown"), WritesPerSecond: busiest.rate(), Writes: busiest.writes, Objects: len(objects)},
-	}
-	is := "is being"
-	if e.quietBy(e.covered.Now()) {
-		f.End, is = &e.last, "was"
-	}
+	j.Try(func() error { return j.World.Read(j.Ctx, objects) })
+	originals := map[record.Key]record.Key{}
 	for _, object := range objects {
-		f.Related, f.Actors = append(f.Related, object.Key), append(f.Actors, object.actors...)
+		if life := j.life(object); life != nil {
+			original := object.WithoutUID()
+			if original.Namespace = j.Catalogue.CopiedFrom(object.GroupKind(), life.Last().Labels); original.Namespace != "" && original.Namespace != object.Namespace {
+				originals[object] = original
+			}
+		}
 	}
-
-	writer, paths := cmp.Or(onset.Actor, "an unknown writer"), phrase.List(onset.Paths)
-	change, remedy := "only the time in "+paths, "compare without "+paths+", and write only when something else has changed"
-	if onset.Class == record.ClassOrder {
-		change, remedy = "only the order of "+paths, "sort "+paths+" before it compares and writes"
-	}
-	f.Summary = fmt.Sprintf("%s %s rewritten %s by %s, changing %s: %s in %s, from %s.", busiest, is, perSecond(busiest.rate()), writer, change,
-		phrase.Count(busiest.writes, "write"), phrase.Duration(busiest.looped), phrase.Time(busiest.first))
-	if len(objects) > 1 {
-		f.Summary += fmt.Sprintf(" The same goes for %s of its kind.", phrase.Count(len(objects)-1, "other object"))
-	}
-	f.Evidence = []finding.Evidence{
-		{Time: onset.first, Confidence: finding.Observed, Object: onset.Key, ResourceVersion: onset.firstVersion,
-			Text: fmt.Sprintf("the loop's first recorded write: %s changes %s of %s", writer, change, onset)},
-		{Time: busiest.last, Confidence: finding.Observed, Object: busiest.Key, ResourceVersion: busiest.lastVersion,
-			Text: fmt.Sprintf("the latest of %d such writes to %s", busiest.writes, busiest)},
-	}
-	f.Unknowns = e.unknowns(busiest)
-	f.NextSteps = []string{
-		fmt.Sprintf("Have %s %s.", cmp.Or(onset.Actor, "its writer"), remedy),
-		"See the writes: " + phrase.Fleetline("history", busiest.Key, "--since", phrase.Time(coverage.Later(busiest.first, busiest.last.Add(-stray)))),
-	}
-	return f.Tidy()
+	return originals
 }
 
-func perSecond(rate float64) string {
-	if rate < 0.95 {
-		return fmt.Sprintf("%.0f times a minute", rate*60)
+func (e *episode) tally() {
+	sums := map[record.Key]*run{}
+	// An object that is hot by itself has its part minutes in a crowd too.
+	for _, inCrowd := range []bool{false, true} {
+		alone := maps.Clone(sums)
+		for _, r := range e.runs {
+			for _, object := range objectsOf(r) {
+				if (r.Shape == spread) != inCrowd || alone[object.Key] != nil {
+					continue
+				} else if sum := sums[object.Key]; sum != nil {
+					sum.absorb(object)
+				} else {
+					sums[object.Key] = new(*object)
+				}
+			}
+		}
 	}
-	return fmt.Sprintf("%.1f times a second", math.Round(rate*10)/10)
+	rank := func(r *run) (rank int) {
+		if _, isCopy := e.originals[r.Key]; isCopy {
+			rank += 2
+		}
+		if r.Shape == spread {
+			rank++
+		}
+		return rank
+	}
+	e.objects = slices.SortedFunc(maps.Values(sums), func(a, b *run) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.writes, a.writes), a.Compare(b.Key))
+	})
+	e.subject = e.objects[0]
 }
 
-func (e *episode) unknowns(busiest *tally) []string {
-	var texts []string
-	onset := e.runs[0]
-	if onset.Actor == "" {
-		texts = append(texts, "Who writes it: managedFields do not show that.")
+// totalRate is across all the objects.
+func (e *episode) totalRate() float64 {
+	var intervals uint64
+	for _, r := range e.runs {
+		intervals += r.writes - r.pieces
 	}
-	// Had the loop been running, its first write would come within one beat of the start of coverage.
-	beat := time.Duration(float64(time.Second) / max(busiest.rate(), 1/Window.Seconds()))
-	if len(e.covered.Gaps(onset.GroupKind(), onset.first.Add(-beat*3/2), onset.first)) > 0 {
-		texts = append(texts, "Whether it began earlier: the recording starts just before its first write.")
-	}
-	if unwatched := coverage.Total(e.covered.Gaps(onset.GroupKind(), onset.first, coverage.Earlier(e.last, e.covered.Now()))); unwatched > time.Second {
-		texts = append(texts, fmt.Sprintf("Whether it went on for the %s in which it was not being recorded.", phrase.Duration(unwatched)))
-	}
-	return texts
+	watched := e.last.Sub(e.runs[0].first) - e.unwatched()
+	return float64(intervals) / max(watched, e.subject.looped, time.Millisecond).Seconds()
+}
+
+func (e *episode) unwatched() time.Duration {
+	return coverage.Total(e.covered.Gaps(e.kind.GroupKind(), e.runs[0].first, coverage.Earlier(e.last, e.covered.Now())))
 }

@@ -1,153 +1,134 @@
-// Package hotloop finds objects that are rewritten fast without their meaning changing.
-//
-// It works in two steps, so that a long loop is not read again write by write:
-// new writes update the hot minutes around them, and findings follow from those.
 package hotloop
 
 import (
-	"context"
 	_ "embed"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/conclusion"
-	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-// Window is the time within which writes are counted, and the quiet after which a loop is over.
-const Window = time.Minute
+// reach is how far from a write its arrival can change what is hot.
+const reach = 2 * Window
 
-// A write with no other this near is not part of the loop beside it.
-const stray = 10 * time.Second
+//go:embed survey.sql
+var surveySQL string
 
-//go:embed writes.sql
-var writesSQL string
+// shape is what some writes look like, before anything is confirmed.
+type shape string
+
+// Where one object's writes have several of the first four, the earlier explains the later.
+const (
+	fighting shape = "fighting"
+	growing  shape = "growing"
+	idle     shape = "idle"
+	busy     shape = "busy"
+	spread   shape = "spread"
+	creating shape = "creating"
+)
 
 // pattern is what loops have in common when they are one finding.
 type pattern struct {
-	Class record.Class `json:"class"`
-	Paths []string     `json:"paths"`
-	Actor string       `json:"actor"`
+	Shape  shape        `json:"shape"`
+	Class  record.Class `json:"class"`
+	Paths  []string     `json:"paths"`
+	Actors []string     `json:"actors"`
 }
 
+// digest is the same for a loop whether it is spread or not.
 func (p pattern) digest() string {
-	return record.Digest(append([]string{string(p.Class), p.Actor}, p.Paths...)...)
+	if p.Shape == spread {
+		p.Shape = idle
+	}
+	return record.Digest(slices.Concat([]string{string(p.Shape), string(p.Class)}, p.Actors, p.Paths)...)
 }
 
-type write struct {
-	pattern
-	at      time.Time
-	version string
-}
-
-// minute sums up one object's hot writes of one pattern in one minute.
+// minute sums up one track's hot writes of one pattern in one minute.
 type minute struct {
+	// Track is what a run follows: an object, a writer, or an owner.
+	Track        string     `json:"track"`
 	Subject      record.Ref `json:"subject"`
 	Start        time.Time  `json:"start"`
 	End          time.Time  `json:"end"`
 	Pattern      pattern    `json:"pattern"`
-	Writes       int        `json:"writes"`
+	Writes       uint64     `json:"writes"`
+	Removed      uint64     `json:"removed,omitempty"`
 	FirstVersion string     `json:"firstVersion"`
 	LastVersion  string     `json:"lastVersion"`
-}
-
-// hot keeps those of one object's writes that are among at least threshold in some Window.
-func hot(writes []write, threshold int) []write {
-	var kept []write
-	covered := 0
-	for i, w := range writes {
-		if last := i + threshold - 1; last < len(writes) && writes[last].at.Sub(w.at) <= Window {
-			covered = last + 1
-		}
-		near := max(stray, 2*Window/time.Duration(threshold))
-		if i < covered && (i > 0 && w.at.Sub(writes[i-1].at) <= near || i+1 < len(writes) && writes[i+1].at.Sub(w.at) <= near) {
-			kept = append(kept, w)
-		}
-	}
-	return kept
+	Turns        []turn     `json:"turns,omitempty"`
 }
 
 func minuteKey(t time.Time) string { return t.UTC().Format("2006-01-02T15:04") }
 
-// Update brings the hot minutes up to date with new writes to some kinds in some ranges.
-func Update(ctx context.Context, db *store.Store, touches []store.Touch, rules inquiry.Rules) error {
-	threshold := rules.HotWrites
-	// Live clusters touch the same minutes, and so share their queries.
-	kindsByRange := map[coverage.Interval][]record.Key{}
-	for _, touch := range touches {
-		affected := coverage.Interval{Since: touch.Since.Add(-Window).Truncate(time.Minute), Until: touch.Until.Add(Window).Truncate(time.Minute).Add(time.Minute)}
-		kindsByRange[affected] = append(kindsByRange[affected], touch.Key)
-	}
-	for affected, kinds := range kindsByRange {
-		for some, tuples := range store.Tuples(kinds, func(k record.Key) []any { return []any{k.Cluster, k.Kind, k.Group} }) {
-			minutes := conclusion.Set{}
-			for _, kind := range some {
-				minutes.Open(conclusion.ScopeOf(kind))
-			}
-			err := eachObject(ctx, db, tuples, affected, rules, func(object record.Key, writes []write) {
-				addMinutes(minutes, object, slices.DeleteFunc(hot(writes, threshold), func(w write) bool {
-					return w.at.Before(affected.Since) || !w.at.Before(affected.Until)
-				}))
-			})
-			if err == nil {
-				err = conclusion.Replace(ctx, db, conclusion.HotMinutes, minutes, conclusion.Keys{From: minuteKey(affected.Since), To: minuteKey(affected.Until)})
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+// recount holds the hot minutes of one batch.
+type recount struct {
+	*inquiry.Inquiry
+	batch
+	minutes conclusion.Set
+	// changed holds the kinds to judge again.
+	changed map[record.Key]bool
 }
 
-// KindOf is the subject under which an object's loops are judged.
-func KindOf(object record.Key) record.Key {
-	return record.Key{Cluster: object.Cluster, Ref: record.Ref{Group: object.Group, Kind: object.Kind}}
-}
-
-func addMinutes(minutes conclusion.Set, object record.Key, writes []write) {
-	scope := conclusion.ScopeOf(KindOf(object))
-	for _, w := range writes {
-		key := minuteKey(w.at) + "/" + object.UID + "/" + w.digest()
-		m, _ := minutes[scope][key].(*minute)
-		if m == nil {
-			m = &minute{Subject: object.Ref, Start: w.at, Pattern: w.pattern, FirstVersion: w.version}
-			minutes.Add(scope, key, m)
-		}
-		m.End, m.LastVersion = w.at, w.version
-		m.Writes++
+// add takes in a part of a minute. Parts come in order.
+func (c *recount) add(kind record.Key, part minute) {
+	if part.Start.Before(c.Since) || !part.Start.Before(c.Until) {
+		return
 	}
+	scope, key := conclusion.ScopeOf(kind), minuteKey(part.Start)+"/"+record.Digest(part.Track, string(part.Pattern.Shape), part.Pattern.digest())
+	if m, _ := c.minutes[scope][key].(*minute); m != nil {
+		m.End, m.LastVersion, m.Writes = part.End, part.LastVersion, m.Writes+part.Writes
+		return
+	}
+	c.minutes.Add(scope, key, &part)
+	c.changed[kind] = true
 }
 
-// eachObject visits each busy object with its writes, less heartbeats, in and around a range.
-func eachObject(ctx context.Context, db *store.Store, kinds []any, within coverage.Interval, rules inquiry.Rules, visit func(record.Key, []write)) error {
-	var object record.Key
-	var writes []write
-	params := store.Params{"kinds": kinds, "least": rules.HotWrites, "since": within.Since.Add(-Window).UnixMicro(), "until": within.Until.Add(Window).UnixMicro()}
-	err := db.Each(ctx, store.Query{SQL: writesSQL, Params: params}, func(row store.Row) error {
-		var (
-			key   record.Key
-			w     write
-			class string
-		)
-		if err := row.Scan(append(store.KeyColumns(&key), &w.version, &w.at, &class, &w.Paths, &w.Actor)...); err != nil {
-			return err
+// updateMinutes counts some stretches again, and returns the kinds that have or had hot minutes in them.
+func updateMinutes(q *inquiry.Inquiry, stretches []stretch) ([]record.Key, error) {
+	changed := map[record.Key]bool{}
+	for b := range batches(stretches) {
+		c := &recount{Inquiry: q, batch: b, minutes: conclusion.Set{}, changed: changed}
+		keys := conclusion.Keys{From: minuteKey(b.Since), To: minuteKey(b.Until)}
+		worth := c.survey(keys)
+		if worth.objects {
+			q.Try(c.countObjects)
 		}
-		if key != object {
-			visit(object, writes)
-			object, writes = key, nil
+		if worth.writers {
+			q.Try(c.countWriters)
 		}
-		if w.Class = record.Class(class); !rules.Catalogue.Heartbeat(key.Ref, w.Paths) {
-			writes = append(writes, w)
+		if worth.owners {
+			q.Try(c.countOwners)
 		}
-		return nil
+		q.Try(func() error { return conclusion.Replace(q.Ctx, q.DB, conclusion.HotMinutes, c.minutes, keys) })
+	}
+	return slices.Collect(maps.Keys(changed)), q.Err()
+}
+
+// survey says what is worth counting, and opens the scopes that have minutes to replace. On a calm fleet it is the only query.
+func (c *recount) survey(keys conclusion.Keys) (worth struct{ objects, writers, owners bool }) {
+	params := c.params(reach)
+	maps.Copy(params, store.Params{
+		"from": keys.From, "to": keys.To, "hot": c.HotWrites, "spread": SpreadWrites(c.Thresholds), "children": childrenPerMinute(c.Thresholds),
 	})
-	visit(object, writes)
-	return err
+	var stored [][]string
+	c.Try(func() error {
+		return c.DB.Each(c.Ctx, store.Query{SQL: surveySQL, Params: params}, func(row store.Row) error {
+			return row.Scan(&worth.objects, &worth.writers, &worth.owners, &stored)
+		})
+	})
+	had := map[conclusion.Scope]bool{}
+	for _, scope := range stored {
+		had[conclusion.Scope{Cluster: scope[0], Name: scope[1]}] = true
+	}
+	for _, kind := range c.kinds {
+		if scope := conclusion.ScopeOf(kind); had[scope] {
+			c.minutes.Open(scope)
+			c.changed[kind] = true
+		}
+	}
+	return worth
 }
-
-// SpreadWrites is how many meaningless writes in a minute, across one kind and writer, make a loop.
-func SpreadWrites(t inquiry.Thresholds) int { return 10 * t.HotWrites }

@@ -1,7 +1,7 @@
 package hotloop
 
 import (
-	"context"
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"maps"
@@ -10,7 +10,6 @@ import (
 
 	"github.com/fleetline/fleetline/queries/conclusion"
 	"github.com/fleetline/fleetline/queries/coverage"
-	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
@@ -18,78 +17,150 @@ import (
 //go:embed runs.sql
 var runsSQL string
 
-// run is one object's unbroken looping, under the pattern that most of its writes have.
+// run is one track's unbroken looping, under the pattern that most of its writes have.
 type run struct {
+	// Key is the object, or the owner of what is created. kind is that of what is written.
 	record.Key
+	kind record.Key
 	pattern
+	scope, track              string
 	first, last               time.Time
 	firstVersion, lastVersion string
-	writes                    uint64
-	actors                    []string
+	writes, removed           uint64
+	// looped leaves out the gaps, which come between the run's pieces.
+	looped  time.Duration
+	pieces  uint64
+	writers []string
+	turns   []turn
+
+	// proof is nil unless the run is confirmed as a loop.
+	proof
 }
 
-// Loop is a finding, with what further coverage could change in it.
-type Loop struct {
-	finding.Finding
-	// EndsNotBefore is the first instant at which an open loop can be called over.
-	EndsNotBefore time.Time
-	// UnsureUntil is the end of the last gap in or around it, if there is one.
-	UnsureUntil time.Time
+func (r *run) interval() coverage.Interval { return coverage.Interval{Since: r.first, Until: r.last} }
+
+func (r *run) overlaps(within coverage.Interval) bool {
+	return !r.first.After(within.Until) && !r.last.Before(within.Since)
 }
 
-// Findings returns the loops of some kinds, by kind.
-func Findings(ctx context.Context, db *store.Store, kinds []record.Key) (map[record.Key][]Loop, error) {
-	runs := map[record.Key][]run{}
-	clusters := map[string]bool{}
-	for _, scopes := range store.Tuples(kinds, func(kind record.Key) []any { return conclusion.ScopeOf(kind).Fields() }) {
-		var previous uint64
-		query := store.Query{SQL: runsSQL, Params: store.Params{"scopes": scopes, "pause": int(Window.Seconds())}}
-		err := db.Each(ctx, query, func(row store.Row) error {
-			var (
-				r      run
-				number uint64
-				text   string
-			)
-			if err := row.Scan(append(store.KeyColumns(&r.Key), &number, &text, &r.first, &r.last, &r.writes, &r.firstVersion, &r.lastVersion)...); err != nil {
-				return err
-			}
-			err := json.Unmarshal([]byte(text), &r.pattern)
-			r.actors = []string{r.Actor}
-			kind := KindOf(r.Key)
-			if last := len(runs[kind]) - 1; last >= 0 && runs[kind][last].Key == r.Key && number == previous {
-				runs[kind][last].absorb(r)
-			} else {
-				runs[kind] = append(runs[kind], r)
-			}
-			previous, clusters[r.Cluster] = number, true
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	if len(runs) == 0 {
-		return nil, nil
-	}
-	fleet, err := coverage.Load(ctx, db, slices.Collect(maps.Keys(clusters))...)
-	if err != nil {
-		return nil, err
-	}
-	findings := map[record.Key][]Loop{}
-	for kind := range runs {
-		for _, e := range episodes(runs[kind], fleet[kind.Cluster]) {
-			findings[kind] = append(findings[kind], e.loop())
-		}
-	}
-	return findings, nil
+// quietBy counts only time that was watched, so a gap neither ends a loop nor starts another.
+func (r *run) quietBy(covered *coverage.Cluster, t time.Time) bool {
+	return covered.Covered(r.kind.GroupKind(), r.last, t) > Window
 }
 
-func (r *run) absorb(other run) {
+// rate is in writes a second.
+func (r *run) rate() float64 {
+	return float64(r.writes-r.pieces) / max(r.looped, time.Millisecond).Seconds()
+}
+
+// absorb takes in other writes, whether they are of the same time or of another.
+func (r *run) absorb(other *run) {
 	if other.first.Before(r.first) {
 		r.first, r.firstVersion = other.first, other.firstVersion
 	}
 	if other.last.After(r.last) {
 		r.last, r.lastVersion = other.last, other.lastVersion
 	}
-	r.writes, r.actors = r.writes+other.writes, append(r.actors, other.actors...)
+	r.writes, r.removed, r.writers = r.writes+other.writes, r.removed+other.removed, slices.Concat(r.writers, other.writers)
+	r.looped, r.pieces = r.looped+other.looped, r.pieces+other.pieces
+}
+
+// couldLoop is what can be told without a look at the objects.
+func (r *run) couldLoop() bool {
+	switch r.Shape {
+	case busy, spread:
+		return r.looped >= sustained
+	case creating:
+		return r.looped >= sustained && r.writes-r.removed >= runawayChildren
+	}
+	return true
+}
+
+func ofShape(runs []*run, s shape) []*run {
+	return slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return r.Shape != s || !r.couldLoop() })
+}
+
+// readRuns returns the runs of some kinds, joined across gaps. It keeps those of the rest of the fleet for comparison.
+func (j *judge) readRuns(kinds []record.Key) (own []*run) {
+	scopes, wanted := map[string]record.Ref{}, map[record.Key]bool{}
+	for _, kind := range kinds {
+		scopes[conclusion.ScopeOf(kind).Name], wanted[kind] = kind.Ref, true
+	}
+	j.fleet, j.runaways = map[record.Ref][]*run{}, map[objectID][]*run{}
+	for _, r := range j.queryRuns(slices.Collect(maps.Keys(scopes))) {
+		r.kind = record.Key{Cluster: r.Cluster, Ref: scopes[r.scope]}
+		if r.couldLoop() {
+			j.fleet[r.kind.Ref] = append(j.fleet[r.kind.Ref], r)
+			if owner := (objectID{r.Cluster, r.UID}); r.Shape == creating {
+				j.runaways[owner] = append(j.runaways[owner], r)
+			}
+		}
+		if !wanted[r.kind] {
+			continue
+		}
+		if last := len(own) - 1; last >= 0 && own[last].sameTrack(r) && !own[last].quietBy(j.World.CoverageOf(r.Cluster), r.first) {
+			own[last].absorb(r)
+		} else {
+			own = append(own, new(*r))
+		}
+	}
+	return own
+}
+
+func (r *run) sameTrack(other *run) bool {
+	return r.Cluster == other.Cluster && r.scope == other.scope && r.Shape == other.Shape && r.track == other.track
+}
+
+func (j *judge) queryRuns(scopes []string) (runs []*run) {
+	var previous uint64
+	query := store.Query{SQL: runsSQL, Params: store.Params{"scopes": scopes, "pause": int(Window.Seconds())}}
+	j.Try(func() error {
+		return j.DB.Each(j.Ctx, query, func(row store.Row) error {
+			var (
+				r              = &run{}
+				number         uint64
+				pattern, turns string
+			)
+			err := row.Scan(append(store.KeyColumns(&r.Key), &r.scope, &r.track, &number, &pattern, &r.first, &r.last,
+				&r.writes, &r.removed, &r.firstVersion, &r.lastVersion, &turns)...)
+			if err = cmp.Or(err, json.Unmarshal([]byte(pattern), &r.pattern), json.Unmarshal([]byte(cmp.Or(turns, "null")), &r.turns)); err != nil {
+				return err
+			}
+			r.writers = r.Actors
+			if last := len(runs) - 1; last >= 0 && runs[last].sameTrack(r) && number == previous {
+				runs[last].absorb(r)
+			} else {
+				runs = append(runs, r)
+			}
+			previous = number
+			return nil
+		})
+	})
+	for _, r := range runs {
+		r.looped, r.pieces = r.interval().Duration(), 1
+		if r.Shape == idle {
+			r.proof = meaninglessWrites{}
+		}
+	}
+	return runs
+}
+
+// strongest keeps the confirmed runs that no other explains.
+func (j *judge) strongest(runs []*run) []*run {
+	runs = slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return r.proof == nil })
+	ofObject, order := map[record.Key][]*run{}, []shape{fighting, growing, idle, busy}
+	for _, r := range runs {
+		if slices.Contains(order, r.Shape) {
+			ofObject[r.Key] = append(ofObject[r.Key], r)
+		}
+	}
+	return slices.DeleteFunc(runs, func(r *run) bool {
+		explains := func(other *run) bool {
+			return r.overlaps(other.interval()) && (r.Shape == busy || 2*r.interval().Clip(other.interval()).Duration() >= r.interval().Duration())
+		}
+		return slices.Contains(order, r.Shape) && slices.ContainsFunc(j.runaways[objectID{r.Cluster, r.UID}], explains) ||
+			slices.ContainsFunc(ofObject[r.Key], func(other *run) bool {
+				return slices.Index(order, other.Shape) < slices.Index(order, r.Shape) && explains(other)
+			})
+	})
 }

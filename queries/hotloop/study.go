@@ -1,9 +1,31 @@
+// Package hotloop finds abnormal rates of writes.
+//
+// It works in two steps, so that a long loop is not read again write by write:
+// new writes update the hot minutes around them, and findings follow from those.
 package hotloop
 
 import (
+	"time"
+
+	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
+)
+
+// The causes, beside the two classes of meaningless writes.
+const (
+	FieldFight      = "field-fight"
+	UnboundedGrowth = "unbounded-growth"
+	RunawayCreation = "runaway-creation"
+	RateSpike       = "rate-spike"
+)
+
+const (
+	// Window is the time within which writes are counted, and the quiet after which a loop is over.
+	Window = time.Minute
+	// sustained is how long anything must last that real work could also look like.
+	sustained = 5 * time.Minute
 )
 
 // Study judges the loops of each kind on each cluster.
@@ -13,30 +35,75 @@ type Study struct{}
 func (Study) Topic() string { return "loops" }
 
 // Subjects implements inquiry.Study.
-func (Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (kinds []record.Key, _ error) {
-	var writes []store.Touch
+func (Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) ([]record.Key, error) {
+	var written []stretch
 	for _, touch := range touches {
-		if touch.Topic == store.TouchIdleWrites && !q.Catalogue.OnlyHeartbeats(touch.GroupKind()) {
-			writes, kinds = append(writes, touch), append(kinds, touch.Key)
+		if touch.Topic == store.TouchWrites && !q.Catalogue.OnlyHeartbeats(touch.GroupKind()) {
+			written = append(written, stretch{kindOf(touch.Key), wholeMinutes(touch.Since.Add(-reach), touch.Until.Add(reach))})
 		}
 	}
-	return kinds, Update(q.Ctx, q.DB, writes, q.Rules)
+	return updateMinutes(q, written)
 }
 
 // Judge implements inquiry.Study.
 func (Study) Judge(q *inquiry.Inquiry, kinds []record.Key) (map[record.Key]*inquiry.Verdict, error) {
-	loops, err := Findings(q.Ctx, q.DB, kinds)
-	verdicts := map[record.Key]*inquiry.Verdict{}
-	for kind := range loops {
-		v := &inquiry.Verdict{}
-		for _, loop := range loops[kind] {
-			v.Findings = append(v.Findings, loop.Finding)
-			if loop.End == nil {
-				v.At(loop.EndsNotBefore)
-			}
-			v.Unsure(loop.UnsureUntil)
-		}
-		verdicts[kind] = v
+	j := &judge{Inquiry: q, verdicts: map[record.Key]*inquiry.Verdict{}, namesakes: map[record.Ref][]string{}}
+	var clusters []string
+	for _, kind := range kinds {
+		clusters = append(clusters, kind.Cluster)
 	}
-	return verdicts, err
+	// Read later, coverage could vouch for a time whose writes were missed.
+	q.Try(func() error { return q.World.ReadCoverage(q.Ctx, clusters...) })
+
+	runs := j.readRuns(kinds)
+	for _, r := range runs {
+		j.watch(r)
+	}
+	j.confirmFights(ofShape(runs, fighting))
+	j.confirmGrowth(ofShape(runs, growing))
+	j.confirmSpikes(ofShape(runs, busy))
+	j.confirmSpread(ofShape(runs, spread))
+	j.confirmRunaways(ofShape(runs, creating))
+
+	episodes := j.episodes(j.strongest(runs))
+	j.compare(episodes)
+	for _, e := range episodes {
+		v := j.verdicts[e.kind]
+		v.Findings = append(v.Findings, e.finding())
+	}
+	return j.verdicts, q.Err()
+}
+
+// judge holds one round of judging. Each of its steps reads for all kinds and clusters at once.
+type judge struct {
+	*inquiry.Inquiry
+	verdicts map[record.Key]*inquiry.Verdict
+	// fleet holds the runs of every cluster, unconfirmed, by kind without a cluster.
+	fleet map[record.Ref][]*run
+	// runaways holds the runs of creation by their owner.
+	runaways map[objectID][]*run
+	// namesakes holds the clusters that have had a name.
+	namesakes map[record.Ref][]string
+}
+
+// watch has a run's kind judged again when anything arrives that bears on the run, whether or not that is a loop.
+func (j *judge) watch(r *run) {
+	if j.verdicts[r.kind] == nil {
+		j.verdicts[r.kind] = &inquiry.Verdict{Interests: inquiry.Interests{}}
+	}
+	v, covered, kind := j.verdicts[r.kind], j.World.CoverageOf(r.Cluster), r.kind.GroupKind()
+	now := covered.Now()
+	if !r.quietBy(covered, now) {
+		v.At(coverage.Later(r.last, now).Add(Window - covered.Covered(kind, r.last, now)))
+	}
+	if gaps := covered.Gaps(kind, r.first.Add(-past), coverage.Earlier(now, r.last.Add(aftermath))); len(gaps) > 0 {
+		v.Unsure(gaps[len(gaps)-1].Until)
+	}
+	if r.couldLoop() {
+		v.Interests.Add(inquiry.Interests{{Kind: kind}: r.last.Add(sustained + reach + time.Minute).Truncate(time.Minute)})
+	}
+}
+
+func kindOf(object record.Key) record.Key {
+	return record.Key{Cluster: object.Cluster, Ref: record.Ref{Group: object.Group, Kind: object.Kind}}
 }

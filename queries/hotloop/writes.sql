@@ -1,14 +1,15 @@
--- The meaningless writes of those objects that have enough of them to matter.
-WITH candidates AS (
-    SELECT * FROM idle_writes
-    WHERE (cluster, kind, api_group) IN {kinds:Array(Tuple(String, String, String))}
-        AND time BETWEEN fromUnixTimestamp64Micro({since:Int64}) AND fromUnixTimestamp64Micro({until:Int64})
+-- The updates of those objects that have enough of them to matter. Any hot minute lies across two on the clock.
+WITH logged AS (
+    SELECT cluster, kind, namespace, name, api_group, uid, resource_version, time FROM write_log
+    WHERE (cluster, kind, api_group) IN {kinds:Array(Tuple(String, String, String))} AND op = 'update' AND dated
+        AND time >= fromUnixTimestamp64Micro({since:Int64}) AND time < fromUnixTimestamp64Micro({until:Int64})
 )
-SELECT cluster, api_group, kind, namespace, name, uid, resource_version, time, class, paths, actor
-FROM (
-    SELECT * FROM candidates
-    WHERE (cluster, uid) IN (SELECT cluster, uid FROM candidates GROUP BY cluster, uid HAVING count() >= {least:UInt32})
-    ORDER BY rank DESC
-    LIMIT 1 BY cluster, uid, resource_version
-)
+SELECT cluster, api_group, kind, namespace, name, uid, resource_version, time, class, paths, actor, content_hash, owners,
+    if(class IN ('timestamp-only', 'order-only'), '', patch)
+FROM change_records FINAL
+WHERE (cluster, kind, namespace, name, api_group, uid, resource_version) IN (
+        SELECT cluster, kind, namespace, name, api_group, uid, resource_version FROM logged
+        WHERE (cluster, uid) IN (SELECT cluster, uid FROM logged GROUP BY cluster, uid, toStartOfMinute(time) HAVING 2 * count() >= {least:UInt32})
+    )
+    AND op = 'update' AND time >= fromUnixTimestamp64Micro({since:Int64}) AND time < fromUnixTimestamp64Micro({until:Int64})
 ORDER BY cluster, uid, time, length(resource_version), resource_version

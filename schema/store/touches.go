@@ -18,8 +18,6 @@ const (
 	TouchWrites = "writes"
 	// TouchEvents: a cluster has new Events.
 	TouchEvents = "events"
-	// TouchIdleWrites: a kind has new meaningless writes.
-	TouchIdleWrites = "idle-writes"
 	// TouchSpan: a cluster has a new span of coverage.
 	TouchSpan = "span"
 	// TouchHeartbeat: a cluster's coverage reaches further.
@@ -58,9 +56,6 @@ func touchRows(batches map[string]*record.Batch) [][]any {
 					since = c.Created
 				}
 				touch(TouchObject, record.Key{Cluster: cluster, Ref: c.Ref}, since, c.Time)
-			}
-			if c.Idle() {
-				touch(TouchIdleWrites, record.Key{Cluster: cluster, Ref: record.Ref{Group: c.Group, Kind: c.Kind}}, c.Time, c.Time)
 			}
 		}
 		for _, event := range batch.Events {

@@ -127,29 +127,6 @@ ARRAY JOIN arrayDistinct(arrayConcat(
     arrayMap(value -> concat('label:', value), if(owners = '[]', mapValues(labels), []))
 )) AS link;
 
--- Meaningless writes in time order, for the hot-loop analysis.
-CREATE TABLE IF NOT EXISTS idle_writes (
-    cluster LowCardinality(String),
-    api_group LowCardinality(String),
-    kind LowCardinality(String),
-    namespace LowCardinality(String),
-    name String CODEC(ZSTD(1)),
-    uid String CODEC(ZSTD(1)),
-    resource_version String CODEC(ZSTD(1)),
-    rank UInt64 CODEC(Delta, ZSTD(1)),
-    time DateTime64(6, 'UTC') CODEC(Delta, ZSTD(1)),
-    class LowCardinality(String),
-    paths Array(LowCardinality(String)),
-    actor LowCardinality(String)
-) ENGINE = {{engine "ReplacingMergeTree(rank)"}}
-PARTITION BY toMonday(time)
-ORDER BY (cluster, kind, api_group, time, uid, resource_version);
-
-CREATE MATERIALIZED VIEW IF NOT EXISTS idle_writes_feed TO idle_writes AS
-SELECT cluster, api_group, kind, namespace, name, uid, resource_version, rank, time, class, paths, actor
-FROM change_records
-WHERE op = 'update' AND class IN ('timestamp-only', 'order-only') AND precision != 'interval';
-
 CREATE TABLE IF NOT EXISTS event_records (
     cluster LowCardinality(String),
     namespace LowCardinality(String),

@@ -49,11 +49,15 @@ CREATE TABLE IF NOT EXISTS finding_records (
 ) {{template "conclusion engine"}}
 SETTINGS index_granularity = 256;
 
--- One object's looping writes in one minute, so that a long loop is not read again write by write.
+-- One minute of one object's, writer's or owner's looping, so that a long loop is not read again write by write.
 CREATE TABLE IF NOT EXISTS hot_minutes (
     {{template "conclusion columns"}},
+    shape LowCardinality(String) MATERIALIZED JSONExtractString(doc, 'pattern', 'shape'),
+    track String MATERIALIZED JSONExtractString(doc, 'track'),
     pattern String MATERIALIZED JSONExtractRaw(doc, 'pattern'),
     writes UInt64 MATERIALIZED JSONExtractUInt(doc, 'writes'),
+    removed UInt64 MATERIALIZED JSONExtractUInt(doc, 'removed'),
+    turns String MATERIALIZED JSONExtractRaw(doc, 'turns') CODEC(ZSTD(1)),
     first_version String MATERIALIZED JSONExtractString(doc, 'firstVersion'),
     last_version String MATERIALIZED JSONExtractString(doc, 'lastVersion')
 ) {{template "conclusion engine"}};

@@ -1,0 +1,96 @@
+package hotloop
+
+import (
+	_ "embed"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+const (
+	// A write with no other this near is not part of the loop beside it.
+	stray = 10 * time.Second
+	// lookBack is how old a write may be for another to be compared with it.
+	lookBack = Window / 2
+)
+
+//go:embed writes.sql
+var writesSQL string
+
+type write struct {
+	pattern
+	at            time.Time
+	version       string
+	content       uint64
+	owners, patch string
+	turns         []turn
+}
+
+// hot keeps those of one object's writes that are among at least threshold in some Window.
+func hot(writes []write, threshold int) []write {
+	var kept []write
+	covered, near := 0, min(max(stray, 2*Window/time.Duration(threshold)), Window)
+	for i, w := range writes {
+		if last := i + threshold - 1; last < len(writes) && writes[last].at.Sub(w.at) <= Window {
+			covered = last + 1
+		}
+		if i < covered && (i > 0 && w.at.Sub(writes[i-1].at) <= near || i+1 < len(writes) && writes[i+1].at.Sub(w.at) <= near) {
+			kept = append(kept, w)
+		}
+	}
+	return kept
+}
+
+// countObjects finds the hot minutes of single objects.
+func (c *recount) countObjects() error {
+	var object record.Key
+	var writes []write
+	params := c.params(reach)
+	params["least"] = c.HotWrites
+	err := c.DB.Each(c.Ctx, store.Query{SQL: writesSQL, Params: params}, func(row store.Row) error {
+		var (
+			key          record.Key
+			w            write
+			class, actor string
+		)
+		if err := row.Scan(append(store.KeyColumns(&key), &w.version, &w.at, &class, &w.Paths, &actor, &w.content, &w.owners, &w.patch)...); err != nil {
+			return err
+		}
+		if key != object {
+			c.countObject(object, writes)
+			object, writes = key, nil
+		}
+		if w.Class, w.Actors = record.Class(class), []string{actor}; !c.Catalogue.Heartbeat(key.Ref, w.Paths) {
+			writes = append(writes, w)
+		}
+		return nil
+	})
+	c.countObject(object, writes)
+	return err
+}
+
+func (c *recount) countObject(object record.Key, writes []write) {
+	meaningless := slices.DeleteFunc(slices.Clone(writes), func(w write) bool { return !w.Class.Meaningless() })
+	meaningful := slices.DeleteFunc(writes, func(w write) bool { return w.Class.Meaningless() })
+	followsWork := func(w write) bool {
+		var owners []record.Owner
+		_ = json.Unmarshal([]byte(w.owners), &owners) // The store wrote it.
+		return c.Catalogue.Busy(object.Ref, owners)
+	}
+	// What follows work may well go back and forth, so it takes two writers to make that a fight.
+	fought := slices.DeleteFunc(flips(meaningful), func(w write) bool { return len(w.Actors) == 1 && followsWork(w) })
+	meaningful = slices.DeleteFunc(meaningful, followsWork)
+
+	for s, some := range map[shape][]write{idle: meaningless, fighting: fought, growing: additions(meaningful), busy: meaningful} {
+		for _, w := range hot(some, c.HotWrites) {
+			w.Shape = s
+			c.add(kindOf(object), minute{
+				Track: object.UID, Subject: object.Ref, Start: w.at, End: w.at, Pattern: w.pattern, Writes: 1,
+				FirstVersion: w.version, LastVersion: w.version, Turns: w.turns,
+			})
+		}
+	}
+}
