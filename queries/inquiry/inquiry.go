@@ -52,12 +52,16 @@ type shared struct {
 	objects     map[instant]*Object
 	versions    map[stretch][]*Object
 	klusterlets map[string][]record.Key
+	kinds       map[string][]string
 	plurals     map[[2]string]string
 }
 
 // New begins an inquiry.
 func New(ctx context.Context, db *store.Store, rules Rules) *Inquiry {
-	s := &shared{Rules: rules, Ctx: ctx, DB: db, selections: map[Selector][]*lifecycle.Life{}, objects: map[instant]*Object{}, versions: map[stretch][]*Object{}}
+	s := &shared{
+		Rules: rules, Ctx: ctx, DB: db, kinds: map[string][]string{},
+		selections: map[Selector][]*lifecycle.Life{}, objects: map[instant]*Object{}, versions: map[stretch][]*Object{},
+	}
 	s.World, s.err = lifecycle.NewLoader(ctx, db, rules.Catalogue)
 	return &Inquiry{shared: s, asked: map[Target]bool{}}
 }

@@ -3,6 +3,7 @@ package inquiry
 import (
 	"cmp"
 	_ "embed"
+	"slices"
 	"strings"
 
 	"github.com/fleetline/fleetline/queries/catalogue"
@@ -12,8 +13,12 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-//go:embed select.sql
-var selectSQL string
+var (
+	//go:embed select.sql
+	selectSQL string
+	//go:embed kinds.sql
+	kindsSQL string
+)
 
 // Selector picks objects of one kind on one cluster. Its other fields may be empty.
 type Selector struct {
@@ -34,7 +39,7 @@ type Selector struct {
 // Select returns every life under the names that fit, in key order and the oldest first. Callers must not change the slice.
 func (q *Inquiry) Select(s Selector) []*lifecycle.Life {
 	q.Note(Target{Cluster: s.Cluster, Kind: s.Kind, Namespace: s.Namespace})
-	if lives, cached := q.selections[s]; cached {
+	if lives, cached := q.selections[s]; cached || !q.has(s.Cluster, s.Kind) {
 		return lives
 	}
 	kind, group, _ := strings.Cut(s.Kind, ".")
@@ -54,6 +59,18 @@ func (q *Inquiry) Select(s Selector) []*lifecycle.Life {
 	})
 	q.selections[s] = q.Lives(names...)
 	return q.selections[s]
+}
+
+// has saves a query for each kind that a cluster has no object of.
+func (q *Inquiry) has(cluster, kind string) bool {
+	if _, read := q.kinds[cluster]; !read {
+		q.Try(func() (err error) {
+			q.kinds[cluster], err = store.Column[string](q.Ctx, q.DB, kindsSQL, store.Params{"cluster": cluster})
+			return err
+		})
+	}
+	bare, _, _ := strings.Cut(kind, ".")
+	return slices.Contains(q.kinds[cluster], bare)
 }
 
 // Lives returns every life under some names, the oldest first.

@@ -31,6 +31,7 @@ type trial struct {
 }
 
 func TestCases(t *testing.T) {
+	t.Parallel()
 	paths, err := filepath.Glob("testdata/" + cmp.Or(os.Getenv("FLEETLINE_TEST_CASES"), "*/*") + ".txtar")
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
@@ -43,11 +44,15 @@ func TestCases(t *testing.T) {
 		groups[group] = append(groups[group], &trial{name: strings.TrimSuffix(filepath.Base(path), ".txtar"), Archive: archive})
 	}
 	for group, trials := range groups {
-		t.Run(group, func(t *testing.T) { try(t, trials) })
+		t.Run(group, func(t *testing.T) {
+			t.Parallel()
+			try(t, trials)
+		})
 	}
 }
 
 func TestRandomStories(t *testing.T) {
+	t.Parallel()
 	var trials []*trial
 	for seed := range uint64(3) {
 		story := txtar.File{Name: "story", Data: []byte(randomStory(seed))}
