@@ -65,6 +65,14 @@ func (c *Catalogue) Finalizer(name, groupKind string) Finalizer {
 	return Finalizer{}
 }
 
+// FinalizerOnAnyKind is Finalizer where the kind is not known.
+func (c *Catalogue) FinalizerOnAnyKind(name string) Finalizer {
+	if i := slices.IndexFunc(c.Finalizers, func(f Finalizer) bool { return f.Name.Matches(name) }); i >= 0 {
+		return c.Finalizers[i]
+	}
+	return Finalizer{}
+}
+
 // UsualFinalizer returns the first entry that is for exactly one kind. It is the zero value if there is none.
 func (c *Catalogue) UsualFinalizer(groupKind string) Finalizer {
 	for _, f := range c.Finalizers {

@@ -97,6 +97,7 @@ relations:
     from: &subscription Subscription.apps.open-cluster-management.io
     to: *work
     labels: {apps.open-cluster-management.io/hosting-subscription: "{metadata.namespace}.{metadata.name}"}
+    owns: true
   - name: policy-replicas
     from: &policy Policy.policy.open-cluster-management.io
     to: *policy

@@ -66,6 +66,8 @@ func (e *examination) unknownReason(l link) string {
 		return fmt.Sprintf("Why nothing removes %s, although its controller is running.", names)
 	case len(foreign) > 0:
 		return fmt.Sprintf("Why nothing removes %s, and whether the controller is running.", names)
+	case len(e.complainedOf(l)) > 0:
+		return "Which objects hold it: it names their finalizers, and they were not recorded."
 	case l.phase == Finalizers:
 		return fmt.Sprintf("What %s waited for: no recorded object held it, but one of a kind that is not watched could have.", l)
 	}
@@ -126,11 +128,11 @@ func (e *examination) investigate(l link) (steps []string) {
 	window := l.tense("since "+phrase.Time(l.Since), fmt.Sprintf("from %s to %s", phrase.Time(l.Since), phrase.Time(l.Until)))
 	for _, who := range e.holdersOf(l) {
 		name := who.called()
-		if !who.entry.Known() && who.name != "" {
+		if !who.entry.Known() && who.name != "" && who.AddedBy != "" {
 			name += ", which added " + who.Name
 		}
 		switch w := who.workload; {
-		case !slices.Contains(namesOf(l.foreign()), who.Name):
+		case !slices.Contains(namesOf(slices.Concat(l.foreign(), e.complainedOf(l))), who.Name):
 		case who.Released:
 			steps = append(steps, fmt.Sprintf("Read the logs %s of %s. If a person removed it, look for what its clean-up would have deleted.", window, name))
 		case who.state == finding.Alive:

@@ -32,7 +32,7 @@ func (e *examination) needRemoved(l link) *reason {
 // rightsRemoved looks for a running holder's ServiceAccount, and for its bindings.
 func (e *examination) rightsRemoved(l link) *reason {
 	for _, who := range e.holdersOf(l) {
-		if who.workload == nil || who.cluster != l.Cluster || who.state == finding.Gone {
+		if who.workload == nil || who.cluster != l.Cluster || who.state == finding.Gone || len(e.complainedOf(l)) > 0 {
 			continue
 		}
 		name := cmp.Or(e.Object(who.workload, l.Until).Text("spec.template.spec.serviceAccountName"), "default")

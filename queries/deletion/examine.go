@@ -60,7 +60,7 @@ func (j *Judge) examine(t *timeline) *examination {
 	j.examined[t] = e
 	e.survey()
 	e.verdict = &reason{cause: FinalizerPending}
-	if slices.Contains([]string{NamespaceContent, Instances, Dependents}, e.chain[0].phase) {
+	if slices.Contains([]string{NamespaceContent, Instances, Dependents}, e.chain[0].phase) || len(e.complainedOf(e.chain[0])) > 0 {
 		e.verdict.cause = WaitingOnDependents
 	}
 	if j.stalled(t) {

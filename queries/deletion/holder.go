@@ -38,7 +38,11 @@ type holder struct {
 
 func (e *examination) holdersOf(l link) []*holder {
 	var holders []*holder
-	for _, h := range l.holders() {
+	holds := e.complainedOf(l)
+	if len(holds) == 0 {
+		holds = l.holders()
+	}
+	for _, h := range holds {
 		key := heldBy{l.Life, h.Name}
 		if e.holders[key] == nil {
 			e.holders[key] = e.identify(l, h)

@@ -29,6 +29,19 @@ func (l link) complaint(about string) string {
 	return l.Complaints[at]
 }
 
+var remainingFinalizer = regexp.MustCompile(`(\S+) in \d+ resource instances`)
+
+// complainedOf returns the finalizers that a Namespace says its content has, where none of that was recorded.
+func (e *examination) complainedOf(l link) (holds []hold) {
+	if l.phase != Finalizers || !l.current() {
+		return nil
+	}
+	for _, match := range remainingFinalizer.FindAllStringSubmatch(l.complaint("NamespaceFinalizersRemaining"), mostRoots) {
+		holds = append(holds, hold{Hold: Hold{Name: match[1]}, entry: e.Catalogue.FinalizerOnAnyKind(match[1])})
+	}
+	return holds
+}
+
 func (e *examination) apiUnavailable(l link) *reason {
 	complaint := l.complaint("NamespaceDeletionDiscoveryFailure")
 	if complaint == "" {

@@ -63,6 +63,7 @@ func (j *Judge) stall(t *timeline, siblings []*timeline) finding.Finding {
 	}
 
 	sentences := account(e.chain)
+	f.Stall.Chain = strings.Join(sentences[1:], " ")
 	if e.verdict.sentence != "" {
 		sentences = slices.Insert(sentences, 1, e.verdict.sentence)
 	}

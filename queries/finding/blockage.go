@@ -26,6 +26,8 @@ const (
 type Blockage struct {
 	// Blockers is a tree, each object after the one that waits for it. The first is the subject.
 	Blockers []Blocker `json:"blockers"`
+	// Chain is the part of the summary that follows the tree's main branch.
+	Chain string `json:"chain"`
 	// MustAct says who must remove the finalizers at the root, and how they are.
 	MustAct []string `json:"mustAct"`
 	// Outlook says what happens if one waits or, once it is over, how it ended.

@@ -62,11 +62,17 @@ func (s Story) Text(width int) string {
 		name += " -n " + s.Subject.Namespace
 	}
 	out.WriteString(strings.Join([]string{s.Headline, s.Subject.Cluster, name}, "   ") + "\n")
+	lead := slices.IndexFunc(s.Findings, func(f finding.Finding) bool { return f.ID == s.FindingID })
+	// Once the cause is known, the tree says enough of how the objects hang together.
+	explained := s.Stall != nil && len(s.Stall.Blockers) > 1 && lead >= 0 &&
+		!slices.Contains([]string{deletion.FinalizerPending, deletion.WaitingOnDependents}, s.Findings[lead].Cause)
+	if explained {
+		s.Verdict = strings.Replace(s.Verdict, s.Stall.Chain, "", 1)
+	}
 	out.line("", s.Verdict)
 	out.WriteString("\n")
 
 	shown := s.Timeline
-	lead := slices.IndexFunc(s.Findings, func(f finding.Finding) bool { return f.ID == s.FindingID })
 	if s.Deletion != nil && len(s.Deletion.Phases) > 0 && (lead < 0 || s.Findings[lead].Type == finding.Stall) {
 		shown = nil
 		out.deletion(s.Deletion)
@@ -94,12 +100,12 @@ func (s Story) Text(width int) string {
 		onTimeline := slices.ContainsFunc(shown, func(step finding.Evidence) bool { return strings.HasSuffix(step.Text, " says: "+e.Message) })
 		// Once a stall is over, routine Events only push its story off the screen.
 		if !onTimeline && (e.Type != "Normal" || shown != nil || s.Deletion == nil || !s.Deletion.Stalled || s.Deletion.End == nil) {
-			events = append(events, fmt.Sprintf("%s %s %s: %.160s", phrase.Time(e.Last), e.Type, e.Reason, e.Message))
+			events = append(events, fmt.Sprintf("%s %s %s: %s", phrase.Time(e.Last), e.Type, e.Reason, abridge(e.Message)))
 		}
 	}
 	for _, evidence := range s.Timeline {
-		if _, complaint, found := strings.Cut(evidence.Text, deletion.Reports); found && len(events) <= mostEvents {
-			events = append(events, fmt.Sprintf("%.200s", complaint))
+		if _, complaint, found := strings.Cut(evidence.Text, deletion.Reports); found && !explained && len(events) <= mostEvents {
+			events = append(events, abridge(complaint))
 		}
 	}
 	out.list("Also", others, mostFindings)
@@ -107,6 +113,13 @@ func (s Story) Text(width int) string {
 	out.list("Unknown", s.Unknowns, mostUnknowns)
 	out.list("Next", s.NextSteps, mostNextSteps)
 	return strings.TrimRight(out.String(), "\n") + "\n"
+}
+
+func abridge(text string) string {
+	if short := fmt.Sprintf("%.200s", text); short != text {
+		return short + "..."
+	}
+	return text
 }
 
 func (s Story) mention(f finding.Finding) string {

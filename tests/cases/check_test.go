@@ -72,7 +72,7 @@ func checkScreen(t *testing.T, screen string, want []string) {
 	if testing.Verbose() {
 		t.Log("\n" + screen)
 	}
-	assert.LessOrEqual(t, strings.Count(screen, "\n"), 36, "more than a screen")
+	assert.LessOrEqual(t, strings.Count(screen, "\n"), 32, "more than a screen")
 	for _, text := range want {
 		if text, unwanted := strings.CutPrefix(text, "!"); strings.Contains(squeeze(screen), text) == unwanted {
 			t.Errorf("the screen has %q: %t\n%s", text, unwanted, screen)
