@@ -113,7 +113,11 @@ func (j *judge) compareWithFleet(e *episode, digests map[*run]string) {
 		if !r.overlaps(during) {
 			continue
 		}
-		if looping[objectID{r.Cluster, r.UID}] = true; digests[r] == e.digest && !counted[r.Cluster] {
+		// These runs are not confirmed, and a short one of another shape may be an install.
+		if r.Shape == idle || 2*r.interval().Clip(during).Duration() >= during.Duration() {
+			looping[objectID{r.Cluster, r.UID}] = true
+		}
+		if digests[r] == e.digest && !counted[r.Cluster] {
 			e.shared.Add(r.Cluster)
 			counted[r.Cluster] = true
 		}
