@@ -81,7 +81,7 @@ func leftOver(s *mirror.Source, site *mirror.Site) release {
 // strayed is of what a copy owns whose hub object was never recorded. What it does not own may have been meant to stay.
 func strayed(s *mirror.Source, site *mirror.Site) release {
 	first := site.Copies[0]
-	r := release{hub: s.Key.Ref, side: mirror.NeverSeen(s.Key), listed: first.During.Since, at: first.During.Since, detail: "does not exist to list"}
+	r := release{hub: s.Key.Ref, side: mirror.NeverSeen(s.Key), listed: first.During.Since, at: first.During.Since, detail: "does not exist, so nothing lists"}
 	r.evidence = first.Witness("%s stands for %s, and %s has no such object", first.Life, r.hub, s.Key.Cluster)
 	for _, item := range s.CopyLists(first) {
 		life := standing(site.Resource(item), r.at)

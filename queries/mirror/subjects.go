@@ -43,17 +43,20 @@ func (analyses Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (subje
 	var listed []string
 	news := map[inquiry.Target]bool{}
 	for _, t := range touches {
-		if t.Topic == store.TouchObject {
-			milestones = append(milestones, t.Key)
-		} else if t.Topic == store.TouchSpan {
-			listed = append(listed, t.Cluster)
+		if t.Topic != store.TouchObject && t.Topic != store.TouchSpan {
+			continue
 		}
-		if t.Topic == store.TouchSpan || t.Topic == store.TouchObject && t.GroupKind() == klusterletKind {
+		if t.Topic == store.TouchSpan {
+			listed = append(listed, t.Cluster)
+		} else {
+			milestones = append(milestones, t.Key)
+		}
+		if t.Topic == store.TouchSpan || t.GroupKind() == klusterletKind {
 			for _, name := range q.KnownAs(t.Cluster) {
 				news[siteTarget(name)] = true
 			}
 		}
-		if t.Topic == store.TouchObject && t.GroupKind() == ManagedClusterKind {
+		if t.GroupKind() == ManagedClusterKind {
 			news[siteTarget(t.Name)] = true
 			for _, m := range q.Catalogue.Mirrors {
 				if census, has := censusOf(t.Key, m); has {

@@ -49,7 +49,7 @@ func describeMass(q *inquiry.Inquiry, sweeps []sweep) finding.Finding {
 	f.Summary = fmt.Sprintf("%d of the %d %s objects of %s%s were deleted within %s, and %d were back %s after the first went. Nobody had deleted the generator, so it probably yielded nothing for a while.",
 		len(casualties), len(children), first.Kind, phrase.List(generators), where, phrase.Duration(last.Requested.Latest.Sub(f.Start)), len(returned), phrase.Seconds(f.DurationSeconds))
 	f.Evidence = append(lead.edits(), massEvidence(first, last, returned, lost)...)
-	f.Unknowns = []string{"Who deleted them, and why the generator's input was empty: only the audit log and its controller's log show that."}
+	f.Unknowns = []string{"Who deleted them, and what the generator's input was then: only the audit log and its controller's log show that."}
 	if len(lost) == 0 {
 		f.Unknowns = append(f.Unknowns, "Whether their workloads went too: no such deletion is recorded, which proves nothing for a cluster that is not.")
 	} else {
