@@ -66,6 +66,8 @@ type runaway struct {
 	asks      int64
 	asksAt    string
 	unwatched bool
+	// duplicates is true if the children differ only in the names that the API server made up for them.
+	duplicates bool
 }
 
 var countField = regexp.MustCompile(`(?i)(replicas|completions|parallelism|instances|count)$`)
@@ -113,7 +115,7 @@ func (j *judge) confirmRunaways(runs []*run) {
 			r.Key, p.unwatched = owners[at].Key, false
 			p.asks, p.asksAt = largestCount("spec", j.Object(owners[at], r.last).Get("spec"))
 		}
-		if uint64(max(0, 2*p.asks)) < r.writes-r.removed {
+		if (!p.unwatched || r.looped >= sustained) && uint64(max(0, 2*p.asks)) < r.writes-r.removed {
 			// A creation time is cut to the second.
 			tuples = append(tuples, []any{len(confirmed), r.Cluster, "owner:" + r.UID, r.kind.Group, r.kind.Kind, namespace, r.first.Add(-time.Second).UnixMicro(), r.last.UnixMicro()})
 			r.proof, confirmed = p, append(confirmed, r)
@@ -131,6 +133,49 @@ func (j *judge) confirmRunaways(runs []*run) {
 			})
 		})
 	}
+	j.findDuplicates(confirmed)
+	for _, r := range confirmed {
+		// An install makes many different things, and is soon over.
+		if !r.proof.(*runaway).duplicates && r.looped < sustained {
+			r.proof = nil
+		}
+	}
+}
+
+// findDuplicates compares the first and last known child of each run, as they were created.
+func (j *judge) findDuplicates(runs []*run) {
+	var children []record.Key
+	for _, r := range runs {
+		if all := r.proof.(*runaway).children; len(all) > 1 {
+			children = append(children, all[0], all[len(all)-1])
+		}
+	}
+	j.Try(func() error { return j.World.Read(j.Ctx, children) })
+	var lives []*lifecycle.Life
+	for _, child := range children {
+		if life := j.life(child); life != nil {
+			lives = append(lives, life)
+		}
+	}
+	templates := map[record.Key]string{}
+	for _, object := range j.Objects(lives, record.MinTime) {
+		if object.Text("metadata.generateName") == "" {
+			continue
+		}
+		parts := []string{object.Get("metadata.[generateName,labels]").Raw}
+		for field, value := range object.Get("@this").ForEach {
+			if field.Str != "metadata" && field.Str != "status" {
+				parts = append(parts, field.Str, timeless(value))
+			}
+		}
+		templates[object.Life.Key] = record.Digest(parts...)
+	}
+	for _, r := range runs {
+		if p := r.proof.(*runaway); len(p.children) > 1 {
+			first := templates[p.children[0]]
+			p.duplicates = first != "" && first == templates[p.children[len(p.children)-1]]
+		}
+	}
 }
 
 func (p *runaway) tell(t *telling) {
@@ -138,15 +183,18 @@ func (p *runaway) tell(t *telling) {
 	t.Cause, t.Related = RunawayCreation, append(t.Related, p.children...)
 	t.Summary = fmt.Sprintf("%s %s getting children under new names: %s created %s for it in %s, %s, from %s. In that time %d were deleted.", s.Ref, t.tense("keeps", "kept"), writer,
 		phrase.Count(s.writes, t.kind.Kind), phrase.Duration(s.looped), perSecond(s.rate()), phrase.Time(s.first), s.removed)
-	switch {
-	case p.asksAt != "":
+	if p.asksAt != "" {
 		t.Summary += fmt.Sprintf(" Its %s is %d.", p.asksAt, p.asks)
+	}
+	switch {
+	case p.duplicates && !p.unwatched:
+		t.Summary += " The two that were compared differ only in their generated names."
 	case p.unwatched:
 		t.Confidence = finding.Inferred
 		t.Unknowns = append(t.Unknowns, "Whether it is meant to have so many: the owner itself is not recorded.")
 	default:
 		t.Confidence = finding.Inferred
-		t.Unknowns = append(t.Unknowns, "Whether it is meant to have so many: its spec gives no count. If so, add it to a catalogue's fanOuts.")
+		t.Unknowns = append(t.Unknowns, "Whether it is meant to have so many. If it is, add it to a catalogue's fanOuts.")
 	}
 	step := fmt.Sprintf("Find out why %s does not accept what it has created, and stop that before deleting any", addressee(s.Actors[0]))
 	if len(p.children) > 0 {

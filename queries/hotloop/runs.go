@@ -71,7 +71,7 @@ func (r *run) couldLoop() bool {
 	case busy, spread:
 		return r.looped >= sustained
 	case creating:
-		return r.looped >= sustained && r.writes-r.removed >= runawayChildren
+		return r.writes-r.removed >= runawayChildren
 	}
 	return true
 }

@@ -67,7 +67,7 @@ func (e *examination) summary(s silence) string {
 	if s.witnesses > 0 {
 		text += fmt.Sprintf(", while other writes from %s kept arriving", e.writer.Cluster)
 	}
-	text += fmt.Sprintf(". Before that it wrote each about every %s.", e.usualPeriod())
+	text += fmt.Sprintf(". Until then it did so about every %s.", e.usualPeriod())
 	switch s.ending {
 	case resumed:
 		text += " Then the writes resumed."
