@@ -3,7 +3,6 @@ package catalogue
 import (
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,8 +52,7 @@ func (l *List) UnmarshalYAML(node *yaml.Node) error {
 // Matches reports whether text fits one of the texts, in which * stands for any text.
 func (l List) Matches(text string) bool {
 	return slices.ContainsFunc(l, func(pattern string) bool {
-		matched, _ := path.Match(pattern, text)
-		return matched
+		return pattern == text || strings.Contains(pattern, "*") && regexp.MustCompile(Glob(pattern)).MatchString(text)
 	})
 }
 

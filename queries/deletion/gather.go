@@ -26,11 +26,19 @@ func (j *Judge) Gather(names ...record.Key) {
 			added, err = j.World.AddSubjects(j.Ctx, names)
 			return err
 		})
-		names = j.tiedTo(added)
+		var lives []*lifecycle.Life
+		var leads []inquiry.Lead
 		for _, name := range added {
 			for _, life := range j.World.Lives(name) {
-				names = append(append(names, j.tie(life)...), j.gatherSiblings(life)...)
+				if life.Deletes() && !life.WentAtOnce() {
+					lives, leads = append(lives, life), append(leads, j.leadsOf(life)...)
+				}
 			}
+		}
+		j.Prefetch(leads)
+		names = append(j.tiedTo(added), j.gatherSiblings(lives)...)
+		for _, lead := range leads {
+			names = append(names, j.tie(lead)...)
 		}
 	}
 }
@@ -47,10 +55,9 @@ func (j *Judge) tiedTo(names []record.Key) (tied []record.Key) {
 	return tied
 }
 
-// tie follows the relations that bear on a deletion, and returns the names that they lead to.
-// Most deletions are over too soon to have waited for anything, and cost no lookup.
-func (j *Judge) tie(l *lifecycle.Life) (names []record.Key) {
-	if !l.Deletes() || l.Terminating().Duration() < briefest {
+// leadsOf returns the relations that bear on a deletion. Most are over too soon to have waited for anything, and cost no lookup.
+func (j *Judge) leadsOf(l *lifecycle.Life) (leads []inquiry.Lead) {
+	if l.Terminating().Duration() < briefest {
 		return nil
 	}
 	var awaited []string
@@ -59,21 +66,26 @@ func (j *Judge) tie(l *lifecycle.Life) (names []record.Key) {
 			awaited = append(awaited, j.Catalogue.Finalizer(finalizer, l.GroupKind()).WaitsFor...)
 		}
 	}
-	q, span := j.inquiryOf(l), spanOf(l)
 	for _, relation := range j.Catalogue.RelationsFrom(l.GroupKind()) {
-		if !relation.Owns && !slices.Contains(awaited, relation.Name) {
+		if relation.Owns || slices.Contains(awaited, relation.Name) {
+			leads = append(leads, inquiry.Lead{Relation: relation, From: l, At: l.Requested.Latest})
+		}
+	}
+	return leads
+}
+
+// tie follows a lead, and returns the names at its end.
+func (j *Judge) tie(lead inquiry.Lead) (names []record.Key) {
+	q, span := j.inquiryOf(lead.From), spanOf(lead.From)
+	var ties []lifecycle.Tie
+	for _, other := range q.Follow(lead.Relation, lead.From, lead.At) {
+		if other.Born.Earliest.After(span.Until) || other.Gone != nil && other.Gone.Latest.Before(span.Since) {
 			continue
 		}
-		var ties []lifecycle.Tie
-		for _, other := range q.Follow(relation, l, l.Requested.Latest) {
-			if other.Born.Earliest.After(span.Until) || other.Gone != nil && other.Gone.Latest.Before(span.Since) {
-				continue
-			}
-			ties, names = append(ties, lifecycle.Tie{From: l, To: other, Relation: relation.Name, Owns: relation.Owns}), append(names, other.Key)
-			q.Note(inquiry.Target{Cluster: other.Cluster, Kind: other.GroupKind(), Namespace: other.Namespace, Name: other.Name})
-		}
-		j.World.AddTies(ties)
+		ties, names = append(ties, lifecycle.Tie{From: lead.From, To: other, Relation: lead.Name, Owns: lead.Owns}), append(names, other.Key)
+		q.Note(inquiry.Target{Cluster: other.Cluster, Kind: other.GroupKind(), Namespace: other.Namespace, Name: other.Name})
 	}
+	j.World.AddTies(ties)
 	return names
 }
 

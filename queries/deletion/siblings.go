@@ -2,14 +2,17 @@ package deletion
 
 import (
 	"cmp"
+	_ "embed"
+	"maps"
 	"slices"
-	"time"
 
-	"github.com/fleetline/fleetline/queries/coverage"
-	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
 )
+
+//go:embed siblings.sql
+var siblingsSQL string
 
 // brood stands for the objects of one kind and namespace that were asked to go in one minute.
 type brood struct {
@@ -18,27 +21,24 @@ type brood struct {
 }
 
 func broodOf(l *lifecycle.Life, minutesLater int64) brood {
-	return brood{l.Cluster, l.GroupKind(), l.Namespace, l.Requested.Latest.Unix()/60 + minutesLater}
+	return brood{l.Cluster, l.GroupKind(), l.Namespace, l.Terminating().Since.Unix()/60 + minutesLater}
 }
 
-// gatherSiblings returns the names that may have stalled together with a slow deletion, unless they have been gathered.
-func (j *Judge) gatherSiblings(l *lifecycle.Life) (names []record.Key) {
-	if !l.Deletes() || l.Terminating().Duration() <= j.StallAfter {
-		return nil
+// gatherSiblings notes the slow deletions among some, and returns the stored stalls that they may be one with.
+func (j *Judge) gatherSiblings(lives []*lifecycle.Life) (names []record.Key) {
+	broods := map[brood]bool{}
+	for _, l := range lives {
+		if l.Terminating().Duration() > j.StallAfter {
+			j.siblings[broodOf(l, 0)] = append(j.siblings[broodOf(l, 0)], l)
+		}
+		broods[broodOf(l, -1)], broods[broodOf(l, 0)], broods[broodOf(l, 1)] = true, true, true
 	}
-	for minutes := int64(-1); minutes <= 1; minutes++ {
-		b := broodOf(l, minutes)
-		if _, gathered := j.siblings[b]; gathered {
-			continue
-		}
-		// A deletionTimestamp is truncated.
-		within := coverage.Interval{Since: time.Unix(b.minute*60-2, 0), Until: time.Unix(b.minute*60+60, 0)}
-		j.siblings[b] = nil
-		for _, other := range j.Select(inquiry.Selector{Cluster: b.cluster, Kind: b.kind, Namespace: b.namespace, Leaving: true, LeftWithin: within}) {
-			if other.Deletes() && other.Terminating().Duration() > j.StallAfter && broodOf(other, 0) == b {
-				j.siblings[b], names = append(j.siblings[b], other), append(names, other.Key)
-			}
-		}
+	for _, tuples := range store.Tuples(slices.Collect(maps.Keys(broods)), func(b brood) []any { return []any{b.cluster, b.kind, b.namespace, b.minute} }) {
+		j.Try(func() error {
+			some, err := store.Select(j.Ctx, j.DB, siblingsSQL, store.Params{"broods": tuples}, store.KeyColumns)
+			names = append(names, some...)
+			return err
+		})
 	}
 	return names
 }

@@ -16,7 +16,11 @@ var klusterletsSQL string
 
 // ManagedClusters returns the lives of a hub's ManagedCluster with a name.
 func (q *Inquiry) ManagedClusters(hub, name string) []*lifecycle.Life {
-	return q.Lives(record.Key{Cluster: hub, Ref: record.Ref{Group: "cluster.open-cluster-management.io", Kind: "ManagedCluster", Name: name}})
+	return q.Lives(managedCluster(hub, name))
+}
+
+func managedCluster(hub, name string) record.Key {
+	return record.Key{Cluster: hub, Ref: record.Ref{Group: "cluster.open-cluster-management.io", Kind: "ManagedCluster", Name: name}}
 }
 
 // Managed returns the recorded cluster that a hub's ManagedCluster stands for, which may be the hub itself.

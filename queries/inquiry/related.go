@@ -65,20 +65,12 @@ func (q *Inquiry) Follow(r catalogue.Relation, from *lifecycle.Life, at time.Tim
 	if ok && managed != "" {
 		cluster, ok = q.Managed(from.Cluster, managed)
 	}
-	fill := func(template catalogue.Template) string {
-		text, filled := q.Fill(template, from, at)
-		ok = ok && filled
-		return text
-	}
-	selector, labels, where := Selector{Cluster: cluster, Namespace: fill(r.Namespace), Name: fill(r.Named)}, map[string]string{}, map[string]string{}
-	for _, key := range slices.Sorted(maps.Keys(r.Labels)) {
-		labels[key] = fill(r.Labels[key])
-		selector.Label, selector.Value = key, labels[key]
-	}
-	for path, template := range r.Where {
-		where[path] = fill(template)
-	}
 	if !ok {
+		return nil
+	}
+	selector, labels, ok := q.selector(r, cluster, from, at)
+	where, filled := q.fillAll(r.Where, from, at)
+	if !ok || !filled {
 		return nil
 	}
 	var lives []*lifecycle.Life
@@ -90,6 +82,27 @@ func (q *Inquiry) Follow(r catalogue.Relation, from *lifecycle.Life, at time.Tim
 	}
 	lives = slices.DeleteFunc(lives, func(l *lifecycle.Life) bool { return l == from || !hasLabels(l, labels) })
 	return q.having(lives, where, at)
+}
+
+// selector lacks the kind, and has only one of the labels.
+func (q *Inquiry) selector(r catalogue.Relation, cluster string, from *lifecycle.Life, at time.Time) (s Selector, labels map[string]string, ok bool) {
+	fields, named := q.fillAll(map[string]catalogue.Template{"namespace": r.Namespace, "name": r.Named}, from, at)
+	s = Selector{Cluster: cluster, Namespace: fields["namespace"], Name: fields["name"]}
+	if labels, ok = q.fillAll(r.Labels, from, at); len(labels) > 0 {
+		s.Label = slices.Min(slices.Collect(maps.Keys(labels)))
+		s.Value = labels[s.Label]
+	}
+	return s, labels, ok && named
+}
+
+func (q *Inquiry) fillAll(templates map[string]catalogue.Template, from *lifecycle.Life, at time.Time) (texts map[string]string, ok bool) {
+	texts = map[string]string{}
+	for key, template := range templates {
+		if texts[key], ok = q.Fill(template, from, at); !ok {
+			return nil, false
+		}
+	}
+	return texts, true
 }
 
 func hasLabels(l *lifecycle.Life, labels map[string]string) bool {

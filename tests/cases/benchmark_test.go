@@ -25,7 +25,17 @@ func BenchmarkAnalyse(b *testing.B) {
 			return fmt.Sprintf("1 create Widget/n/w%d finalizer=x/a\n%.3f delete Widget/n/w%[1]d\n", i, 7+float64(i)/1000)
 		}),
 		"a name with 5000 UIDs": repeat(5000, func(i int) string { return fmt.Sprintf("%d create Secret/n/s\n%[1]d.5 delete Secret/n/s\n", i+1) }),
-		"a day-long loop":       "1 create Widget/n/w\n2 set Widget/n/w status.seen=$time times=86400\n",
+		"500 objects whose controller went": "1 create Deployment.apps/n/keeper\n2 delete Deployment.apps/n/keeper\n" +
+			"1 create Widget/n$i/w finalizer=x/a by=keeper copies=500\n3 delete Widget/n$i/w copies=500 apart=1\n",
+		"50 detaches": strings.NewReplacer("CLUSTER", "ManagedCluster.cluster.open-cluster-management.io/c$i copies=50",
+			"WORKS", "ManifestWork.work.open-cluster-management.io/c$i/w$n copies=50 times=9").Replace(`
+1 create CLUSTER finalizer=managedcluster-import-controller.open-cluster-management.io/manifestwork-cleanup
+1 create WORKS finalizer=cluster.open-cluster-management.io/manifest-work-cleanup
+1 create Secret/c$i/c$i-import copies=50
+20 delete CLUSTER
+21 delete WORKS
+`),
+		"a day-long loop": "1 create Widget/n/w\n2 set Widget/n/w status.seen=$time times=86400\n",
 	} {
 		b.Run(name, func(b *testing.B) {
 			batches := map[string]*record.Batch{}

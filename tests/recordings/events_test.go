@@ -30,7 +30,9 @@ func TestEventsAloneExplainTheSlowDetach(t *testing.T) {
 	}
 	var batch record.Batch
 	for i, row := range strings.Split(strings.TrimSpace(string(table)), "\n") {
-		cells := eventRow.FindStringSubmatch(strings.TrimSpace(row))
+		// It was pasted from a web page, with spaces that do not break.
+		cells := eventRow.FindStringSubmatch(strings.Join(strings.Fields(row), " "))
+		require.NotNil(t, cells, row)
 		age, err := time.ParseDuration(cells[2])
 		require.NoError(t, err)
 		at := time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC).Add(-age)
