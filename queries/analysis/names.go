@@ -38,6 +38,13 @@ func (names) Judge(q *inquiry.Inquiry, subjects []record.Key) (map[record.Key]*i
 		recreations.Open(scope)
 		lives := world.Lives(name)
 		for _, life := range lives {
+			if life.Reported {
+				// Coverage may yet show that the Events are about something that was recorded, or was not there.
+				v.Interests[inquiry.Target{Cluster: name.Cluster, Kind: inquiry.NewSpan}] = record.MaxTime
+				if last := life.Mentions[len(life.Mentions)-1].Time; last.After(life.Coverage.Now()) {
+					v.At(last)
+				}
+			}
 			if life.Deletes() {
 				verdict := judge.Explain(life)
 				deletions.Add(scope, life.UID, verdict.Deletion)

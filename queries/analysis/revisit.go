@@ -65,7 +65,10 @@ func (a agenda) addInterested(ctx context.Context, db *store.Store, touches []st
 		case store.TouchHeartbeat:
 			targets = []inquiry.Target{{Cluster: t.Cluster, Kind: inquiry.AnyCoverage}}
 		case store.TouchObject, store.TouchWrites:
-			targets = []inquiry.Target{{Kind: t.GroupKind()}, {Cluster: t.Cluster, Kind: t.GroupKind()}, {Cluster: t.Cluster, Kind: t.GroupKind(), Namespace: t.Namespace}}
+			targets = []inquiry.Target{
+				{Kind: t.GroupKind()}, {Cluster: t.Cluster, Kind: inquiry.AnyWrite},
+				{Cluster: t.Cluster, Kind: t.GroupKind()}, {Cluster: t.Cluster, Kind: t.GroupKind(), Namespace: t.Namespace},
+			}
 		}
 		for _, target := range targets {
 			if since, seen := earliest[target]; !seen || t.Since.Before(since) {

@@ -67,6 +67,7 @@ func TestEventsAreReadForTheirSubjects(t *testing.T) {
 		Combined + "Created RoleBinding.rbac.authorization.k8s.io/a:b.c -n n because it was missing": {{About: role, Means: Created}},
 		`Failed to create RoleBinding.rbac.authorization.k8s.io/a:b.c -n n: "a:b.c" already exists`:  {{About: role, Means: Noted}},
 		`no: failed calling webhook "w.example.com": EOF`:                                            {{About: controller, Means: WebhookFailed, Detail: "w.example.com"}},
+		"Deleted Secret/x":    {{About: record.Ref{Kind: "Secret", Name: "x"}, Means: Deleting, Loose: true}},
 		"Deleted <unknown>/x": nil,
 		"Deleted pod: web-1":  nil,
 	} {

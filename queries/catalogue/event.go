@@ -72,6 +72,8 @@ type Reading struct {
 	About  record.Ref
 	Means  Meaning
 	Detail string
+	// Loose means that the Event itself did not give the object's group.
+	Loose bool
 }
 
 // Read returns all that an Event says, which may be of several objects.
@@ -97,7 +99,7 @@ func (c *Catalogue) Read(event record.Event) []Reading {
 			about.Kind, about.Group, _ = strings.Cut(p.Kind, ".")
 		}
 		if about.Kind != "" && about.Name != "" && !slices.ContainsFunc(readings, func(r Reading) bool { return r.About == about }) {
-			readings = append(readings, Reading{about, p.Means, group("detail")})
+			readings = append(readings, Reading{about, p.Means, group("detail"), group("name") != "" && group("group") == ""})
 		}
 	}
 	return readings

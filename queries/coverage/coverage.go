@@ -3,6 +3,7 @@ package coverage
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fleetline/fleetline/schema/record"
@@ -124,6 +125,23 @@ func (c *Cluster) FirstListAfter(sources []string, groupKind string, lastSeen ti
 		}
 	}
 	return at, false
+}
+
+// GroupFor returns the group in which the cluster has a kind: the expected one, unless it has that kind in just one other.
+func (c *Cluster) GroupFor(kind, expected string) string {
+	if c == nil || len(c.byKind[record.GroupKind(expected, kind)]) > 0 {
+		return expected
+	}
+	var groups []string
+	for groupKind := range c.byKind {
+		if other, group, _ := strings.Cut(groupKind, "."); other == kind {
+			groups = append(groups, group)
+		}
+	}
+	if len(groups) != 1 {
+		return expected
+	}
+	return groups[0]
 }
 
 // Watch reports whether a kind was ever watched, and the reason if the newest span says that it is not.

@@ -28,6 +28,11 @@ func (e *examination) controllerGone(l link) *reason {
 	}
 	if deleted := w.Gone != nil && w.Gone.Latest.Before(l.Until); deleted {
 		r.evidence = []finding.Evidence{went(w)}
+		if pod := e.lastPod(l, w); pod != nil && w.Cluster == l.Cluster {
+			if r.evidence = append(r.evidence, went(pod)); l.Requested.After(*pod.Gone) {
+				r.sentence += fmt.Sprintf(" Its last Pod went %s before %s was asked to go.", phrase.Duration(max(0, l.Requested.Latest.Sub(pod.Gone.Latest))), l)
+			}
+		}
 		if l.current() {
 			where := ""
 			if e.top.IsNamespace() && e.top.Name == w.Namespace {
@@ -79,7 +84,7 @@ func (e *examination) controllerSilent(l link) *reason {
 func (who *holder) silent(l link) *reason {
 	r := &reason{
 		outlook:  "It will not clear until " + who.called() + " works again.",
-		evidence: []finding.Evidence{{Time: who.silence.Start, Confidence: finding.Observed, Object: who.silence.Key(), Text: who.silence.Actors[0] + " falls silent"}},
+		evidence: []finding.Evidence{{Time: who.silence.Start, Confidence: finding.Observed, Object: l.Key, Text: who.silence.Actors[0] + " falls silent"}},
 	}
 	if w := who.workload; w != nil && l.current() {
 		r.steps = []string{onCluster(w, fmt.Sprintf("Save the logs of %s, and then restart it", who.called()),

@@ -56,7 +56,7 @@ func (j *Judge) examine(t *timeline) *examination {
 	if j.examined[t] != nil {
 		return j.examined[t]
 	}
-	e := &examination{Inquiry: j.inquiryOf(t.Life), judge: j, top: t, chain: chainOf(t), holders: map[heldBy]*holder{}, forced: j.forcing(t)}
+	e := &examination{Inquiry: j.inquiryOf(t.Life), judge: j, top: t, chain: chainOf(t), holders: map[heldBy]*holder{}}
 	j.examined[t] = e
 	e.survey()
 	e.verdict = &reason{cause: FinalizerPending}
@@ -66,10 +66,7 @@ func (j *Judge) examine(t *timeline) *examination {
 	if j.stalled(t) {
 		e.findReasons()
 	}
-	for _, l := range e.chain {
-		e.forced = cmp.Or(e.forced, j.forcing(l.timeline))
-	}
-	if e.forced != nil && t.Gone != nil {
+	if e.forced = j.forcingIn(e.chain); e.forced != nil {
 		e.blameTimeout()
 	}
 	return e

@@ -31,6 +31,16 @@ type forcing struct {
 	inferred    bool
 }
 
+// forcingIn returns the first forcing on the chain of a finished deletion, or nil.
+func (j *Judge) forcingIn(chain []link) *forcing {
+	for i := 0; i < len(chain) && chain[0].Gone != nil; i++ {
+		if f := j.forcing(chain[i].timeline); f != nil {
+			return f
+		}
+	}
+	return nil
+}
+
 // forcing returns nil unless a deletion shows that it was forced.
 func (j *Judge) forcing(t *timeline) *forcing {
 	if t.Said(catalogue.Forced) != nil && t.Gone != nil {

@@ -123,7 +123,7 @@ func (j *Judge) Closure(names []record.Key) ([]record.Key, error) {
 				}
 			}
 		}
-		names = slices.DeleteFunc(names, j.World.IsSubject)
+		names = slices.DeleteFunc(append(names, j.background...), j.World.IsSubject)
 		// What was worked out may have lacked what the next round gathers.
 		j.forget()
 	}

@@ -83,7 +83,7 @@ func (e *examination) identify(l link, h hold) *holder {
 }
 
 // candidates returns the workloads that may be the holder. One beside the object rules out those elsewhere.
-func (e *examination) candidates(l link, who *holder) (lives []*lifecycle.Life, names catalogue.List) {
+func (e *examination) candidates(l link, who *holder) (lives []*lifecycle.Life, names catalogue.List, onlyIn string) {
 	names = who.entry.Holder.Workloads
 	if who.guessed = len(names) == 0; who.guessed && !e.Catalogue.Anonymous(who.AddedBy) {
 		names = catalogue.List{who.AddedBy, who.AddedBy + "-controller", who.AddedBy + "-controller-manager"}
@@ -100,10 +100,13 @@ func (e *examination) candidates(l link, who *holder) (lives []*lifecycle.Life, 
 	if slices.ContainsFunc(lives, func(life *lifecycle.Life) bool {
 		return !elsewhere(life) && life.KnownUntil.After(l.Since.Add(-time.Hour))
 	}) {
+		if slices.ContainsFunc(lives, elsewhere) {
+			onlyIn = l.Namespace
+		}
 		// A replacement in another namespace still counts.
 		lives = slices.DeleteFunc(lives, func(life *lifecycle.Life) bool { return elsewhere(life) && life.Born.Latest.Before(e.top.whole.Since) })
 	}
-	return lives, names
+	return lives, names, onlyIn
 }
 
 // isDown reports whether a workload says that none of its Pods is ready.
@@ -113,7 +116,7 @@ func isDown(workload *inquiry.Object) bool {
 }
 
 func (e *examination) findWorkload(l link, who *holder) {
-	lives, names := e.candidates(l, who)
+	lives, names, onlyIn := e.candidates(l, who)
 	if len(lives) == 0 {
 		who.standing = "its workload is not known"
 		if len(names) > 0 && e.Coverage(who.cluster).Listed(workloadKinds[0], l.Until) {
@@ -138,9 +141,23 @@ func (e *examination) findWorkload(l link, who *holder) {
 	if i := slices.IndexFunc(lives, func(life *lifecycle.Life) bool { return life.ExistedAt(at) }); i >= 0 {
 		who.workload = lives[i]
 	}
+	var active *sign
+	if explains && who.workload != nil {
+		surely := coverage.Interval{Since: absent.Since.Add(podLag), Until: absent.Until}
+		if absent.Until.Before(l.Until) {
+			surely.Until = absent.Until.Add(-podLag)
+		}
+		if coverage.Total(up) < time.Second {
+			surely.Since = absent.Since
+		}
+		active = e.signOfLife(who, onlyIn, surely)
+	}
 	switch w := who.workload; {
 	case w == nil:
 		who.standing = "its workload is not known"
+	case active != nil:
+		who.workload, who.standing = nil, fmt.Sprintf("it was at work at %s, so it %s not run as %s, which had no ready Pod", phrase.Time(active.at), l.tense("does", "did"), e.top.name(w))
+		e.Grounds = append(e.Grounds, w.Key)
 	case explains && !w.ExistedAt(at):
 		who.state, who.absent, who.standing = finding.Gone, absent, fmt.Sprintf("%s went %s", e.top.name(w), e.when(w.Cluster, *w.Gone))
 	case w.Gone == nil && l.Until.Sub(w.KnownUntil) > trail:
@@ -175,7 +192,7 @@ func (e *examination) findSilence(l link, who *holder) {
 				standing = who.standing + ", but " + standing
 			}
 			who.state, who.silence, who.standing = finding.Silent, &silence, standing
-			e.Grounds = append(append(e.Grounds, silence.Key()), silence.Related...)
+			e.judge.background = append(append(e.judge.background, silence.Key()), silence.Related...)
 			return
 		}
 	}

@@ -7,13 +7,17 @@ import (
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/queries/lifecycle"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 // Judge explains the deletions that it has gathered. A stall is one that takes StallAfter beyond any grace period.
 type Judge struct {
 	*inquiry.Inquiry
-	inquiries  map[*lifecycle.Life]*inquiry.Inquiry
-	silences   map[string][]finding.Finding
+	inquiries map[*lifecycle.Life]*inquiry.Inquiry
+	silences  map[string][]finding.Finding
+	signs     map[search][]sign
+	// background holds objects that stalls rest on, and that are no part of them.
+	background []record.Key
 	batches    map[*timeline][]*timeline
 	examined   map[*timeline]*examination
 	siblings   map[brood][]*lifecycle.Life
@@ -24,6 +28,7 @@ type Judge struct {
 // NewJudge returns a judge that has gathered nothing yet.
 func NewJudge(q *inquiry.Inquiry) *Judge {
 	j := &Judge{Inquiry: q, inquiries: map[*lifecycle.Life]*inquiry.Inquiry{}, siblings: map[brood][]*lifecycle.Life{}, silences: map[string][]finding.Finding{}}
+	j.signs = map[search][]sign{}
 	j.forget()
 	return j
 }
@@ -55,7 +60,7 @@ func (j *Judge) Explain(l *lifecycle.Life) Verdict {
 			verdict.Finding = new(j.stall(t, batch[1:]))
 		}
 	}
-	verdict.Deletion.Forced = j.forcing(t) != nil
+	verdict.Deletion.Forced = j.forcingIn(chainOf(t)) != nil
 	if q := j.inquiries[l]; q != nil {
 		verdict.Interests = q.Interests(spanOf(l))
 	}

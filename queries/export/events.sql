@@ -7,7 +7,9 @@ WHERE ({cluster:String} = '' OR cluster = {cluster:String})
         FROM (SELECT arrayJoin({names:Array(Tuple(String, String, String, String, String))}) AS n)
     ) OR (cluster, uid) IN (
         SELECT cluster, uid FROM mentions
-        WHERE (cluster, kind, namespace, name, api_group) IN {names:Array(Tuple(String, String, String, String, String))}
+        WHERE (cluster, kind, namespace, name) IN (
+            SELECT m.1, m.2, m.3, m.4 FROM (SELECT arrayJoin({names:Array(Tuple(String, String, String, String, String))}) AS m)
+        )
     ))
     AND (cluster > ({after:Array(String)} AS k)[1] OR cluster = k[1] AND (regarding_kind > k[2] OR regarding_kind = k[2]
         AND (regarding_namespace > k[3] OR regarding_namespace = k[3] AND (regarding_name > k[4] OR regarding_name = k[4]

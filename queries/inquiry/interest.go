@@ -9,7 +9,7 @@ import (
 // Target is a part of the records. An empty cluster or namespace stands for any.
 type Target struct {
 	Cluster string `json:"cluster"`
-	// Kind is spelt as GroupKind does, or is NewSpan or AnyCoverage.
+	// Kind is spelt as GroupKind does, or is one of the constants below.
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
 	// With a Name, the subject is judged whenever that object is, and not for its records.
@@ -20,6 +20,7 @@ type Target struct {
 const (
 	NewSpan     = "span"
 	AnyCoverage = "coverage"
+	AnyWrite    = "write"
 )
 
 // Interests says, for each target, up to when new records of it bear on a subject.

@@ -77,6 +77,9 @@ func (l Loader) surround(ctx context.Context, names []record.Key) ([]record.Key,
 	var above, involved []record.Key
 	var hints, links [][]any
 	for _, name := range names {
+		if meant, differs := l.aliases[name]; differs {
+			involved = append(involved, meant)
+		}
 		for i, life := range l.names[name] {
 			lives, above = append(lives, life), append(above, l.parentNames(life)...)
 			if i > 0 {
@@ -161,7 +164,9 @@ func (l Loader) Read(ctx context.Context, keys []record.Key) error {
 		}
 	}
 	for name, byUID := range sightings {
-		l.add(name, byUID, mentions[name])
+		ungrouped := name
+		ungrouped.Group = ""
+		l.add(name, byUID, l.meant(name, mentions[ungrouped]))
 	}
 	return nil
 }

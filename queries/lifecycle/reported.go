@@ -25,6 +25,22 @@ func (l *Life) Said(means catalogue.Meaning) *mention.Mention {
 	return nil
 }
 
+// meant keeps the mentions of a name's own group. An Event that gives no group is about the kind that its cluster has.
+func (w *World) meant(name record.Key, mentions []mention.Mention) (kept []mention.Mention) {
+	for _, m := range mentions {
+		meant := name
+		if meant.Group = m.Group; m.Loose {
+			meant.Group = w.fleet[name.Cluster].GroupFor(name.Kind, m.Group)
+		}
+		if meant == name {
+			kept = append(kept, m)
+		} else if m.Group == name.Group {
+			w.aliases[name] = meant
+		}
+	}
+	return kept
+}
+
 // withMentions gives each mention to the life that it falls in. Where no object was recorded, the mentions make lives of their own.
 func (w *World) withMentions(name record.Key, lives []*Life, mentions []mention.Mention) []*Life {
 	if len(lives) == 0 {

@@ -23,6 +23,8 @@ type World struct {
 	// namesakes holds the lives by cluster and bare name, and members by what they hang on.
 	namesakes map[inCluster][]*Life
 	members   map[inCluster][]*Life
+	// aliases leads from a name that Events seem to give to the one that they mean.
+	aliases map[record.Key]record.Key
 	// crdNames gives the name of the CRD that would define each kind.
 	crdNames map[string]string
 	// ties holds what the catalogue's relations give, from either end.
@@ -34,7 +36,7 @@ type inCluster struct{ cluster, text string }
 func newWorld(known *catalogue.Catalogue) *World {
 	return &World{
 		Catalogue: known, subjects: map[record.Key]bool{}, above: map[record.Key]bool{}, tiesFrom: map[*Life][]Tie{}, tiesTo: map[*Life][]Tie{},
-		fleet: coverage.Fleet{}, names: map[record.Key][]*Life{},
+		aliases: map[record.Key]record.Key{}, fleet: coverage.Fleet{}, names: map[record.Key][]*Life{},
 		namesakes: map[inCluster][]*Life{}, members: map[inCluster][]*Life{}, crdNames: map[string]string{},
 	}
 }

@@ -26,9 +26,12 @@ type Mention struct {
 	Detail string
 	// Reporter is the controller, as its workload is named if the Event hangs on that.
 	Reporter, Message string
+	// Group is the object's. With Loose it is only what the catalogue expects.
+	Group string
+	Loose bool
 }
 
-const columns = "cluster, api_group, kind, namespace, name, uid, catalogue, time, means, detail, reporter, message"
+const columns = "cluster, api_group, kind, namespace, name, uid, catalogue, time, loose, means, detail, reporter, message"
 
 // Index reads the Events that some touches announce, and returns a touch for each name that they mention.
 func Index(ctx context.Context, db *store.Store, known *catalogue.Catalogue, touches []store.Touch) ([]store.Touch, error) {
@@ -51,7 +54,7 @@ func Index(ctx context.Context, db *store.Store, known *catalogue.Catalogue, tou
 				}
 				// Of a repeated Event, only the first and the latest occurrence are dated.
 				for _, at := range []time.Time{e.First, e.Last} {
-					rows = append(rows, []any{cluster, about.Group, about.Kind, about.Namespace, about.Name, e.UID, known.Version(), at, string(reading.Means), reading.Detail, reporter, e.Message})
+					rows = append(rows, []any{cluster, about.Group, about.Kind, about.Namespace, about.Name, e.UID, known.Version(), at, reading.Loose, string(reading.Means), reading.Detail, reporter, e.Message})
 				}
 				mentioned = append(mentioned, store.Touch{Topic: store.TouchObject, Key: record.Key{Cluster: cluster, Ref: about}, Since: e.First, Until: e.Last})
 			}
@@ -67,7 +70,7 @@ func Index(ctx context.Context, db *store.Store, known *catalogue.Catalogue, tou
 	return mentioned, nil
 }
 
-// Of returns the mentions of some names, in time order.
+// Of returns in time order the mentions of some names in any group. The keys have no group.
 func Of(ctx context.Context, db *store.Store, known *catalogue.Catalogue, names []record.Key) (map[record.Key][]Mention, error) {
 	mentions := map[record.Key][]Mention{}
 	for params := range store.Names(names) {
@@ -75,7 +78,8 @@ func Of(ctx context.Context, db *store.Store, known *catalogue.Catalogue, names 
 		err := db.Each(ctx, store.Query{SQL: mentionsSQL, Params: params}, func(row store.Row) error {
 			var name record.Key
 			var m Mention
-			err := row.Scan(append(store.KeyColumns(&name), &m.Time, (*string)(&m.Means), &m.Detail, &m.Reporter, &m.Message)...)
+			err := row.Scan(append(store.KeyColumns(&name), &m.Time, &m.Loose, (*string)(&m.Means), &m.Detail, &m.Reporter, &m.Message)...)
+			m.Group, name.Group = name.Group, ""
 			mentions[name] = append(mentions[name], m)
 			return err
 		})

@@ -1,5 +1,5 @@
-SELECT DISTINCT cluster, api_group, kind, namespace, name, '' AS any_uid, time, means, detail, reporter, message
+SELECT DISTINCT cluster, api_group, kind, namespace, name, '' AS any_uid, time, loose, means, detail, reporter, message
 FROM mentions
-WHERE (cluster, kind, namespace, name, api_group) IN {names:Array(Tuple(String, String, String, String, String))}
+WHERE (cluster, kind, namespace, name) IN (SELECT n.1, n.2, n.3, n.4 FROM (SELECT arrayJoin({names:Array(Tuple(String, String, String, String, String))}) AS n))
     AND catalogue = {catalogue:String}
 ORDER BY time, means, detail, reporter, message

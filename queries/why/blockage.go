@@ -10,7 +10,7 @@ import (
 )
 
 // blockage says what holds a deletion, who must act, and what waiting brings. A healthy one that is over needs none of it.
-func (s *screen) blockage(b *finding.Blockage, d *deletion.Deletion) {
+func (s *screen) blockage(b *finding.Blockage, d *deletion.Deletion, verdict string) {
 	if b == nil || d.End != nil && !d.Stalled && !d.Forced {
 		return
 	}
@@ -23,7 +23,15 @@ func (s *screen) blockage(b *finding.Blockage, d *deletion.Deletion) {
 	if d.End != nil {
 		mustAct, outlook = "Holder", "Ended"
 	}
-	s.list(mustAct, b.MustAct, mostHolders)
+	var holders []string
+	for _, text := range b.MustAct {
+		// The verdict may have said how they are.
+		if who, standing, _ := strings.Cut(text, ": "); standing != "" && strings.Contains(verdict, standing) {
+			text = who
+		}
+		holders = append(holders, text)
+	}
+	s.list(mustAct, holders, mostHolders)
 	if b.Outlook != "" {
 		s.list(outlook, []string{b.Outlook}, 1)
 	}

@@ -1,7 +1,8 @@
 -- The Events that hang on a name, and those whose message is about it.
 WITH mentioned AS (
     SELECT uid, time FROM mentions
-    WHERE (cluster, kind, namespace, name, api_group, catalogue) = ({cluster:String}, {kind:String}, {namespace:String}, {name:String}, {group:String}, {catalogue:String})
+    WHERE (cluster, kind, namespace, name, catalogue) = ({cluster:String}, {kind:String}, {namespace:String}, {name:String}, {catalogue:String})
+        AND (loose OR api_group = {group:String})
 )
 SELECT namespace, name, uid, resource_version, regarding_group, regarding_kind, regarding_namespace, regarding_name, regarding_uid,
     type, reason, message, reporter, count, first_time, last_time

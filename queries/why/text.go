@@ -79,7 +79,7 @@ func (s Story) Text(width int) string {
 		if s.Stall == nil || len(s.Stall.Blockers) < 2 {
 			out.holds(s.Deletion)
 		}
-		out.blockage(s.Stall, s.Deletion)
+		out.blockage(s.Stall, s.Deletion, s.Verdict)
 	} else {
 		out.timeline(s.Timeline)
 	}

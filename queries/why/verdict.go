@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/coverage"
@@ -57,14 +58,23 @@ func (t *teller) tell() {
 	}
 }
 
-// own returns the latest finding of a type that is about the object itself. A race's related objects are only its causes.
+// own returns the latest finding of a type that is about the object itself.
 func (t *teller) own(findingType string) *finding.Finding {
 	for i, f := range t.Findings {
-		if f.Type == findingType && (f.Key() == t.Subject || f.Type != finding.Race && slices.Contains(f.Related, t.Subject)) {
+		if f.Type == findingType && (f.Key() == t.Subject || slices.Contains(f.Related, t.Subject) && t.partOf(f)) {
 			return &t.Findings[i]
 		}
 	}
 	return nil
+}
+
+// partOf tells an object that a finding is about from one that it only rests on.
+func (t *teller) partOf(f finding.Finding) bool {
+	if f.Type == finding.Drift || f.Type == finding.Prune {
+		return !lifecycle.IsManagedCluster(t.Subject.Ref) && (strings.Contains(f.Summary, t.life.String()) || f.Type == finding.Prune && t.life.Gone != nil ||
+			slices.ContainsFunc(f.Evidence, func(e finding.Evidence) bool { return e.Object == t.Subject }))
+	}
+	return f.Type != finding.Race
 }
 
 func stillOpen(f *finding.Finding) *finding.Finding {

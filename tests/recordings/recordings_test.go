@@ -79,8 +79,8 @@ func summaries(findings []finding.Finding) (texts []string) {
 func checkAnswers(t *testing.T) {
 	assert.Equal(t, []string{
 		"hotloop,timestamp-only,observed,looping,registration-controller",
-		"stall,waiting-on-dependents,observed,installer,agent-controller",
-		"stall,waiting-on-dependents,inferred,edge-1,import-controller",
+		"stall,controller-gone,inferred,installer,agent-controller",
+		"stall,forced-after-timeout,inferred,edge-1,import-controller",
 		"race,recreated-during-teardown,observed,bootstrap,import-controller",
 		"race,leaked-after-owner,inferred,edge-1-bootstrap,import-controller",
 	}, rows(t, "SELECT type, cause, confidence, name, arrayStringConcat(actors) FROM findings ORDER BY start"))
@@ -111,12 +111,12 @@ func checkAnswers(t *testing.T) {
 	assert.Empty(t, loop.Related)
 
 	for name, text := range map[string]string{
-		"widget/w1": "DELETED in 17s", "ns/installer": "STALLED, gone after 2m3.6s", "ManagedCluster.example.com/EDGE-1": "STALLED, gone after 5m1s",
+		"widget/w1": "DELETED in 17s", "ns/installer": "STALLED, gone after 2m3.6s", "ManagedCluster.example.com/EDGE-1": "FORCED after 5m1s",
 		"installation/progressing": "NO FINDING", "installation/no-op": "NO FINDING", "cm/settings": "RECREATED, no race", "rolebinding/registration": "DELETED at once",
 	} {
 		screen := binary.Output(t, "why", name)
 		assert.True(t, strings.HasPrefix(screen, text), screen)
-		assert.LessOrEqual(t, strings.Count(screen, "\n"), 24, screen)
+		assert.LessOrEqual(t, strings.Count(screen, "\n"), 26, screen)
 	}
 }
 

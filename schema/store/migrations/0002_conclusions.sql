@@ -89,6 +89,7 @@ CREATE TABLE IF NOT EXISTS mentions (
     uid String CODEC(ZSTD(1)),
     catalogue LowCardinality(String),
     time DateTime64(6, 'UTC'),
+    loose Bool,
     means LowCardinality(String),
     detail String CODEC(ZSTD(1)),
     reporter LowCardinality(String),

@@ -1,0 +1,14 @@
+-- The latest write or report by some names within a range.
+SELECT cluster, api_group, kind, namespace, name, uid, time
+FROM (
+    SELECT cluster, api_group, kind, namespace, name, uid, time FROM change_records
+    WHERE actor IN {names:Array(String)} AND precision != 'interval'
+        AND week BETWEEN toMonday(fromUnixTimestamp64Micro({since:Int64}, 'UTC')) AND toMonday(fromUnixTimestamp64Micro({until:Int64}, 'UTC'))
+    UNION ALL
+    SELECT cluster, api_group, kind, namespace, name, '', time FROM mentions
+    WHERE reporter IN {names:Array(String)}
+)
+WHERE cluster = {cluster:String} AND ({namespace:String} = '' OR namespace = {namespace:String})
+    AND toUnixTimestamp64Micro(time) BETWEEN {since:Int64} AND {until:Int64}
+ORDER BY time DESC, kind, namespace, name
+LIMIT 1
