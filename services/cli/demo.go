@@ -76,22 +76,33 @@ func invitation(findings []finding.Finding, data, url string) string {
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "\nOpen %s, or try these in another terminal. Ctrl-C stops the server; they work without it too.\n\n", url)
-	suggest := func(line string) {
-		fmt.Fprintf(&text, "  %s%s %s\n", phrase.Command(program), strings.TrimPrefix(line, "fleetline"), phrase.Command("--data", data))
+	suggest := func(what, line string) {
+		fmt.Fprintf(&text, "  # %s\n  %s%s %s\n", what, phrase.Command(program), strings.TrimPrefix(line, "fleetline"), phrase.Command("--data", data))
 	}
-	shown := map[string]bool{}
-	for _, f := range findings {
-		if !shown[f.Type] {
-			shown[f.Type] = true
-			suggest(phrase.Fleetline("why", f.Key()))
+	for _, stop := range tour {
+		if f, found := longest(findings, stop.cause); found {
+			suggest(stop.question, phrase.Fleetline("why", f.Key()))
 		}
 	}
-	for _, f := range findings {
-		if f.Type == finding.Stall {
-			suggest(phrase.Fleetline("history", f.Key()))
-			break
-		}
-	}
-	suggest(phrase.Command("fleetline", "sql", "SELECT cluster, kind, name, duration_seconds FROM deletions ORDER BY duration_seconds DESC LIMIT 5"))
+	suggest("Which deletions took longest?",
+		phrase.Command("fleetline", "sql", "SELECT cluster, kind, name, duration_seconds FROM deletions ORDER BY duration_seconds DESC LIMIT 5"))
 	return text.String() + "\n"
+}
+
+// tour has the question that each cause answers. The objects come from the findings.
+var tour = []struct{ cause, question string }{
+	{"forced-after-timeout", "Why did this take minutes to delete?"},
+	{"controller-gone", "Why does this never go?"},
+	{"timestamp-only", "Who keeps rewriting this?"},
+	{"dependency-removed", "Why did its controller stop?"},
+	{"inventory-dropped", "Did its resources really vanish?"},
+}
+
+func longest(findings []finding.Finding, cause string) (best finding.Finding, found bool) {
+	for _, f := range findings {
+		if f.Cause == cause && (!found || f.DurationSeconds > best.DurationSeconds) {
+			best, found = f, true
+		}
+	}
+	return best, found
 }

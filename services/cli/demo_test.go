@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -23,7 +24,8 @@ func TestTheDemosCommandsWorkAsPrinted(t *testing.T) {
 
 	require.Equal(t, shown, findings(t, "--server", binary.Start(t, "demo").URL), "a second run doubles nothing")
 	commands := regexp.MustCompile(`(?m)^  (.+ --data .+)$`).FindAllStringSubmatch(printed, -1)
-	require.Greater(t, len(commands), 2)
+	require.Equal(t, 5, strings.Count(printed, "fleetline why "), "one for each incident")
+	require.Len(t, commands, 6)
 	for _, command := range commands {
 		result := binary.Command{Program: "/bin/sh"}.Run(t, "-c", command[1])
 		require.Zero(t, result.Status, "%s: %s", command[1], result.Stderr)
