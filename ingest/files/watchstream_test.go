@@ -94,7 +94,7 @@ func TestRecordedLoop(t *testing.T) {
 	idleWrites := map[string]int{}
 	for name, changes := range recording(t, "status-hot-loop") {
 		for _, c := range changes {
-			if c.Idle() {
+			if c.Class.Meaningless() && c.Precision != record.Interval {
 				idleWrites[name+" "+c.Actor+" "+strings.Join(c.Paths, ",")]++
 			}
 		}

@@ -154,7 +154,7 @@ func TestAPodKeepsItsFirstGracePeriod(t *testing.T) {
 	assert.Equal(t, []string{"create by user", "update by unknown", "update by unknown", "delete by unknown"}, story(changes))
 	assert.Equal(t, int64(30), changes[1].GraceSeconds)
 	assert.True(t, changes[2].DeletionTimestamp.Before(changes[1].DeletionTimestamp))
-	assert.True(t, changes[2].Milestone() && !changes[2].Idle())
+	assert.True(t, changes[2].Milestone() && !changes[2].Class.Meaningless())
 }
 
 func TestAnEventIsRecordedOnceAndItsExpiryNotAtAll(t *testing.T) {

@@ -1,9 +1,8 @@
 -- The latest write or report by some names within a range.
 SELECT cluster, api_group, kind, namespace, name, uid, time
 FROM (
-    SELECT cluster, api_group, kind, namespace, name, uid, time FROM change_records
-    WHERE actor IN {names:Array(String)} AND precision != 'interval'
-        AND week BETWEEN toMonday(fromUnixTimestamp64Micro({since:Int64}, 'UTC')) AND toMonday(fromUnixTimestamp64Micro({until:Int64}, 'UTC'))
+    SELECT cluster, api_group, kind, namespace, name, uid, time FROM write_log
+    WHERE actor IN {names:Array(String)} AND dated
     UNION ALL
     SELECT cluster, api_group, kind, namespace, name, '', time FROM mentions
     WHERE reporter IN {names:Array(String)}

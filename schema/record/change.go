@@ -136,12 +136,6 @@ func (c *Change) Milestone() bool {
 		c.Deleting() && c.IsNamespace()
 }
 
-// Idle reports whether the change is a meaningless write with a usable time.
-// A backlog of undated writes would look like a burst.
-func (c *Change) Idle() bool {
-	return c.Op == OpUpdate && c.Class.Meaningless() && c.Precision != Interval
-}
-
 // Rank orders sightings of one version: the more precise, then the one that
 // saw the version before, then the earlier.
 func (c *Change) Rank() uint64 {
