@@ -103,19 +103,21 @@ func (e *examination) ending() (ending, text string) {
 			}
 		}
 	}
-	root, ending := e.roots[0], finding.Clean
+	root, ending, how := e.roots[0], finding.Clean, "whoever had to let go was there to do it"
 	for _, who := range e.holdersOf(root) {
 		switch absent := who.state == finding.Gone || who.state == finding.Unreachable; {
 		case absent && !who.absent.Until.Before(root.Until) && who.Released:
 			return finding.ByHand, fmt.Sprintf("By hand, it seems: %s was removed while %s was %s.", who.Name, who.called(), who.state)
-		case who.state == finding.Unknown && !who.entry.Holder.ControlPlane:
+		case who.state == finding.Silent && who.silence.End != nil && who.silence.End.Sub(root.Until) < e.SilentAfter:
+			how = "it went as " + who.called() + " began to write again"
+		case who.state == finding.Silent, who.state == finding.Unknown && !who.entry.Holder.ControlPlane:
 			ending = finding.Unknown
 		}
 	}
 	if ending == finding.Unknown || e.top.Gone.Latest.After(e.top.whole.Until) || root.phase == Termination {
 		return finding.Unknown, ""
 	}
-	return ending, "Cleanly, it seems: whoever had to let go was there to do it."
+	return ending, "Cleanly, it seems: " + how + "."
 }
 
 func (l link) blockerLife() *lifecycle.Life {

@@ -3,7 +3,6 @@ package deletion
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/coverage"
@@ -43,6 +42,7 @@ type examination struct {
 	roots []link
 
 	tree        []branch
+	counted     map[*lifecycle.Life]bool
 	dependents  []record.Key
 	stalledWith []*timeline
 	holders     map[heldBy]*holder
@@ -68,6 +68,7 @@ func (j *Judge) examine(t *timeline) *examination {
 	}
 	if e.forced = j.forcingIn(e.chain); e.forced != nil {
 		e.blameTimeout()
+		e.countDropped()
 	}
 	return e
 }
@@ -111,81 +112,6 @@ func (e *examination) blame(t *timeline, finalizers []string) {
 			links[at].blamed = finalizers
 		}
 	}
-}
-
-// branch is one line of the blocker tree. One that was not waited on for long has no link.
-type branch struct {
-	life *lifecycle.Life
-	link
-	depth, alike int
-	// idle marks an object that had not been asked to go as the step ended.
-	idle bool
-}
-
-// survey walks all that the deletion waited for, the chain first and then the slowest.
-func (e *examination) survey() {
-	seen, alike := map[*lifecycle.Life]bool{e.top.Life: true}, map[string]int{}
-	var walk func(l link, depth int, listed bool)
-	list := func(b branch, likeness string) bool {
-		if at, known := alike[likeness]; known && !e.inChain(b.life) {
-			e.tree[at].alike++
-			return false
-		}
-		alike[likeness], e.tree = len(e.tree), append(e.tree, b)
-		return true
-	}
-	walk = func(l link, depth int, listed bool) {
-		if listed && l.blocker == nil && len(e.roots) < mostRoots {
-			e.roots = append(e.roots, l)
-		}
-		waits, lingering := slices.Clone(l.waits), map[*lifecycle.Life]bool{}
-		slices.SortStableFunc(waits, func(a, b wait) int { return cmp.Compare(b.Duration(), a.Duration()) })
-		if l.blocker != nil {
-			waits = slices.Insert(waits, 0, wait{dependent: l.blocker.Life})
-		} else {
-			for _, life := range l.lingering(l.step) {
-				lingering[life] = true
-			}
-		}
-		for _, w := range waits {
-			life := w.dependent
-			if seen[life] {
-				continue
-			}
-			seen[life], e.dependents = true, append(e.dependents, life.Key)
-			if lingering[life] && listed {
-				list(branch{life: life, depth: depth + 1, idle: life.Requested == nil || life.FirstDeleting() == nil || life.Requested.Earliest.After(l.Until)}, l.UID+life.GroupKind())
-			}
-			if life.Requested == nil || lingering[life] {
-				continue
-			}
-			below, stalled := e.linkOf(life), e.judge.stalled(e.judge.timeline(life))
-			if stalled && !e.inChain(life) {
-				e.stalledWith = append(e.stalledWith, e.judge.timeline(life))
-			}
-			// What has gone no longer holds an open deletion.
-			holds := e.inChain(life) || listed && stalled && (life.Gone == nil || e.top.Gone != nil)
-			likeness := strings.Join(append(namesOf(below.holders()), l.UID, life.GroupKind(), below.phase), " ")
-			walk(below, depth+1, holds && list(branch{life: life, link: below, depth: depth + 1}, likeness))
-		}
-	}
-	e.tree = []branch{{life: e.top.Life, link: e.chain[0]}}
-	walk(e.chain[0], 0, true)
-	if len(e.roots) == 0 {
-		// Its owners form a circle.
-		e.roots = e.chain[len(e.chain)-1:]
-	}
-}
-
-func (e *examination) inChain(life *lifecycle.Life) bool {
-	return slices.ContainsFunc(e.chain, func(l link) bool { return l.Life == life })
-}
-
-func (e *examination) linkOf(life *lifecycle.Life) link {
-	if at := slices.IndexFunc(e.chain, func(l link) bool { return l.Life == life }); at >= 0 {
-		return e.chain[at]
-	}
-	return chainOf(e.judge.timeline(life))[0]
 }
 
 // decisive picks, of the times in which something was wrong, the one that explains a step: the one that

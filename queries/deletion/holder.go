@@ -205,5 +205,18 @@ func (who *holder) writesAs(manager string, known *catalogue.Catalogue) bool {
 	return manager == who.AddedBy && !known.Anonymous(manager)
 }
 
+// actor is the holder's best name as a program. Who added a finalizer is not always who removes it.
+func (who *holder) actor(known *catalogue.Catalogue) string {
+	switch {
+	case who.entry.Holder.ControlPlane:
+		return ""
+	case who.silence != nil:
+		return who.silence.Actors[0]
+	case who.workload != nil && !who.guessed && !who.writesAs(who.AddedBy, known):
+		return who.workload.Name
+	}
+	return who.AddedBy
+}
+
 // called names the holder within a sentence.
 func (who *holder) called() string { return cmp.Or(who.name, "the controller that owns "+who.Name) }

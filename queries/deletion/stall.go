@@ -38,10 +38,8 @@ func (j *Judge) stall(t *timeline, siblings []*timeline) finding.Finding {
 		f.Related, f.Evidence, f.Unknowns = append(f.Related, l.Key), append(f.Evidence, l.evidence()...), append(f.Unknowns, l.gaps()...)
 	}
 	for _, l := range slices.Backward(e.chain) {
-		for _, h := range l.holders() {
-			if !h.entry.Holder.ControlPlane {
-				f.Actors = append(f.Actors, h.AddedBy)
-			}
+		for _, who := range e.holdersOf(l) {
+			f.Actors = append(f.Actors, who.actor(e.Catalogue))
 		}
 	}
 	for _, r := range e.reasons {

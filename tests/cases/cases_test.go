@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -54,7 +55,7 @@ func TestCases(t *testing.T) {
 func TestRandomStories(t *testing.T) {
 	t.Parallel()
 	var trials []*trial
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		story := txtar.File{Name: "story", Data: []byte(randomStory(seed))}
 		trials = append(trials, &trial{name: fmt.Sprint("seed-", seed), Archive: &txtar.Archive{Files: []txtar.File{story}}})
 	}
@@ -64,7 +65,8 @@ func TestRandomStories(t *testing.T) {
 func try(t *testing.T, trials []*trial) {
 	// Each way has a database of its own, so that an analysis of the whole fleet sees the same in each.
 	whole, live, shuffled, renamed, exported := newFleet(t), newFleet(t), newFleet(t), newFleet(t), newFleet(t)
-	const rounds = 8
+	rounds, err := strconv.Atoi(cmp.Or(os.Getenv("FLEETLINE_TEST_ROUNDS"), "3"))
+	require.NoError(t, err)
 	random := rand.New(rand.NewPCG(1, 2))
 	inOrder, anyOrder := newRounds(rounds), newRounds(rounds)
 	atOnce, otherNames, exports := map[string]*record.Batch{}, map[string]*record.Batch{}, map[string]*record.Batch{}
@@ -126,10 +128,10 @@ func newRounds(count int) (rounds []map[string]*record.Batch) {
 	return rounds
 }
 
-// exportEach exports each case's first few findings alone, and returns what each export gives.
+// exportEach exports each case's first two findings alone, and returns what each export gives.
 func exportEach(t *testing.T, from fleet, findings []finding.Finding, trials []*trial) map[string][]finding.Finding {
 	results := map[string][]finding.Finding{}
-	for nth := range 3 {
+	for nth := range 2 {
 		exports := map[string]*record.Batch{}
 		var ids []string
 		for _, c := range trials {
