@@ -18,8 +18,8 @@ func Root() *cobra.Command {
 		Use:   "fleetline",
 		Short: "A flight recorder for Kubernetes fleets",
 		Long: `Fleetline records every change on every cluster, and answers with evidence why a
-deletion was slow, who brought an object back, and what is writing in a loop.
-It only reads clusters.
+deletion was slow, who brought an object back, what is writing in a loop or has
+stopped, and where a hub and its clusters disagree. It only reads clusters.
 
 Start with ` + "`fleetline demo`, or with `fleetline up`" + ` to record your current context.
 Every flag can also be set in the environment: --stall-after as FLEETLINE_STALL_AFTER.`,
