@@ -42,7 +42,7 @@ func branch(b finding.Blocker, cluster string) string {
 	if b.Depth > 0 {
 		text += "- "
 	}
-	if text += b.Object.Ref.String(); b.Object.Cluster != cluster {
+	if text += b.Object.String(); b.Object.Cluster != cluster {
 		text += " on " + b.Object.Cluster
 	}
 	if b.Alike > 0 {
