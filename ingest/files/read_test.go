@@ -73,17 +73,19 @@ func TestEverySpellingOfAFileGivesTheSameRecords(t *testing.T) {
 	want := mustRead(t, life, east)
 	require.Len(t, want.Changes, 3)
 	for name, text := range map[string]string{
-		"gzip":               zipped(t, life),
-		"gzip files joined":  zipped(t, line("ADDED", 1)) + zipped(t, line("MODIFIED", 2)+line("DELETED", 3)),
-		"a byte order mark":  "\uFEFF" + life,
-		"UTF-16":             utf16,
-		"CRLF":               strings.ReplaceAll(life, "\n", "\r\n"),
-		"blank lines":        "\n" + strings.ReplaceAll(life, "\n", "\n\n"),
-		"no line ends":       strings.ReplaceAll(life, "\n", ""),
-		"pretty-printed":     indented(t, life),
-		"lines out of order": line("DELETED", 3) + line("ADDED", 1) + line("MODIFIED", 2),
-		"a line repeated":    line("ADDED", 1) + life,
-		"another time zone":  strings.ReplaceAll(life, "T10:00:02Z", "T12:00:02+02:00"),
+		"gzip":                 zipped(t, life),
+		"gzip files joined":    zipped(t, line("ADDED", 1)) + zipped(t, line("MODIFIED", 2)+line("DELETED", 3)),
+		"a byte order mark":    "\uFEFF" + life,
+		"UTF-16":               utf16,
+		"CRLF":                 strings.ReplaceAll(life, "\n", "\r\n"),
+		"blank lines":          "\n" + strings.ReplaceAll(life, "\n", "\n\n"),
+		"no line ends":         strings.ReplaceAll(life, "\n", ""),
+		"pretty-printed":       indented(t, life),
+		"lines out of order":   line("DELETED", 3) + line("ADDED", 1) + line("MODIFIED", 2),
+		"a line repeated":      line("ADDED", 1) + life,
+		"a zone with no colon": strings.ReplaceAll(life, "T10:00:02Z", "T12:00:02+0200"),
+		"a space for the T":    strings.ReplaceAll(life, "T10:00:02Z", " 10:00:02.000+00:00"),
+		"another time zone":    strings.ReplaceAll(life, "T10:00:02Z", "T12:00:02+02:00"),
 	} {
 		t.Run(name, func(t *testing.T) { assert.Equal(t, want, mustRead(t, text, east)) })
 	}

@@ -81,20 +81,21 @@ func readWatchStream(doc document, rest *documents, options Options, emit Emit) 
 	return fault
 }
 
-func (e *watchEvent) parse(doc document) (err error) {
+func (e *watchEvent) parse(doc document) error {
 	if json.Unmarshal(doc.text, e) != nil || e.Type == "" || len(e.Object) == 0 {
 		return doc.fault(errors.New(`this is not a watch event, which has the text "type" and an "object"`))
 	}
 	if e.ObservedAt == "" {
 		return doc.fault(errors.New(`the watch event has no "observedAt", so when it happened is unknown; record each event with its time of receipt`))
 	}
-	if e.at, err = time.Parse(time.RFC3339, e.ObservedAt); err != nil {
+	var dated bool
+	if e.at, dated = record.ParseInstant(e.ObservedAt); !dated {
 		return doc.fault(fmt.Errorf("observedAt is %q; write it with its zone, like 2026-03-01T09:30:00.5Z", e.ObservedAt))
 	}
 	if err := record.CheckTime(e.at); err != nil {
 		return doc.fault(err)
 	}
-	e.at = e.at.UTC().Truncate(time.Microsecond)
+	e.at = e.at.Truncate(time.Microsecond)
 	switch e.Type {
 	case "BOOKMARK":
 		return nil

@@ -64,8 +64,7 @@ func Load(extensions ...File) (*Catalogue, error) {
 	for _, file := range slices.Concat(extensions, Shipped()) {
 		added, err := whole.read(file)
 		if err != nil {
-			text := strings.NewReplacer("yaml: unmarshal errors:\n  ", "", "yaml: ", "", "\n  ", "; ", " not found in type catalogue.", " is no field of a ")
-			return nil, fmt.Errorf("%s: %s", file.Name, text.Replace(err.Error()))
+			return nil, file.explain(err)
 		}
 		entries, whole.version = append(entries, added...), record.Digest(whole.version, string(file.Text))
 	}
@@ -75,6 +74,20 @@ func Load(extensions ...File) (*Catalogue, error) {
 		}
 	}
 	return whole, nil
+}
+
+var plainWords = strings.NewReplacer(
+	"yaml: unmarshal errors:\n  ", "", "yaml: ", "", "\n  ", "; ", " not found in type catalogue.", " is no field of a ",
+	"found character that cannot start any token", "a tab, `, @ or % stands where YAML allows none; indent with spaces, and quote such text")
+
+func (f File) explain(fault error) error {
+	text := plainWords.Replace(fault.Error())
+	// The YAML parser numbers every line but the first.
+	first, _, _ := bytes.Cut(f.Text, []byte("\n"))
+	if alone := yaml.Unmarshal(first, new(any)); alone != nil && alone.Error() == fault.Error() && !strings.HasPrefix(text, "line ") {
+		text = "line 1: " + text
+	}
+	return fmt.Errorf("%s: %s", f.Name, text)
 }
 
 // Version changes whenever the catalogue does.

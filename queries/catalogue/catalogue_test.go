@@ -18,7 +18,9 @@ func TestMistakesNameTheirLine(t *testing.T) {
 	const relation = "relations:\n- {name: r, from: Widget, to: Pod, named: x}\n"
 	for text, want := range map[string]string{
 		"finaliser: []":                  "line 1: field finaliser",
-		"finalizers:\n\t- name: a":       "line 2: ",
+		"finalizers:\n\t- name: a":       "line 2: a tab",
+		"```yaml\nfinalizers: []\n```":   "line 1: a tab, `",
+		"finalizers: a: b\n":             "line 1: mapping values",
 		"finalizers: {name: a}":          "line 1: ",
 		"finalizers:\n-\n- name: a":      "line 2: the entry is empty",
 		"\n\nfinalizers:\n- name: a":     "line 4: a finalizer needs a holder",

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 )
 
 // Batch holds records of one cluster. The cluster's name travels outside it,
@@ -38,29 +37,6 @@ func (b *Batch) Size() int {
 		size += len(b.Events[i].Message)
 	}
 	return size
-}
-
-// The times that a record may carry.
-var (
-	MinTime = time.Date(1971, 1, 1, 0, 0, 0, 0, time.UTC)
-	MaxTime = time.Date(2149, 1, 1, 0, 0, 0, 0, time.UTC)
-)
-
-// CheckTime refuses a time outside MinTime to MaxTime.
-func CheckTime(t time.Time) error {
-	if t.Before(MinTime) || t.After(MaxTime) {
-		return fmt.Errorf("the time %s is outside the years %d to %d", t.Format(time.RFC3339), MinTime.Year(), MaxTime.Year())
-	}
-	return nil
-}
-
-func checkOptionalTimes(times ...time.Time) error {
-	for _, t := range times {
-		if err := CheckTime(t); err != nil && !t.IsZero() {
-			return err
-		}
-	}
-	return nil
 }
 
 // Validate refuses a batch that the store could not take or the analyser could not use.
@@ -106,10 +82,4 @@ func (c *Change) validate() error {
 		return err
 	}
 	return checkOptionalTimes(c.Earliest, c.Created, c.DeletionTimestamp)
-}
-
-// Week returns the Monday (UTC) of t's week.
-func Week(t time.Time) time.Time {
-	// Go's zero time is a Monday.
-	return t.UTC().Truncate(7 * 24 * time.Hour)
 }

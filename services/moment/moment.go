@@ -15,8 +15,7 @@ const Forms = "2026-03-01T09:30:00Z, 2026-03-01, or a time ago such as 90m or 7d
 
 // Parsing takes fractions of a second without their being named here.
 var layouts = []string{
-	time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04",
-	"2006-01-02 15:04:05Z07:00", time.DateTime, "2006-01-02 15:04", time.DateOnly,
+	"2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04", time.DateOnly,
 }
 
 // Go's durations stop at hours.
@@ -24,6 +23,9 @@ var daysAndRest = regexp.MustCompile(`^(\d{1,5})d(.*)$`)
 
 // Parse reads an instant, or a duration before now. A date stands for its first instant.
 func Parse(text string, now time.Time) (time.Time, error) {
+	if t, ok := record.ParseInstant(text); ok {
+		return t, record.CheckTime(t)
+	}
 	for _, layout := range layouts {
 		if t, err := time.Parse(layout, text); err == nil {
 			return t.UTC(), record.CheckTime(t)
