@@ -1,9 +1,10 @@
-// Package api is Fleetline's HTTP interface, which the files in openapi/ describe.
+// Package api is Fleetline's HTTP interface, which openapi.json describes.
 // Every command that reads or imports is a client of it.
 package api
 
 import (
 	"context"
+	_ "embed"
 	"net/http"
 	"time"
 
@@ -25,6 +26,9 @@ const (
 	// BulkTimeout is for /export and /sync, whose work grows with the data.
 	BulkTimeout = time.Hour
 )
+
+//go:embed openapi.json
+var openAPI []byte
 
 // Pipeline is the way into the store.
 type Pipeline interface {
@@ -61,7 +65,10 @@ func Handler(config Config) *chi.Mux {
 		writeError(w, newError(CodeNotFound, "the API has no such path; %s/openapi.json lists them", Prefix))
 	})
 	api.MethodNotAllowed(refuseMethod(api))
-	api.Get("/v1/openapi.json", describe)
+	api.Get("/v1/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(openAPI)
+	})
 	api.Get("/v1/findings", s.handle(RequestTimeout, s.findings))
 	api.Get("/v1/findings/{id}", s.handle(RequestTimeout, s.finding))
 	api.Get("/v1/deletions", s.handle(RequestTimeout, s.deletions))
@@ -70,9 +77,9 @@ func Handler(config Config) *chi.Mux {
 	api.Get("/v1/why", s.handle(RequestTimeout, s.why))
 	api.Get("/v1/history", s.handle(RequestTimeout, s.history))
 	api.Get("/v1/export", s.handle(BulkTimeout, s.export))
+	api.Post("/v1/sql", s.handle(RequestTimeout, s.sql))
 	api.Post("/v1/ingest", s.handle(RequestTimeout, s.ingest))
 	api.Post("/v1/sync", s.handle(BulkTimeout, s.sync))
-	s.routeSQL(api)
 
 	router := monitor.Router(config.Metrics, config.Ready)
 	router.Mount("/api", api)

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/fleetline/fleetline/queries/adhoc"
 )
 
@@ -25,10 +23,6 @@ const maxSQLRequestBytes = 256 << 10
 // SQLRequest is the body of a request to /sql.
 type SQLRequest struct {
 	Query string `json:"query"`
-}
-
-func (s *server) routeSQL(api chi.Router) {
-	api.Post("/v1/sql", s.handle(RequestTimeout, s.sql))
 }
 
 func (s *server) sql(w http.ResponseWriter, request *http.Request) error {
