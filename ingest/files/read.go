@@ -2,22 +2,34 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"time"
 
-	"github.com/fleetline/fleetline/ingest/tree"
+	"github.com/fleetline/fleetline/ingest/archive"
+	"github.com/fleetline/fleetline/ingest/document"
+	"github.com/fleetline/fleetline/ingest/paste"
+	"github.com/fleetline/fleetline/ingest/snapshot"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
+// MaxDocumentBytes limits one JSON or YAML document, or one item of a list.
+const MaxDocumentBytes = document.MaxBytes
+
+// Fault is a place in a file that cannot be used.
+type Fault = paste.Fault
+
 // Options says what a file does not say of itself.
 type Options struct {
-	// Cluster is needed for a watch stream. It renames an export of one cluster.
+	// Cluster is needed unless the input names its own. It renames an export of one cluster.
 	Cluster string
-	// At is when the input was taken, if that is later than its last record.
+	// At is when the input was taken.
 	At      time.Time
 	HashKey []byte
+	// OneOfMany marks one of several inputs, which may be rotations of a log, so that At does not extend it.
+	OneOfMany bool
 }
 
 func (o Options) check() error {
@@ -33,67 +45,89 @@ func (o Options) check() error {
 // Emit takes one cluster's records.
 type Emit func(cluster string, records record.Batch) error
 
-// Summary counts what was read.
-type Summary struct {
-	Format          string
-	Clusters        []string
-	Changes, Events int
-	Since, Until    time.Time
+// ErrNeedsCluster means that the input does not name its cluster.
+var ErrNeedsCluster = errors.New("it does not say which cluster it is from; name it with --cluster")
+
+const formats = "import reads Event tables, objects and Events as YAML or JSON, watch streams, audit logs and Fleetline exports, " +
+	"also in folders and in tar, gzip and zip files"
+
+// MemberFault is a file within a folder or an archive that cannot be used.
+type MemberFault struct {
+	Name  string
+	Cause error
 }
 
-func (s *Summary) count(records record.Batch) {
-	s.Changes += len(records.Changes)
-	s.Events += len(records.Events)
-	for _, span := range records.Coverage {
-		if s.Since.IsZero() || span.Since.Before(s.Since) {
-			s.Since = span.Since
-		}
-		if span.Until.After(s.Until) {
-			s.Until = span.Until
-		}
-	}
-}
+func (f *MemberFault) Error() string { return f.Name + ": " + f.Cause.Error() }
+func (f *MemberFault) Unwrap() error { return f.Cause }
 
-// ErrNeedsCluster means that the file does not name its cluster.
-var ErrNeedsCluster = errors.New("a watch stream does not say which cluster it is from; name it with --cluster")
-
-const formats = `import reads Fleetline exports, and watch streams of {"observedAt", "type", "object"} documents, plain or gzip`
-
-// Read emits a file's records. It stops at the first document that it cannot
-// use, since the ones after might mislead without it. What came before is
-// emitted and counted, and reading the file again doubles nothing.
+// Read is ReadAll for one file or archive that has only just been written.
 func Read(input io.Reader, options Options, emit Emit) (Summary, error) {
-	var summary Summary
+	return ReadAll(func(visit archive.Visit) error {
+		return archive.Walk(archive.File{Content: input, Modified: time.Now()}, visit)
+	}, options, emit)
+}
+
+// ReadAll emits the records of the files that a walk visits. A stream stops at the first document that
+// cannot be used, since the ones after might mislead without it. What came before is emitted and counted,
+// the other files are read, and reading them all again doubles nothing. The error joins Summary.Faults.
+func ReadAll(walk func(archive.Visit) error, options Options, emit Emit) (Summary, error) {
 	if err := options.check(); err != nil {
-		return summary, err
+		return Summary{}, err
 	}
-	documents, err := openDocuments(input)
-	if err != nil {
-		return summary, err
+	options.At = options.At.UTC().Truncate(time.Microsecond)
+	r := &reader{Options: options, to: emit, gathers: map[string]*gather{}, stated: map[string]time.Time{}}
+	defer r.spool.Close()
+	walked := walk(r.file)
+	if r.failure == nil {
+		r.fault(archive.File{}, walked)
+		r.finish()
 	}
-	first, err := documents.next()
-	if errors.Is(err, io.EOF) {
-		return summary, errors.New("the file is empty; " + formats)
+	if r.failure != nil {
+		return r.Summary, r.failure
 	}
-	if err != nil {
-		return summary, fmt.Errorf("%w; %s", err, formats)
+	if len(r.Formats) == 0 && len(r.Faults) == 0 {
+		r.Faults = append(r.Faults, fmt.Errorf("none of its %d files is in a format that Fleetline knows; %s", r.Files, formats))
 	}
-	counting := func(cluster string, records record.Batch) error {
-		if records.Len() == 0 {
-			return nil
-		}
-		summary.count(records)
-		return emit(cluster, records)
+	return r.Summary, errors.Join(r.Faults...)
+}
+
+// reader holds what the files of one folder or archive share.
+type reader struct {
+	Options
+	Summary
+	to Emit
+	// failure is emit's, which ends everything.
+	failure error
+
+	spool   snapshot.Spool
+	gathers map[string]*gather
+	dumps   []dump
+	tables  []pendingTable
+	// stated holds the times of gathers by their folder.
+	stated map[string]time.Time
+}
+
+func (r *reader) emit(cluster string, records record.Batch) error {
+	if r.failure == nil && records.Len() > 0 {
+		r.countRecords(cluster, records)
+		r.failure = r.to(cluster, records)
 	}
-	switch opening, _ := tree.Decode(first.text); {
-	case opening["fleetline"] != nil:
-		summary.Format = "export"
-		summary.Clusters, err = readExports(first, documents, options, counting)
-	case opening["type"] != nil && opening["object"] != nil:
-		summary.Format, summary.Clusters = "watch stream", []string{options.Cluster}
-		err = readWatchStream(first, documents, options, counting)
-	default:
-		err = first.fault(errors.New("this JSON is in no format that Fleetline knows; " + formats))
+	return r.failure
+}
+
+func (r *reader) fault(file archive.File, err error) {
+	if err != nil && file.Name != "" {
+		err = &MemberFault{file.Name, err}
 	}
-	return summary, err
+	if err != nil && r.failure == nil {
+		r.Faults = append(r.Faults, err)
+	}
+}
+
+// clusterOfStream cannot wait to see the other files.
+func (r *reader) clusterOfStream(file archive.File) (string, error) {
+	if cluster := cmp.Or(r.Cluster, r.labelAbove(file.Name)); cluster != "" {
+		return cluster, record.CheckClusterName(cluster)
+	}
+	return "", ErrNeedsCluster
 }

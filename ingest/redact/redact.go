@@ -133,7 +133,7 @@ func (r *Redactor) walk(node any) any {
 			afterFlag = isFlag && !strings.Contains(text, "=") && credentialKey(text)
 		}
 	case string:
-		return r.text(value)
+		return r.Text(value)
 	}
 	return node
 }

@@ -50,7 +50,7 @@ func (p *Publisher) Publish(ctx context.Context, cluster string, batch record.Ba
 	}
 	p.mu.Lock()
 	p.sequences[cluster]++
-	envelope := Envelope{Cluster: cluster, Epoch: p.epoch, Sequence: p.sequences[cluster]}
+	envelope := Envelope{Cluster: cluster, Epoch: p.epoch, Sequence: p.sequences[cluster], HasRequests: len(batch.Requests) > 0}
 	p.mu.Unlock()
 
 	// A stream may have a limit of its own, and a restarted server a lower one.

@@ -21,7 +21,11 @@ import (
 )
 
 // FormatVersion rises when an older sink could no longer read a batch.
-const FormatVersion = 1
+// A batch goes out in the oldest format that holds it, so that shippers and sinks upgrade in any order.
+const (
+	FormatVersion             = 1
+	FormatVersionWithRequests = 2
+)
 
 // MaxBatchBytes limits a batch, compressed or not. etcd's limit for one object is 1.5 MiB.
 const MaxBatchBytes = 64 << 20
@@ -64,17 +68,22 @@ type Envelope struct {
 	Epoch       string
 	Sequence    uint64
 	Part, Parts int
+	// HasRequests keeps a sink that would ignore them from taking the batch.
+	HasRequests bool
 }
 
 // BatchID is shared by a batch's parts.
 func (e Envelope) BatchID() string { return fmt.Sprintf("%s/%d/%d", e.Epoch, e.Sequence, e.Parts) }
 
 func (e Envelope) message(body []byte) *nats.Msg {
-	subject := Subject(e.Cluster)
+	subject, version := Subject(e.Cluster), FormatVersion
+	if e.HasRequests {
+		version = FormatVersionWithRequests
+	}
 	return &nats.Msg{Subject: subject, Data: body, Header: nats.Header{
 		// The server compares ids across the whole stream, so the cluster is in it.
 		nats.MsgIdHdr:  {fmt.Sprintf("%s/%s/%d", record.Digest(subject), e.BatchID(), e.Part)},
-		headerVersion:  {strconv.Itoa(FormatVersion)},
+		headerVersion:  {strconv.Itoa(version)},
 		headerEpoch:    {e.Epoch},
 		headerSequence: {strconv.FormatUint(e.Sequence, 10)},
 		headerPart:     {fmt.Sprintf("%d/%d", e.Part, e.Parts)},
@@ -88,10 +97,12 @@ func ReadEnvelope(subject string, header nats.Header) (e Envelope, err error) {
 	}
 	switch version := header.Get(headerVersion); version {
 	case strconv.Itoa(FormatVersion):
+	case strconv.Itoa(FormatVersionWithRequests):
+		e.HasRequests = true
 	case "":
 		return e, errors.New("the message has no " + headerVersion + " header")
 	default:
-		return e, fmt.Errorf("the message has format %q and this sink reads only %d; upgrade the sink", version, FormatVersion)
+		return e, fmt.Errorf("the message has format %q and this sink reads up to %d; upgrade the sink", version, FormatVersionWithRequests)
 	}
 	e.Epoch = header.Get(headerEpoch)
 	part, parts, _ := strings.Cut(header.Get(headerPart), "/")

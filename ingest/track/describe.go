@@ -10,7 +10,8 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-func refOf(object tree.Map) record.Ref {
+// RefOf names an object, and derives a UID if it has none.
+func RefOf(object tree.Map) record.Ref {
 	metadata := object["metadata"]
 	ref := record.Ref{
 		Group:     record.GroupOf(tree.String(object, "apiVersion")),
@@ -20,14 +21,15 @@ func refOf(object tree.Map) record.Ref {
 		UID:       tree.String(metadata, "uid"),
 	}
 	if ref.UID == "" {
-		ref.UID = "derived-" + record.Digest(ref.Group, ref.Kind, ref.Namespace, ref.Name, tree.String(metadata, "creationTimestamp"))
+		ref.UID = record.DerivedUID + record.Digest(ref.Group, ref.Kind, ref.Namespace, ref.Name, tree.String(metadata, "creationTimestamp"))
 	}
 	return ref
 }
 
-func finalizersOf(object tree.Map) []string {
+// FinalizersOf includes those in a Namespace's spec.
+func FinalizersOf(object tree.Map) []string {
 	finalizers := tree.Strings(object, "metadata", "finalizers")
-	if refOf(object).IsNamespace() {
+	if RefOf(object).IsNamespace() {
 		finalizers = append(finalizers, tree.Strings(object, "spec", "finalizers")...)
 	}
 	return finalizers
@@ -44,7 +46,7 @@ func describe(ref record.Ref, version, source string, object tree.Map) record.Ch
 		DeletionTimestamp: tree.Time(metadata, "deletionTimestamp"),
 		GraceSeconds:      tree.Int(metadata, "deletionGracePeriodSeconds"),
 		Generation:        tree.Int(metadata, "generation"),
-		Finalizers:        finalizersOf(object),
+		Finalizers:        FinalizersOf(object),
 		ContentHash:       diff.ContentHash(object),
 	}
 	for _, finalizer := range change.Finalizers {
@@ -68,10 +70,6 @@ func describe(ref record.Ref, version, source string, object tree.Map) record.Ch
 	return change
 }
 
-func isEvent(ref record.Ref) bool {
-	return ref.Kind == "Event" && (ref.Group == "" || ref.Group == "events.k8s.io")
-}
-
 // eventOf reads both Event APIs, and both the old and the new recorder's fields.
 func eventOf(ref record.Ref, version string, s Sighting) record.Event {
 	object := s.Object
@@ -81,20 +79,27 @@ func eventOf(ref record.Ref, version string, s Sighting) record.Event {
 	}
 	first := cmp.Or(tree.Time(object, "firstTimestamp"), tree.Time(object, "deprecatedFirstTimestamp"),
 		tree.Time(object, "eventTime"), tree.Time(object, "metadata", "creationTimestamp"), s.At)
+	// Harvester's support bundles write "null" for what is empty.
+	text := func(node any, path ...string) string {
+		if value := tree.String(node, path...); value != "null" {
+			return value
+		}
+		return ""
+	}
 	return record.Event{
 		Namespace: ref.Namespace, Name: ref.Name, UID: ref.UID, ResourceVersion: version,
 		Regarding: record.Ref{
-			Group:     record.GroupOf(tree.String(regarding, "apiVersion")),
-			Kind:      tree.String(regarding, "kind"),
-			Namespace: tree.String(regarding, "namespace"),
-			Name:      tree.String(regarding, "name"),
-			UID:       tree.String(regarding, "uid"),
+			Group:     record.GroupOf(text(regarding, "apiVersion")),
+			Kind:      text(regarding, "kind"),
+			Namespace: text(regarding, "namespace"),
+			Name:      text(regarding, "name"),
+			UID:       text(regarding, "uid"),
 		},
-		Type:    tree.String(object, "type"),
-		Reason:  tree.String(object, "reason"),
-		Message: cmp.Or(tree.String(object, "message"), tree.String(object, "note")),
-		Reporter: cmp.Or(tree.String(object, "reportingComponent"), tree.String(object, "reportingController"),
-			tree.String(object, "source", "component"), tree.String(object, "deprecatedSource", "component")),
+		Type:    text(object, "type"),
+		Reason:  text(object, "reason"),
+		Message: cmp.Or(text(object, "message"), text(object, "note")),
+		Reporter: cmp.Or(text(object, "reportingComponent"), text(object, "reportingController"),
+			text(object, "source", "component"), text(object, "deprecatedSource", "component")),
 		Count: max(1, tree.Int(object, "count"), tree.Int(object, "deprecatedCount"), tree.Int(object, "series", "count")),
 		First: first,
 		Last: slices.MaxFunc([]time.Time{first, tree.Time(object, "lastTimestamp"), tree.Time(object, "deprecatedLastTimestamp"),

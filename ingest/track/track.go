@@ -77,7 +77,7 @@ func (t *Tracker) Observe(s Sighting) (record.Batch, error) {
 		return record.Batch{}, errors.New("the object has no kind or no metadata.name")
 	}
 	s.At, s.NotBefore = s.At.UTC().Truncate(time.Microsecond), s.NotBefore.UTC().Truncate(time.Microsecond)
-	ref := refOf(s.Object)
+	ref := RefOf(s.Object)
 	previous, known := t.objects[ref.UID]
 	version := tree.String(s.Object, "metadata", "resourceVersion")
 	if s.Action != Deleted && t.seenAgain(ref.UID, version) {
@@ -98,7 +98,7 @@ func (t *Tracker) Observe(s Sighting) (record.Batch, error) {
 	next := held{resourceVersion: version, listing: t.listing}
 
 	var batch record.Batch
-	if isEvent(ref) {
+	if ref.IsEvent() {
 		// An Event's deletion is its expiry, which says nothing.
 		if s.Action != Deleted || !known {
 			batch.Events = []record.Event{eventOf(ref, version, s)}
@@ -198,7 +198,7 @@ func compare(c *record.Change, previous held, s Sighting) error {
 	result := diff.Compare(before, s.Object)
 	c.Previous, c.Paths, c.Class = previous.resourceVersion, result.Paths, result.Class
 
-	had := finalizersOf(before)
+	had := FinalizersOf(before)
 	c.FinalizersAdded, c.FinalizersRemoved = without(c.Finalizers, had), without(had, c.Finalizers)
 	if c.Deleted() {
 		// The last finalizer's removal shows only as a DELETED that still lists it.
@@ -253,23 +253,43 @@ func (t *Tracker) EndList(notBefore, at time.Time, emit func(record.Batch) error
 		if missing.listing == t.listing {
 			continue
 		}
-		delete(t.objects, uid)
-		if missing.compressed == nil {
-			continue
-		}
-		object, err := missing.object()
+		records, err := t.Remove(uid, at)
 		if err != nil {
 			return err
 		}
-		change := describe(refOf(object), missing.resourceVersion, t.source, object)
-		t.date(&change, Sighting{Action: Deleted, At: at.UTC().Truncate(time.Microsecond), NotBefore: notBefore.UTC().Truncate(time.Microsecond)}, true)
-		change.Precision = record.Interval
-		if change.Keyframe, err = json.Marshal(object); err != nil {
-			return err
-		}
-		if err := emit(record.Batch{Changes: []record.Change{change}}); err != nil {
-			return err
+		for i := range records.Changes {
+			change := &records.Changes[i]
+			t.date(change, Sighting{Action: Deleted, At: change.Time, NotBefore: notBefore.UTC().Truncate(time.Microsecond)}, true)
+			change.Precision = record.Interval
+			if err := emit(records); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
+
+// Remove reports the held version of an object as deleted at an instant.
+func (t *Tracker) Remove(uid string, at time.Time) (record.Batch, error) {
+	last := t.objects[uid]
+	if t.Forget(uid); last.compressed == nil {
+		return record.Batch{}, nil
+	}
+	object, err := last.object()
+	if err != nil {
+		return record.Batch{}, err
+	}
+	change := describe(RefOf(object), last.resourceVersion, t.source, object)
+	t.date(&change, Sighting{Action: Deleted, At: at.UTC().Truncate(time.Microsecond)}, true)
+	change.Keyframe, err = json.Marshal(object)
+	return record.Batch{Changes: []record.Change{change}}, err
+}
+
+// Forget makes an object's next sighting a first one.
+func (t *Tracker) Forget(uid string) { delete(t.objects, uid) }
+
+// HeldVersion is the resourceVersion of an object's latest sighting, or "".
+func (t *Tracker) HeldVersion(uid string) string { return t.objects[uid].resourceVersion }
+
+// HeldBytes is the memory that an object's content takes.
+func (t *Tracker) HeldBytes(uid string) int { return len(t.objects[uid].compressed) }

@@ -53,8 +53,12 @@ func Strings(node any, path ...string) []string {
 
 // Time returns the time at a path, or zero if there is none that a record could carry.
 func Time(node any, path ...string) time.Time {
-	t, err := time.Parse(time.RFC3339, String(node, path...))
-	if err != nil || record.CheckTime(t) != nil {
+	text := String(node, path...)
+	if text == "" {
+		return time.Time{}
+	}
+	t, ok := record.ParseInstant(text)
+	if !ok || record.CheckTime(t) != nil {
 		return time.Time{}
 	}
 	return t.UTC().Truncate(time.Microsecond)

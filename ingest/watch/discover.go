@@ -73,7 +73,7 @@ func (w *Watcher) discover(ctx context.Context) error {
 			if w.kinds[groupKind] == nil && w.skipped[groupKind] == "" {
 				fresh = append(fresh, names)
 			}
-			if reason := neverWatched[groupKind]; reason != "" {
+			if reason := record.NeverRecorded[groupKind]; reason != "" {
 				skipped[groupKind] = reason
 			} else if !w.config.Rules.allow(names) {
 				skipped[groupKind] = "excluded by --include or --exclude"

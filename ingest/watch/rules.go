@@ -16,15 +16,6 @@ type Rules struct {
 	Include, Exclude []string
 }
 
-// neverWatched gives the reason for each kind that no rule can include.
-var neverWatched = map[string]string{
-	"Project.project.openshift.io":            "the same objects as Namespaces",
-	"OAuthAccessToken.oauth.openshift.io":     "its names are credentials",
-	"OAuthAuthorizeToken.oauth.openshift.io":  "its names are credentials",
-	"UserOAuthAccessToken.oauth.openshift.io": "its names are credentials",
-	"OAuthClient.oauth.openshift.io":          "it holds credentials",
-}
-
 func (r Rules) check() error {
 	for _, pattern := range slices.Concat(r.Include, r.Exclude) {
 		if _, err := path.Match(pattern, ""); err != nil || strings.Contains(pattern, "/") || strings.TrimSpace(pattern) == "" {

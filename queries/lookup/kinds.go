@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,13 +12,8 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed kinds.sql
-	kindsSQL string
-	// Imported files carry no short names.
-	//go:embed builtin.json
-	builtinKinds []byte
-)
+//go:embed kinds.sql
+var kindsSQL string
 
 type groupKind struct{ group, kind string }
 
@@ -29,39 +23,24 @@ func (k groupKind) String() string { return record.GroupKind(k.group, k.kind) }
 type catalogue map[groupKind][]string
 
 func loadCatalogue(ctx context.Context, db *store.Store) (catalogue, error) {
-	var builtin []record.KindNames
-	if err := json.Unmarshal(builtinKinds, &builtin); err != nil {
-		return nil, err
-	}
 	stored, err := store.Select(ctx, db, kindsSQL, nil, func(k *record.KindNames) []any {
 		return []any{&k.Group, &k.Kind, &k.Plural, &k.ShortNames}
 	})
+	// Imported files carry no short names.
+	for _, common := range record.CommonKinds() {
+		stored = append(stored, common.KindNames)
+	}
 	known := catalogue{}
-	for _, names := range append(stored, builtin...) {
+	for _, names := range stored {
 		kind := groupKind{names.Group, names.Kind}
-		for _, spelling := range append(names.ShortNames, names.Kind, cmp.Or(names.Plural, usualPlural(names.Kind))) {
+		for _, spelling := range append(slices.Clip(names.ShortNames), names.Kind, cmp.Or(names.Plural, record.UsualPlural(names.Kind))) {
 			known[kind] = append(known[kind], strings.ToLower(spelling))
 		}
 	}
 	return known, err
 }
 
-var (
-	consonantY = regexp.MustCompile(`[^aeiou]y$`)
-	sibilant   = regexp.MustCompile(`(s|x|z|ch|sh)$`)
-	apiVersion = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?(\.|$)`)
-)
-
-func usualPlural(kind string) string {
-	kind = strings.ToLower(kind)
-	switch {
-	case consonantY.MatchString(kind):
-		return strings.TrimSuffix(kind, "y") + "ies"
-	case sibilant.MatchString(kind):
-		return kind + "es"
-	}
-	return kind + "s"
-}
+var apiVersion = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?(\.|$)`)
 
 // resolve returns the kinds that RESOURCE[.VERSION][.GROUP] may mean. A dot
 // with no group after it, as in "services.v1.", means the core group.

@@ -131,7 +131,7 @@ func (c catalogue) addCovered(fleet coverage.Fleet) {
 	}
 	for name := range covered {
 		kind, group, _ := strings.Cut(name, ".")
-		c[groupKind{group, kind}] = append(c[groupKind{group, kind}], strings.ToLower(kind), usualPlural(kind))
+		c[groupKind{group, kind}] = append(c[groupKind{group, kind}], strings.ToLower(kind), record.UsualPlural(kind))
 	}
 }
 

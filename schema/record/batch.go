@@ -11,6 +11,7 @@ import (
 type Batch struct {
 	Changes  []Change    `json:"changes,omitempty"`
 	Events   []Event     `json:"events,omitempty"`
+	Requests []Request   `json:"requests,omitempty"`
 	Kinds    []KindNames `json:"kinds,omitempty"`
 	Coverage []Coverage  `json:"coverage,omitempty"`
 }
@@ -19,12 +20,15 @@ type Batch struct {
 func (b *Batch) Append(other Batch) {
 	b.Changes = append(b.Changes, other.Changes...)
 	b.Events = append(b.Events, other.Events...)
+	b.Requests = append(b.Requests, other.Requests...)
 	b.Kinds = append(b.Kinds, other.Kinds...)
 	b.Coverage = append(b.Coverage, other.Coverage...)
 }
 
 // Len counts the records.
-func (b *Batch) Len() int { return len(b.Changes) + len(b.Events) + len(b.Kinds) + len(b.Coverage) }
+func (b *Batch) Len() int {
+	return len(b.Changes) + len(b.Events) + len(b.Requests) + len(b.Kinds) + len(b.Coverage)
+}
 
 // Size estimates the encoded size in bytes, for bounding buffers.
 func (b *Batch) Size() int {
@@ -35,6 +39,9 @@ func (b *Batch) Size() int {
 	}
 	for i := range b.Events {
 		size += len(b.Events[i].Message)
+	}
+	for i := range b.Requests {
+		size += len(b.Requests[i].Message) + len(b.Requests[i].Members)*fixedFields
 	}
 	return size
 }
@@ -52,6 +59,11 @@ func (b *Batch) Validate() error {
 		}
 		if err := errors.Join(CheckTime(event.First), CheckTime(event.Last)); err != nil {
 			return fmt.Errorf("the Event %q: %w", event.Name, err)
+		}
+	}
+	for i := range b.Requests {
+		if err := b.Requests[i].validate(); err != nil {
+			return fmt.Errorf("the request %q: %w", b.Requests[i].ID, err)
 		}
 	}
 	for _, span := range b.Coverage {

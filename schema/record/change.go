@@ -30,10 +30,12 @@ const (
 	ClassMetadata   Class = "metadata"
 	ClassOrder      Class = "order-only"
 	ClassTimestamps Class = "timestamp-only"
+	// ClassNoOp is that of a request which made no version.
+	ClassNoOp Class = "no-op-writes"
 )
 
 // Meaningless reports whether writes of this class leave the object's meaning as it was.
-func (c Class) Meaningless() bool { return c == ClassOrder || c == ClassTimestamps }
+func (c Class) Meaningless() bool { return c == ClassOrder || c == ClassTimestamps || c == ClassNoOp }
 
 // Precision says how well a time is known.
 type Precision string
@@ -54,6 +56,7 @@ type ActorSource string
 // A watch never shows who deleted an object or removed a field.
 const (
 	ActorFromManagedFields ActorSource = "managedFields"
+	ActorFromAudit         ActorSource = "audit"
 	ActorUnknown           ActorSource = "unknown"
 )
 
@@ -116,8 +119,11 @@ func (c *Change) Deleting() bool { return !c.DeletionTimestamp.IsZero() }
 
 // ActorSource says how Actor is known.
 func (c *Change) ActorSource() ActorSource {
-	if c.Actor == "" {
+	switch {
+	case c.Actor == "":
 		return ActorUnknown
+	case FromAudit(c.Source):
+		return ActorFromAudit
 	}
 	return ActorFromManagedFields
 }
@@ -137,7 +143,7 @@ func (c *Change) Milestone() bool {
 }
 
 // Rank orders sightings of one version: the more precise, then the one that
-// saw the version before, then the earlier.
+// saw the version before, then a watch's, since an audit log may lack versions, then the earlier.
 func (c *Change) Rank() uint64 {
 	const timeBits = 56
 	var quality uint64
@@ -150,7 +156,12 @@ func (c *Change) Rank() uint64 {
 	if c.Previous != "" || c.Op == OpCreate {
 		quality++
 	}
-	return quality<<timeBits | uint64(1<<timeBits-1-c.Time.UnixMicro())
+	rank := quality<<timeBits | uint64(1<<timeBits-1-c.Time.UnixMicro())
+	if FromAudit(c.Source) {
+		// No time reaches this bit.
+		rank &^= 1 << (timeBits - 1)
+	}
+	return rank
 }
 
 // SameVersion reports whether both are sightings of one version.

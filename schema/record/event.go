@@ -21,4 +21,10 @@ type Event struct {
 	Count int64     `json:"count"`
 	First time.Time `json:"first"`
 	Last  time.Time `json:"last"`
+	// SlackSeconds is how much earlier than Last it may have been, since a table gives only rounded ages.
+	SlackSeconds      int64 `json:"slackSeconds,omitempty"`
+	FirstSlackSeconds int64 `json:"firstSlackSeconds,omitempty"`
 }
+
+// AnySlack is the slack of an Event whose age is unknown.
+const AnySlack = -1

@@ -5,6 +5,8 @@ package record
 const (
 	ExportMark    = "export"
 	ExportVersion = 1
+	// ExportVersionWithRequests is written only where needed, so that older releases read all that they can.
+	ExportVersionWithRequests = 2
 )
 
 // ExportHeader opens an export.

@@ -1,5 +1,5 @@
-// Package record defines what Fleetline records: object versions, Events and
-// coverage. It knows nothing of where they come from or where they are kept.
+// Package record defines what Fleetline records: object versions, Events, requests
+// and coverage. It knows nothing of where they come from or where they are kept.
 //
 // A record's identity comes from its content, so any record may be delivered
 // twice, late or out of order.
@@ -44,6 +44,11 @@ func (r Ref) GroupKind() string { return GroupKind(r.Group, r.Kind) }
 
 // IsNamespace reports whether the object is a core Namespace.
 func (r Ref) IsNamespace() bool { return r.Group == "" && r.Kind == "Namespace" }
+
+// IsEvent reports whether the object is an Event, of either API.
+func (r Ref) IsEvent() bool {
+	return r.Kind == "Event" && (r.Group == "" || r.Group == "events.k8s.io")
+}
 
 // IsCRD reports whether the object is a CustomResourceDefinition.
 func (r Ref) IsCRD() bool {

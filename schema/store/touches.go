@@ -18,6 +18,10 @@ const (
 	TouchWrites = "writes"
 	// TouchEvents: a cluster has new Events.
 	TouchEvents = "events"
+	// TouchRequests: a namespace has new requests.
+	TouchRequests = "requests"
+	// TouchSnapshot: a kind has new versions from a snapshot.
+	TouchSnapshot = "snapshot"
 	// TouchSpan: a cluster has a new span of coverage.
 	TouchSpan = "span"
 	// TouchHeartbeat: a cluster's coverage reaches further.
@@ -51,6 +55,9 @@ func touchRows(batches map[string]*record.Batch) [][]any {
 		for i := range batch.Changes {
 			c := &batch.Changes[i]
 			touch(TouchWrites, record.Key{Cluster: cluster, Ref: record.Ref{Group: c.Group, Kind: c.Kind, Namespace: c.Namespace}}, c.Time, c.Time)
+			if record.FromSnapshot(c.Source) {
+				touch(TouchSnapshot, record.Key{Cluster: cluster, Ref: record.Ref{Group: c.Group, Kind: c.Kind}}, c.Time, c.Time)
+			}
 			if since := c.Time; c.Milestone() {
 				if c.Previous == "" && !c.Created.IsZero() && c.Created.Before(since) {
 					since = c.Created
@@ -61,9 +68,19 @@ func touchRows(batches map[string]*record.Batch) [][]any {
 		for _, event := range batch.Events {
 			touch(TouchEvents, record.Key{Cluster: cluster}, event.Last, event.Last)
 		}
+		for i := range batch.Requests {
+			r := &batch.Requests[i]
+			touch(TouchRequests, record.Key{Cluster: cluster, Ref: record.Ref{Namespace: r.Namespace}}, r.Received, r.Time)
+			if r.Effect == record.EffectNone && !r.Deletes() {
+				touch(TouchWrites, record.Key{Cluster: cluster, Ref: record.Ref{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace}}, r.Time, r.Time)
+			}
+			for _, member := range r.Members {
+				touch(TouchObject, record.Key{Cluster: cluster, Ref: record.Ref{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: member.Name}}, r.Time, r.Time)
+			}
+		}
 		for _, span := range batch.Coverage {
 			topic := TouchHeartbeat
-			if span.HasKinds() {
+			if span.HasKinds() || record.FromAudit(span.Source) {
 				topic = TouchSpan
 			}
 			touch(topic, record.Key{Cluster: cluster}, span.Since, span.Until)

@@ -9,7 +9,7 @@ import (
 
 // Write stores batches, keyed by cluster, with one insert for each table.
 func (s *Store) Write(ctx context.Context, batches map[string]*record.Batch) error {
-	var changes, keyframes, milestones, events, kinds, coverage [][]any
+	var changes, keyframes, milestones, events, requests, kinds, coverage [][]any
 	for cluster, batch := range batches {
 		for i := range batch.Changes {
 			c := &batch.Changes[i]
@@ -26,7 +26,10 @@ func (s *Store) Write(ctx context.Context, batches map[string]*record.Batch) err
 		for _, e := range batch.Events {
 			events = append(events, []any{cluster, e.Namespace, e.Name, e.UID, e.ResourceVersion,
 				e.Regarding.Group, e.Regarding.Kind, e.Regarding.Namespace, e.Regarding.Name, e.Regarding.UID,
-				e.Type, e.Reason, e.Message, e.Reporter, e.Count, e.First, e.Last})
+				e.Type, e.Reason, e.Message, e.Reporter, e.Count, e.First, e.Last, e.SlackSeconds, e.FirstSlackSeconds})
+		}
+		for i := range batch.Requests {
+			requests = append(requests, requestRow(cluster, &batch.Requests[i]))
 		}
 		for _, k := range batch.Kinds {
 			kinds = append(kinds, []any{k.Group, k.Kind, k.Plural, k.ShortNames})
@@ -50,6 +53,7 @@ func (s *Store) Write(ctx context.Context, batches map[string]*record.Batch) err
 		{"change_records (" + ChangeColumns + ", deleted, rank)", changes},
 		{"milestones (" + ChangeColumns + ", deleted, rank)", milestones},
 		{"event_records (" + EventColumns + ")", events},
+		{"request_records (" + RequestColumns + ")", requests},
 		{"kind_names (api_group, kind, plural, short_names)", kinds},
 		{"coverage_records (" + CoverageColumns + ")", coverage},
 		{"touches (insert_id, topic, cluster, api_group, kind, namespace, name, uid, since, until)", touchRows(batches)},
@@ -65,6 +69,13 @@ func (s *Store) Write(ctx context.Context, batches map[string]*record.Batch) err
 const (
 	EventColumns = `cluster, namespace, name, uid, resource_version,
 	regarding_group, regarding_kind, regarding_namespace, regarding_name, regarding_uid,
-	type, reason, message, reporter, count, first_time, last_time`
+	type, reason, message, reporter, count, first_time, last_time, slack_seconds, first_slack_seconds`
 	CoverageColumns = "cluster, source, span, since, until, listed_after, excerpt, clock_offset_ms, cluster_uid, watched, unwatched"
 )
+
+// EventFields reads EventColumns.
+func EventFields(cluster *string, e *record.Event) []any {
+	on := &e.Regarding
+	return []any{cluster, &e.Namespace, &e.Name, &e.UID, &e.ResourceVersion, &on.Group, &on.Kind, &on.Namespace, &on.Name, &on.UID,
+		&e.Type, &e.Reason, &e.Message, &e.Reporter, &e.Count, &e.First, &e.Last, &e.SlackSeconds, &e.FirstSlackSeconds}
+}

@@ -97,6 +97,9 @@ func (d *Destination) Finish(ctx context.Context) (*api.Totals, error) {
 	return &totals, err
 }
 
+// API is nil when nothing but NATS is known.
+func (d *Destination) API() *client.Client { return d.api }
+
 // Close stops whatever was started for the import.
 func (d *Destination) Close() {
 	for _, stop := range d.stops {

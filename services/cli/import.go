@@ -1,40 +1,63 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetline/fleetline/ingest/archive"
 	"github.com/fleetline/fleetline/ingest/files"
-	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/services/access"
-	"github.com/fleetline/fleetline/services/api"
+	"github.com/fleetline/fleetline/services/client"
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/folder"
 	"github.com/fleetline/fleetline/services/importer"
 	"github.com/fleetline/fleetline/services/moment"
+	"github.com/fleetline/fleetline/services/terminal"
+)
+
+// The most that one import prints of each, unless it is asked for JSON.
+const (
+	mostFindingsShown = 20
+	mostFaultsShown   = 20
 )
 
 type importFlags struct {
 	to                   source
 	cluster, hashKeyFile string
 	at                   moment.Flag
+	format               *command.Choice
+}
+
+// imported is one argument's part of the JSON.
+type imported struct {
+	Path string `json:"path"`
+	files.Summary
+	Errors []string `json:"errors"`
 }
 
 func importCommand() *cobra.Command {
 	var f importFlags
 	cmd := &cobra.Command{
 		Use:   "import [--cluster NAME] [--at TIME] PATH...",
-		Short: "Load exports and recorded watch streams",
-		Long: `Load exports and recorded watch streams, plain or gzip, from files, folders or - for stdin.
+		Short: "Load Event tables, dumps, watch streams, audit logs, gathers and exports",
+		Long: `Load files, folders, archives, or - for stdin. The format is told from the content:
+Event tables and describe output, objects and Events as YAML or JSON, watch streams,
+audit logs, must-gathers, support bundles and Fleetline's own exports.
+
 Secret values are redacted before anything leaves this process. Importing a file
-again doubles nothing. The command returns once the findings are up to date.`,
-		Example: `  fleetline import incident.jsonl.gz
-  fleetline import --cluster edge-1 --at 2026-03-01T09:30:00Z watch.jsonl`,
+again doubles nothing. The command ends with what it read and skipped, and the findings.`,
+		Example: `  kubectl get events -A | fleetline import --cluster hub -
+  fleetline import --cluster hub --at 2026-03-01T09:30:00Z namespace.yaml
+  fleetline import --cluster hub must-gather.tar.gz audit-logs/
+  fleetline import incident.jsonl.gz`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("import needs a file, a folder, or - for stdin")
@@ -43,8 +66,9 @@ again doubles nothing. The command returns once the findings are up to date.`,
 		},
 		RunE: f.run,
 	}
-	cmd.Flags().StringVar(&f.cluster, "cluster", "", "the `name` of the cluster that a watch stream is from; it renames an export of one cluster")
-	cmd.Flags().Var(&f.at, "at", "when a watch stream was stopped, if that is after its last record: "+moment.Forms)
+	cmd.Flags().StringVar(&f.cluster, "cluster", "", "the `name` of the cluster that the input is from, unless it names its own; it renames an export of one cluster")
+	cmd.Flags().Var(&f.at, "at", "when the input was taken: "+moment.Forms)
+	f.format = addOutputFlag(cmd.Flags())
 	folder.AddKeyFlag(cmd.Flags(), &f.hashKeyFile)
 	f.to.add(cmd.Flags())
 	return cmd
@@ -54,11 +78,7 @@ func (f *importFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := record.CheckClusterName(f.cluster); err != nil && (f.cluster != "" || cmd.Flags().Changed("cluster")) {
 		return command.Usagef("%w", err)
 	}
-	if err := f.to.settle(cmd); err != nil {
-		return err
-	}
-	paths, err := listInputs(paths)
-	if err != nil {
+	if err := cmp.Or(f.to.settle(cmd), checkInputs(paths)); err != nil {
 		return err
 	}
 	destination, err := access.OpenDestination(cmd.Context(), f.to.Config, f.to.nats)
@@ -66,87 +86,133 @@ func (f *importFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer destination.Close()
-	options := files.Options{Cluster: f.cluster, At: f.at.Time}
+	options := files.Options{Cluster: f.cluster, At: f.at.Time, OneOfMany: len(paths) > 1}
 	if options.HashKey, err = folder.HashKey(f.hashKeyFile, f.to.Data); err != nil {
 		return err
 	}
 
 	// A signal ends only the reading. What was read is kept, unless a second one follows.
 	keeping := context.WithoutCancel(cmd.Context())
+	var inputs []imported
 	var faults []error
 	for _, path := range paths {
-		summary, err := importPath(keeping, cmd, path, options, destination)
-		if path == "-" {
-			path = "stdin"
+		input, err := importPath(keeping, cmd, path, options, destination)
+		if errors.As(err, new(importer.SendError)) {
+			return fmt.Errorf("%s was not imported in full: %w. Importing it again doubles nothing", input.Path, err)
 		}
-		switch {
-		case errors.As(err, new(importer.SendError)):
-			return fmt.Errorf("%s was not imported in full: %w. Importing it again doubles nothing", path, err)
-		case err != nil:
-			faults = append(faults, describeFault(path, summary, err))
-		default:
-			tell(cmd, "%s: read %s.", path, describeSummary(summary))
-		}
-		if cmd.Context().Err() != nil && err != nil {
+		faults = append(faults, input.report(cmd, err)...)
+		if inputs = append(inputs, input); cmd.Context().Err() != nil && err != nil {
 			break
 		}
 	}
-	totals, err := destination.Finish(keeping)
-	if err == nil && len(faults) < len(paths) {
+	return errors.Join(append(faults, f.conclude(keeping, cmd, destination, inputs))...)
+}
+
+func importPath(ctx context.Context, cmd *cobra.Command, path string, options files.Options, to importer.Publisher) (input imported, err error) {
+	if input.Path = path; path == "-" {
+		input.Path = "stdin"
+	}
+	p := showProgress(cmd.ErrOrStderr(), "Reading "+input.Path)
+	defer p.stop()
+	input.Summary, err = importer.ImportAll(ctx, func(visit archive.Visit) error { return walkInput(cmd, path, p, visit) }, options, to)
+	return input, err
+}
+
+// loaded reports whether there is anything to tell but a fault.
+func (in *imported) loaded() bool { return len(in.Errors) == 0 || in.Files > 1 && in.kept() }
+
+func (in *imported) kept() bool {
+	return in.Changes+in.Requests > 0 || in.Events > 0 && len(in.Clusters) > 0
+}
+
+// report tells what was read, and returns what could not be.
+func (in *imported) report(cmd *cobra.Command, err error) (faults []error) {
+	if in.Errors = []string{}; len(in.Faults) == 0 && err != nil {
+		in.Faults = []error{err}
+	}
+	for i, fault := range in.Faults {
+		if fault = in.describeFault(fault); i < mostFaultsShown {
+			faults = append(faults, fault)
+		}
+		in.Errors = append(in.Errors, fault.Error())
+	}
+	if more := len(in.Faults) - mostFaultsShown; more > 0 {
+		faults = append(faults, fmt.Errorf("%s: %d more files cannot be read; -o json lists them", in.Path, more))
+	}
+	if in.loaded() {
+		lines := describeSummary(in.Summary)
+		tell(cmd, "%s: %s", terminal.Line(in.Path), terminal.Line(lines[0]))
+		for _, line := range lines[1:] {
+			tell(cmd, "  %s", terminal.Line(line))
+		}
+	}
+	return faults
+}
+
+func (in *imported) describeFault(fault error) error {
+	switch {
+	case errors.Is(fault, context.Canceled):
+		fault = errors.New("interrupted")
+	case errors.Is(fault, files.ErrNeedsCluster):
+		return command.Usagef("%s: %w", in.Path, fault)
+	case in.Files > 1 && in.kept():
+		return fmt.Errorf("%s: %w. What could be read of it, and the other files, are kept", in.Path, fault)
+	}
+	if !in.kept() {
+		return fmt.Errorf("%s: %w. Nothing of it was imported", in.Path, fault)
+	}
+	return fmt.Errorf("%s: %w. Kept the %s that could be read; import the whole file when you have it", in.Path, fault, describeCounts(in.Summary))
+}
+
+// conclude waits for the analyser, and prints the findings.
+func (f *importFlags) conclude(ctx context.Context, cmd *cobra.Command, destination *access.Destination, inputs []imported) error {
+	p := showProgress(cmd.ErrOrStderr(), "Storing and analysing")
+	totals, err := destination.Finish(ctx)
+	if p.stop(); err != nil {
+		return err
+	}
+	findings := []finding.Finding{}
+	if totals != nil && totals.Findings > 0 {
+		if findings, err = findingsOf(ctx, destination.API(), inputs); err != nil {
+			return err
+		}
+	}
+	switch out := cmd.OutOrStdout(); {
+	case f.format.Value == asJSON:
+		err = printJSON(out, map[string]any{"inputs": inputs, "findings": findings})
+	case f.format.Value == asCSV:
+		err = printCSV(out, findingRows(findings))
+	case len(findings) > 0:
+		err = printText(out, findingsTable(findings[:min(len(findings), mostFindingsShown)], terminalWidth(out)))
+	}
+	if slices.ContainsFunc(inputs, func(in imported) bool { return in.loaded() }) {
 		tell(cmd, "%s", describeTotals(totals))
 	}
-	return errors.Join(append(faults, err)...)
+	return err
 }
 
-func importPath(ctx context.Context, cmd *cobra.Command, path string, options files.Options, to importer.Publisher) (files.Summary, error) {
-	input := cmd.InOrStdin()
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return files.Summary{}, errors.Unwrap(err)
+// findingsOf returns the findings of the clusters and the time that the inputs speak of, the latest first.
+func findingsOf(ctx context.Context, c *client.Client, inputs []imported) ([]finding.Finding, error) {
+	var clusters []string
+	var since, until time.Time
+	for _, in := range inputs {
+		clusters = append(clusters, in.Clusters...)
+		for _, t := range []time.Time{in.Since, in.Until, in.EventTimes.Since, in.LastSeen.Since} {
+			if !t.IsZero() && (since.IsZero() || t.Before(since)) {
+				since = t
+			}
+			if t.After(until) {
+				until = t
+			}
 		}
-		defer file.Close()
-		input = file
 	}
-	summary, err := importer.Import(ctx, interruptible(cmd.Context(), input), options, to)
-	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted")
+	if since.IsZero() {
+		return []finding.Finding{}, nil
 	}
-	return summary, err
-}
-
-func describeFault(path string, summary files.Summary, fault error) error {
-	switch {
-	case errors.Is(fault, files.ErrNeedsCluster):
-		return command.Usagef("%s: %w", path, fault)
-	case summary.Changes+summary.Events == 0:
-		return fmt.Errorf("%s: %w. Nothing of it was imported", path, fault)
+	query := parameters{"since": exactTime(since), "until": exactTime(until)}
+	if slices.Sort(clusters); len(slices.Compact(slices.Clone(clusters))) == 1 {
+		query["cluster"] = clusters[0]
 	}
-	return fmt.Errorf("%s: %w. Kept the %s before that; import the whole file when you have it, which doubles nothing", path, fault, describeCounts(summary))
-}
-
-func describeCounts(s files.Summary) string {
-	return phrase.Count(s.Changes, "change") + " and " + phrase.Count(s.Events, "Event")
-}
-
-func describeSummary(s files.Summary) string {
-	text := describeCounts(s) + " of " + phrase.List(s.Clusters)
-	if !s.Since.IsZero() {
-		text += ", from " + phrase.Time(s.Since) + " to " + phrase.Time(s.Until)
-	}
-	return text
-}
-
-func describeTotals(totals *api.Totals) string {
-	if totals == nil {
-		return "Stored. To wait for the analyser too, and learn the number of findings, add --server or --clickhouse."
-	}
-	text := phrase.Count(totals.Findings, "finding") + " in all"
-	if totals.Findings > 0 {
-		text += "; see `fleetline findings`"
-	}
-	if totals.Quarantined > 0 {
-		text += ". The sink has set aside " + phrase.Count(totals.Quarantined, "message") + "; see the view quarantine"
-	}
-	return text + "."
+	findings, err := all[finding.Finding](ctx, c, "findings", query.values())
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool { return !slices.Contains(clusters, f.Cluster) }), err
 }

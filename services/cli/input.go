@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"regexp"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetline/fleetline/ingest/archive"
 )
 
 // interruptible ends a read that waits on a pipe or a keyboard when ctx ends.
@@ -23,33 +25,57 @@ func interruptible(ctx context.Context, input io.Reader) io.Reader {
 	return reader
 }
 
-var recordingName = regexp.MustCompile(`\.(json|jsonl|ndjson)(\.gz)?$`)
-
-// listInputs replaces each folder by the recordings below it. It finds a mistyped path before anything is imported.
-func listInputs(paths []string) ([]string, error) {
-	var inputs []string
+// checkInputs finds a mistyped path before anything is imported.
+func checkInputs(paths []string) error {
 	for _, path := range paths {
-		info, err := os.Stat(path)
-		switch {
-		case path == "-", err == nil && !info.IsDir():
-			inputs = append(inputs, path)
-			continue
-		case err != nil:
-			return nil, fmt.Errorf("cannot read %s (%w); check the path", path, errors.Unwrap(err))
-		}
-		before := len(inputs)
-		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && recordingName.MatchString(name) {
-				inputs = append(inputs, filepath.Join(path, name))
-			}
-			return err
-		})
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the folder %s (%w)", path, err)
-		}
-		if len(inputs) == before {
-			return nil, fmt.Errorf("the folder %s has no .json, .jsonl or .ndjson file, plain or .gz; name the files themselves", path)
+		if _, err := os.Stat(path); err != nil && path != "-" {
+			return fmt.Errorf("cannot read %s (%w); check the path", path, errors.Unwrap(err))
 		}
 	}
-	return inputs, nil
+	return nil
+}
+
+// walkInput visits the files that one argument stands for.
+func walkInput(cmd *cobra.Command, path string, p *progress, visit archive.Visit) error {
+	watched := func(input io.Reader) io.Reader { return &watchedReader{cmd.Context(), input, p} }
+	file := archive.File{Content: cmd.InOrStdin(), Modified: time.Now()}
+	if path != "-" {
+		opened, err := os.Open(path)
+		if err != nil {
+			return errors.Unwrap(err)
+		}
+		defer opened.Close()
+		file.Content = opened
+	}
+	var info os.FileInfo
+	if opened, isFile := file.Content.(*os.File); isFile {
+		info, _ = opened.Stat() // What cannot be looked at is read as a pipe is.
+	}
+	switch {
+	case info != nil && info.IsDir() && path != "-":
+		return archive.WalkFolder(os.DirFS(path), watched, visit)
+	case info != nil && info.Mode().IsRegular():
+		file.Modified = info.ModTime()
+		p.total.Store(info.Size())
+	default:
+		file.Content = interruptible(cmd.Context(), file.Content)
+	}
+	file.Content = watched(file.Content)
+	return archive.Walk(file, visit)
+}
+
+// watchedReader counts what is read, and ends with its context.
+type watchedReader struct {
+	ctx      context.Context
+	input    io.Reader
+	progress *progress
+}
+
+func (w *watchedReader) Read(buffer []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := w.input.Read(buffer)
+	w.progress.read.Add(int64(n))
+	return n, err
 }

@@ -106,7 +106,10 @@ func (c *Client) Publish(ctx context.Context, cluster string, batch record.Batch
 		return err
 	}
 	ingest := call{method: http.MethodPost, path: "ingest", query: url.Values{"cluster": {cluster}}, contentType: "application/zstd", body: body, timeout: api.RequestTimeout}
-	_, err = c.fetch(ctx, ingest, new(api.Accepted))
+	var accepted api.Accepted
+	if _, err = c.fetch(ctx, ingest, &accepted); err == nil && accepted.Records != batch.Len() {
+		err = fmt.Errorf("the server took %d of %d records, so it is from an older release; upgrade it", accepted.Records, batch.Len())
+	}
 	return err
 }
 

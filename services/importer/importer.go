@@ -7,6 +7,9 @@ import (
 	"io"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fleetline/fleetline/ingest/archive"
 	"github.com/fleetline/fleetline/ingest/files"
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/schema/record"
@@ -28,21 +31,32 @@ func (e SendError) Unwrap() error { return e.error }
 // Import sends all that can be read of a file, and counts it. After any error
 // but a SendError, what the summary counts is in the stream.
 func Import(ctx context.Context, input io.Reader, options files.Options, to Publisher) (files.Summary, error) {
+	return send(ctx, to, func(emit files.Emit) (files.Summary, error) { return files.Read(input, options, emit) })
+}
+
+// ImportAll is Import for the files that a walk visits.
+func ImportAll(ctx context.Context, walk func(archive.Visit) error, options files.Options, to Publisher) (files.Summary, error) {
+	return send(ctx, to, func(emit files.Emit) (files.Summary, error) { return files.ReadAll(walk, options, emit) })
+}
+
+func send(ctx context.Context, to Publisher, read func(files.Emit) (files.Summary, error)) (files.Summary, error) {
 	b := batcher{to: to}
-	summary, err := files.Read(input, options, func(cluster string, records record.Batch) error { return b.add(ctx, cluster, records) })
-	if b.flush(ctx) != nil {
-		return summary, SendError{b.failure}
+	summary, err := read(func(cluster string, records record.Batch) error { return b.add(ctx, cluster, records) })
+	// A failure to flush is one of sending, which Wait repeats.
+	_ = b.flush(ctx)
+	if failure := b.sending.Wait(); failure != nil {
+		return summary, SendError{failure}
 	}
 	return summary, err
 }
 
-// batcher keeps the records in order, since coverage vouches for those before it.
+// batcher sends one batch while the next is read. It keeps them in order, since coverage vouches for the records before it.
 type batcher struct {
 	to      Publisher
 	cluster string
 	pending record.Batch
 	size    int
-	failure error
+	sending errgroup.Group
 }
 
 func (b *batcher) add(ctx context.Context, cluster string, records record.Batch) error {
@@ -57,11 +71,15 @@ func (b *batcher) add(ctx context.Context, cluster string, records record.Batch)
 }
 
 func (b *batcher) flush(ctx context.Context) error {
-	if b.failure == nil && b.pending.Len() > 0 {
+	if err := b.sending.Wait(); err != nil || b.pending.Len() == 0 {
+		return err
+	}
+	cluster, batch := b.cluster, b.pending
+	b.pending, b.size = record.Batch{}, 0
+	b.sending.Go(func() error {
 		ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 		defer cancel()
-		b.failure = b.to.Publish(ctx, b.cluster, b.pending)
-		b.pending, b.size = record.Batch{}, 0
-	}
-	return b.failure
+		return b.to.Publish(ctx, cluster, batch)
+	})
+	return nil
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // Forms says what Parse takes.
-const Forms = "2026-03-01T09:30:00Z, 2026-03-01, or a time ago such as 90m or 7d; UTC unless it has a zone"
+const Forms = "2026-03-01T09:30:00Z, 2026-03-01, now, or a time ago such as 90m or 7d; UTC unless it has a zone"
 
 // Parsing takes fractions of a second without their being named here.
 var layouts = []string{
@@ -32,6 +32,9 @@ func Parse(text string, now time.Time) (time.Time, error) {
 		}
 	}
 	t := now.UTC()
+	if text == "now" {
+		return t, nil
+	}
 	if match := daysAndRest.FindStringSubmatch(text); match != nil {
 		days, _ := strconv.Atoi(match[1]) // The pattern admits only digits.
 		t, text = t.AddDate(0, 0, -days), "0s"+match[2]

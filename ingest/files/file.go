@@ -1,0 +1,184 @@
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/fleetline/fleetline/ingest/archive"
+	"github.com/fleetline/fleetline/ingest/document"
+	"github.com/fleetline/fleetline/ingest/paste"
+	"github.com/fleetline/fleetline/ingest/snapshot"
+	"github.com/fleetline/fleetline/ingest/table"
+)
+
+// foreign marks text that is none of import's business, as against its own formats gone wrong.
+type foreign struct{ error }
+
+func (f foreign) Unwrap() error { return f.error }
+
+// A container may log anything, parts of objects too.
+var containerLog = regexp.MustCompile(`(?:^|/)(?:pods|logs)/.*\.log(?:\.gz)?$|(?:^|/)logs\.txt$`)
+
+// file reads one file. It returns only what should end the whole walk.
+func (r *reader) file(file archive.File) error {
+	r.Files++
+	r.noteGather(file.Name)
+	err := file.Err
+	switch base := path.Base(file.Name); {
+	case err != nil:
+	case file.Packed && base == "timestamp":
+		text, _ := io.ReadAll(io.LimitReader(file.Content, 100))
+		if at, ok := snapshot.ParseTimestamp(string(text)); ok {
+			r.stated[path.Dir(file.Name)] = at
+			return nil
+		}
+		err = foreign{errEmpty}
+	case file.Packed && containerLog.MatchString(file.Name) && !strings.Contains(base, "audit"):
+		r.skip("file", "container logs", file.Name, 1)
+	default:
+		err = r.sections(file)
+	}
+	switch {
+	case errors.Is(err, context.Canceled):
+		return err
+	case file.Packed && errors.Is(err, errEmpty):
+		r.skip("file", "empty", file.Name, 1)
+	case file.Packed && errors.Is(err, archive.ErrUnsupported):
+		r.skip("file", err.Error(), file.Name, 1)
+	case file.Packed && errors.As(err, new(foreign)):
+		r.skip("file", "no objects, Events or audit entries", file.Name, 1)
+	case errors.As(err, new(foreign)) && !errors.Is(err, table.ErrNoEvents):
+		r.fault(file, fmt.Errorf("%w; %s", err, formats))
+	default:
+		r.fault(file, err)
+	}
+	return r.failure
+}
+
+var errEmpty = errors.New("the file is empty")
+
+// sections reads the output of each command in a file. Foreign text is a fault only if there is nothing else.
+func (r *reader) sections(file archive.File) error {
+	text := paste.Open(file.Content)
+	var strangers []error
+	understood := false
+	for {
+		line, err := text.Next()
+		if err == nil {
+			err = r.section(file, text, line)
+		}
+		if errors.As(err, new(foreign)) {
+			// A log or a script could have a prompt on every line.
+			if strangers = append(strangers, err); len(strangers) > 100 && !understood {
+				return strangers[0]
+			}
+			continue
+		}
+		if understood = understood || err == nil; err == nil {
+			continue
+		}
+		if r.skip("container log", "no objects or Events", "", text.Logs); !errors.Is(err, io.EOF) {
+			return err
+		}
+		if !understood {
+			return cmp.Or(append(strangers, foreign{errEmpty})...)
+		}
+		for _, stranger := range strangers {
+			var fault *Fault
+			if errors.As(stranger, &fault) {
+				r.skip("passage", "no objects or Events", place(file, fault.Line), 1)
+			}
+		}
+		return nil
+	}
+}
+
+func place(file archive.File, line int) string {
+	return strings.TrimPrefix(fmt.Sprintf("%s line %d", file.Name, line), " ")
+}
+
+func (r *reader) section(file archive.File, text *paste.Text, line int) error {
+	input := bufio.NewReaderSize(text, headBytes)
+	head, err := input.Peek(headBytes)
+	found := sniff(head, file.Packed)
+	switch {
+	case found.format != unknownFormat:
+	case err != nil && !errors.Is(err, io.EOF):
+		return paste.At(line, err)
+	case bytes.IndexByte(head, 0) >= 0:
+		return foreign{&Fault{Line: line, Cause: fmt.Errorf("this is not text, or %w", paste.ErrEncoding)}}
+	default:
+		return foreign{&Fault{Line: line, Cause: errors.New("this text is in no format that Fleetline knows")}}
+	}
+	ours := kubernetesField.Match(head)
+	_, _ = input.Discard(found.offset) // It has been peeked at.
+	switch first := line + found.lines; found.format {
+	case tableFormat:
+		err = r.table(file, input, first, text.Command)
+	case jsonFormat:
+		err = r.documents(file, document.JSON(input, first), ours)
+	default:
+		err = r.documents(file, document.YAML(input, first), ours)
+	}
+	if !errors.As(err, new(foreign)) {
+		r.skip("line", "other text", place(file, line), found.prose)
+	}
+	return err
+}
+
+// next returns io.EOF at a clean end, and a *Fault otherwise.
+type next func() (document.Document, error)
+
+// documents goes by the first. ours says that the text looks like Kubernetes', so that it is damaged if it cannot be read.
+func (r *reader) documents(file archive.File, all document.Sequence, ours bool) error {
+	pull, stop := iter.Pull2(all)
+	defer stop()
+	emptyLists := 0
+	rest := func() (document.Document, error) {
+		for {
+			doc, err, more := pull()
+			if !more {
+				return doc, io.EOF
+			} else if err != nil || doc.Text != nil {
+				return doc, err
+			}
+			emptyLists++
+		}
+	}
+	first, err := rest()
+	switch {
+	case errors.Is(err, io.EOF) && emptyLists > 0:
+		r.noteFormat("an empty list")
+		return nil
+	case errors.Is(err, io.EOF):
+		return foreign{errEmpty}
+	case err != nil && !ours && !errors.Is(err, context.Canceled):
+		return foreign{err}
+	case err != nil:
+		return err
+	case first.Get("fleetline").Exists():
+		r.noteFormat("export")
+		return r.exports(first, rest)
+	case first.Get("auditID").Exists():
+		r.noteFormat("audit log")
+		return r.auditLog(file, first, rest)
+	case first.Get("object").IsObject() && first.Get("type").Exists() && !first.Get("kind").Exists():
+		r.noteFormat("watch stream")
+		return r.watchStream(file, first, rest)
+	case first.Get("metadata.name").Exists() && (first.Get("kind").Exists() || first.Kind != "" || first.Get("metadata.uid").Exists()):
+		r.noteFormat("objects")
+		return r.objects(file, first, rest)
+	case first.Get("apiVersion").Exists() && first.Get("metadata").Exists() && first.Get("kind").Str != "Status":
+		return foreign{first.Fault(errNoName)}
+	}
+	return foreign{first.Fault(errors.New("this document is in no format that Fleetline knows"))}
+}

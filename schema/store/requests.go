@@ -1,0 +1,42 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// RequestColumns is the column list of request_records, in the order that EachRequest reads.
+const RequestColumns = `cluster, api_group, kind, namespace, name, uid, id, resource, subresource, verb, received, time,
+	user, impersonator, user_agent, source_ip, code, message, effect, base_version, resource_version, query, members`
+
+func requestRow(cluster string, r *record.Request) []any {
+	var members []byte
+	if len(r.Members) > 0 {
+		members, _ = json.Marshal(r.Members) // Strings and numbers always marshal.
+	}
+	return []any{
+		cluster, r.Group, r.Kind, r.Namespace, r.Name, r.UID, r.ID, r.Resource, r.Subresource, r.Verb, r.Received, r.Time,
+		r.User, r.Impersonator, r.UserAgent, r.SourceIP, r.Code, r.Message, string(r.Effect), r.BaseVersion, r.ResourceVersion, r.Query, string(members),
+	}
+}
+
+// EachRequest runs a query that selects RequestColumns. from is its text after those.
+func (s *Store) EachRequest(ctx context.Context, from string, params Params, visit func(cluster string, request record.Request)) error {
+	return s.Each(ctx, Query{SQL: "SELECT " + RequestColumns + "\n" + from, Params: params}, func(row Row) error {
+		var (
+			r                record.Request
+			cluster, members string
+		)
+		err := row.Scan(&cluster, &r.Group, &r.Kind, &r.Namespace, &r.Name, &r.UID, &r.ID, &r.Resource, &r.Subresource, &r.Verb, &r.Received, &r.Time,
+			&r.User, &r.Impersonator, &r.UserAgent, &r.SourceIP, &r.Code, &r.Message, (*string)(&r.Effect), &r.BaseVersion, &r.ResourceVersion, &r.Query, &members)
+		if err == nil && members != "" {
+			err = json.Unmarshal([]byte(members), &r.Members)
+		}
+		if err == nil {
+			visit(cluster, r)
+		}
+		return err
+	})
+}

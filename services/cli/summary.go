@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleetline/fleetline/ingest/files"
+	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/services/api"
+)
+
+// describeSummary gives a line on the whole input, and one on each sort of thing in it.
+func describeSummary(s files.Summary) []string {
+	opening := "read " + describeCounts(s)
+	if s.Changes+s.Events+s.AuditEntries+s.Requests == 0 {
+		opening = "it is valid and empty, with no object or Event"
+	} else if len(s.Clusters) > 0 {
+		opening += " of " + phrase.List(s.Clusters)
+	}
+	if s.Files > 1 {
+		opening += ", in " + phrase.Count(s.Files, "file")
+	}
+	if len(s.FilesByCluster) > 0 {
+		opening += " (" + tally(s.FilesByCluster) + ")"
+	}
+	if !s.Since.IsZero() && len(s.Taken) == 0 {
+		opening += ", " + describeRange(files.Range{Since: s.Since, Until: s.Until})
+	}
+	lines := []string{opening + "."}
+	add := func(count int, format string, values ...any) {
+		if count > 0 {
+			lines = append(lines, fmt.Sprintf(format, values...))
+		}
+	}
+	var watchEvents int
+	for _, n := range s.WatchEvents {
+		watchEvents += n
+	}
+	add(watchEvents, "%s (%s)", phrase.Count(watchEvents, "watch event"), tally(s.WatchEvents))
+	add(s.Objects, "%s, %s (%s); %s terminating", phrase.Count(s.Objects, "object"), distinct(s.ObjectUIDs, "distinct UID"), tally(s.Kinds), distinct(s.Terminating, ""))
+	if listed := s.Events - s.Rows; !s.EventTimes.Since.IsZero() {
+		add(listed, "%s, %s%s; %s", phrase.Count(listed, "Event"), distinct(s.EventUIDs, "distinct UID"), warnings(s, s.Rows == 0), describeRange(s.EventTimes))
+	}
+	add(s.Rows, "%s%s, %s; last seen %s", phrase.Count(s.Rows, "row"), warnings(s, s.Rows == s.Events), phrase.Count(s.Occurrences, "occurrence"), describeRange(s.LastSeen))
+	add(s.AuditEntries, "%s (%s); responses to writes: %s", distinct(s.AuditIDs, "audit ID"), tally(s.Verbs), cmp.Or(tally(s.WriteCodes), "none"))
+	for _, dating := range slices.Sorted(maps.Keys(s.Taken)) {
+		if dating != record.DatedByUser {
+			add(1, datings[dating], describeRange(s.Taken[dating]))
+		}
+	}
+	for _, skipped := range s.Skipped {
+		where := ""
+		if skipped.First != "" && skipped.Count > 1 {
+			where = " (first: " + skipped.First + ")"
+		} else if skipped.First != "" {
+			where = " (" + skipped.First + ")"
+		}
+		add(1, "Skipped %s: %s%s", phrase.Count(skipped.Count, skipped.What), skipped.Why, where)
+	}
+	return append(lines, s.Notes...)
+}
+
+var datings = map[record.Dating]string{
+	record.DatedByInput:   "Taken %s, as it says itself.",
+	record.DatedByFile:    "Assumed to be taken %s, the file's modification time. If that is wrong, import it again with --at.",
+	record.DatedByContent: "Assumed to be taken %s, the newest time in it. If it was later, import it again with --at.",
+	record.Undated:        "Dated %s, the newest time in it, since the file's time is too far from that. Give --at, or --at now, to time what is terminating.",
+}
+
+func describeCounts(s files.Summary) string {
+	var counts []string
+	if s.AuditEntries > 0 {
+		counts = append(counts, phrase.Count(s.AuditEntries, "audit entry"))
+	} else if s.Requests > 0 {
+		counts = append(counts, phrase.Count(s.Requests, "request"))
+	}
+	if s.Objects > 0 && len(s.WatchEvents) == 0 {
+		counts = append(counts, phrase.Count(s.Objects, "object"))
+	} else if s.Changes > 0 {
+		counts = append(counts, phrase.Count(s.Changes, "change"))
+	}
+	if s.Events > 0 || s.AuditEntries == 0 {
+		counts = append(counts, phrase.Count(s.Events, "Event"))
+	}
+	return phrase.List(counts)
+}
+
+func warnings(s files.Summary, ownsThem bool) string {
+	if !ownsThem {
+		return ""
+	}
+	return fmt.Sprintf(", %d Warning", s.Warnings)
+}
+
+func distinct(d files.Distinct, noun string) string {
+	count, exact := d.Count()
+	text := fmt.Sprint(min(count, files.MaxDistinct))
+	if noun != "" {
+		text = phrase.Count(min(count, files.MaxDistinct), noun)
+	}
+	if !exact {
+		return "over " + text
+	}
+	return text
+}
+
+// tally gives the largest counts first.
+func tally(counts map[string]int) string {
+	const most = 8
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	var texts []string
+	for _, name := range names[:min(len(names), most)] {
+		texts = append(texts, fmt.Sprintf("%s: %d", name, counts[name]))
+	}
+	if len(names) > most {
+		texts = append(texts, fmt.Sprintf("%d more", len(names)-most))
+	}
+	return strings.Join(texts, ", ")
+}
+
+func describeRange(r files.Range) string {
+	switch {
+	case r.Since.IsZero():
+		return "at unknown times"
+	case r.Since.Truncate(time.Second).Equal(r.Until.Truncate(time.Second)):
+		return "at " + phrase.Time(r.Since)
+	}
+	return "from " + phrase.Time(r.Since) + " to " + phrase.Time(r.Until)
+}
+
+func describeTotals(totals *api.Totals) string {
+	if totals == nil {
+		return "Stored. To wait for the analyser too, and learn the number of findings, add --server or --clickhouse."
+	}
+	text := phrase.Count(totals.Findings, "finding") + " in all"
+	if totals.Findings > 0 {
+		text += "; see `fleetline findings`"
+	}
+	if totals.Quarantined > 0 {
+		text += ". The sink has set aside " + phrase.Count(totals.Quarantined, "message") + "; see the view quarantine"
+	}
+	return text + "."
+}
