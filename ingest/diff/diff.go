@@ -2,6 +2,8 @@
 package diff
 
 import (
+	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -52,6 +54,18 @@ func Compare(before, after tree.Map) Result {
 		result.Paths = append(result.Paths, e.path.String())
 	}
 	return result
+}
+
+// CompareJSON is Compare for two versions as they are stored.
+func CompareJSON(before, after json.RawMessage) ([]string, record.Class, error) {
+	old, oldErr := tree.Decode(before)
+	current, err := tree.Decode(after)
+	if err = cmp.Or(oldErr, err); err != nil {
+		return nil, "", err
+	}
+	// kubectl leaves managedFields out unless it is asked for them.
+	result := Compare(old, current)
+	return slices.DeleteFunc(result.Paths, func(path string) bool { return path == "metadata.managedFields" }), result.Class, nil
 }
 
 // withoutBookkeeping drops generation too: without a status subresource it rises on every write.

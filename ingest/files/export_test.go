@@ -62,7 +62,7 @@ func TestADamagedExportClaimsNoCoverage(t *testing.T) {
 	for want, text := range map[string]string{
 		"line 3: the export is cut short":                     strings.Join(lines[:3], "\n"),
 		"line 3: the export should have 10 records and has 5": strings.Join([]string{lines[0], lines[1], lines[3]}, "\n"),
-		"line 1: the export has format 2":                     strings.Replace(whole, `"version":1`, `"version":2`, 1),
+		"line 1: the export has format 3":                     strings.Replace(whole, `"version":1`, `"version":3`, 1),
 		"line 1: this is not the first line":                  strings.Replace(whole, `"export"`, `"report"`, 1),
 		"line 1: the cluster name is empty":                   strings.Replace(whole, `["a",`, `["","a",`, 1),
 		`line 3: the cluster "c" is not in`:                   strings.Replace(whole, `"cluster":"b"`, `"cluster":"c"`, 1),

@@ -75,7 +75,8 @@ type Range struct {
 	Until time.Time `json:"until"`
 }
 
-func (r *Range) add(t time.Time) { widen(&r.Since, &r.Until, t) }
+// Add widens the range to a time, unless that is zero.
+func (r *Range) Add(t time.Time) { widen(&r.Since, &r.Until, t) }
 
 func widen(since, until *time.Time, t time.Time) {
 	if !t.IsZero() && (since.IsZero() || t.Before(*since)) {
@@ -144,7 +145,7 @@ func (s *Summary) noteDating(at time.Time, dating record.Dating, timeWasGiven bo
 		s.Taken = map[record.Dating]Range{}
 	}
 	taken := s.Taken[dating]
-	taken.add(at)
+	taken.Add(at)
 	if s.Taken[dating] = taken; timeWasGiven && dating != record.DatedByUser {
 		s.note("It holds times later than --at, so it cannot have been taken then. Check the time's zone.")
 	}
@@ -173,7 +174,7 @@ func (s *Summary) countObject(ref record.Ref, object tree.Map) {
 		s.Objects++
 		s.ObjectUIDs.add(tree.String(metadata, "uid"))
 		count(&s.Kinds, ref.Kind, 1)
-		if s.Created.add(tree.Time(metadata, "creationTimestamp")); !tree.Time(metadata, "deletionTimestamp").IsZero() {
+		if s.Created.Add(tree.Time(metadata, "creationTimestamp")); !tree.Time(metadata, "deletionTimestamp").IsZero() {
 			s.Terminating.add(ref.UID)
 		}
 		return
@@ -186,9 +187,9 @@ func (s *Summary) countObject(ref record.Ref, object tree.Map) {
 		s.WithoutLastTimestamp++
 	}
 	for _, field := range []string{"firstTimestamp", "lastTimestamp", "deprecatedFirstTimestamp", "deprecatedLastTimestamp", "eventTime"} {
-		s.EventTimes.add(tree.Time(object, field))
+		s.EventTimes.Add(tree.Time(object, field))
 	}
-	s.EventTimes.add(tree.Time(object, "series", "lastObservedTime"))
+	s.EventTimes.Add(tree.Time(object, "series", "lastObservedTime"))
 }
 
 func (s *Summary) countRow(row table.Row, event record.Event) {
@@ -196,7 +197,7 @@ func (s *Summary) countRow(row table.Row, event record.Event) {
 		s.Warnings++
 	}
 	if row.LastSeen.Known() {
-		s.LastSeen.add(event.Last)
+		s.LastSeen.Add(event.Last)
 	} else {
 		s.note("Rows whose age is <unknown> are kept, and date nothing.")
 	}

@@ -34,7 +34,8 @@ type Snapshot struct {
 
 	number int
 	digest uint64
-	kinds  map[string]bool
+	// kinds holds those that the snapshot shows at its own time.
+	kinds, announced map[string]bool
 	// versions holds each object's last in the file at hand. Several versions of one show that file to be a watch's output.
 	versions map[string]string
 	streamed bool
@@ -56,7 +57,7 @@ type Spool struct {
 
 // New begins a snapshot.
 func (p *Spool) New(given time.Time) *Snapshot {
-	s := &Snapshot{Clock: Clock{Given: given}, number: len(p.snapshots), kinds: map[string]bool{}}
+	s := &Snapshot{Clock: Clock{Given: given}, number: len(p.snapshots), kinds: map[string]bool{}, announced: map[string]bool{}}
 	p.snapshots = append(p.snapshots, s)
 	return s
 }
@@ -154,6 +155,15 @@ func (s *Snapshot) records(next waiting, redactor *redact.Redactor) (record.Batc
 		return record.Batch{}, err
 	}
 	ref, own := track.RefOf(object), track.OwnTime(object)
+	var kinds []record.KindNames
+	if !s.announced[ref.GroupKind()] && !ref.IsEvent() {
+		kinds, s.announced[ref.GroupKind()] = []record.KindNames{{Group: ref.Group, Kind: ref.Kind}}, true
+	}
+	if names := tree.Get[tree.Map](object, "spec", "names"); ref.IsCRD() && tree.String(names, "kind") != "" {
+		kinds = append(kinds, record.KindNames{
+			Group: tree.String(object, "spec", "group"), Kind: tree.String(names, "kind"), Plural: tree.String(names, "plural"), ShortNames: tree.Strings(names, "shortNames"),
+		})
+	}
 	at, dating := s.Taken()
 	outdated := s.streamed && s.versions[ref.UID] != tree.String(object, "metadata", "resourceVersion")
 	switch {
@@ -167,7 +177,9 @@ func (s *Snapshot) records(next waiting, redactor *redact.Redactor) (record.Batc
 	if own.After(at) {
 		at = own
 	}
-	return track.New(s.source(), record.MaxTime, redactor).Observe(track.Sighting{Action: track.Listed, Object: object, At: at})
+	records, err := track.New(s.source(), record.MaxTime, redactor).Observe(track.Sighting{Action: track.Listed, Object: object, At: at})
+	records.Kinds = kinds
+	return records, err
 }
 
 // Close frees the scratch file.

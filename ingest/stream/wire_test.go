@@ -24,7 +24,7 @@ func TestBadEnvelopesAreRefused(t *testing.T) {
 		assert.Error(t, err, "the token %q", token)
 	}
 	for _, c := range []struct{ header, value, want string }{
-		{headerVersion, "2", "upgrade the sink"},
+		{headerVersion, "3", "upgrade the sink"},
 		{headerEpoch, "", "is wrong"},
 		{headerSequence, "", "is wrong"},
 		{headerSequence, "-1", "is wrong"},

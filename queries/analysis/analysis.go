@@ -21,6 +21,9 @@ const subjectsAtOnce = 5000
 
 // Analyser is safe for concurrent use.
 type Analyser struct {
+	// Compare is given from outside, since comparing is the business of ingest. Without it, snapshots stay baselines.
+	Compare Compare
+
 	db       *store.Store
 	settings Settings
 	turn     chan struct{}
@@ -72,7 +75,7 @@ func (a *Analyser) analyse(ctx context.Context, touches []store.Touch, rules inq
 	if newRules {
 		q.Try(func() error { return again.add(ctx, a.db, judgedSQL, nil) })
 	}
-	for _, study := range studies {
+	for _, study := range a.studies() {
 		subjects := again[study.Topic()]
 		q.Try(func() error {
 			touched, err := study.Subjects(q, touches)

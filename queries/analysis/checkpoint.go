@@ -21,7 +21,7 @@ var (
 )
 
 // revision rises when the analyses change, so that stored history is judged again.
-const revision = 1
+const revision = 2
 
 // An insert can become visible this long after a later one.
 const overlap = time.Minute

@@ -12,6 +12,20 @@ SELECT * FROM (
     FROM event_records
     GROUP BY cluster
     UNION ALL
+    SELECT 'requests', cluster, '', '', namespace, '', '', min(received), max(time)
+    FROM request_records
+    GROUP BY cluster, namespace
+    UNION ALL
+    SELECT 'writes', cluster, api_group, kind, namespace, '', '', min(time), max(time)
+    FROM request_records
+    WHERE effect = 'none' AND NOT deletes
+    GROUP BY cluster, api_group, kind, namespace, toMonday(time)
+    UNION ALL
+    SELECT 'snapshot', cluster, api_group, kind, '', '', '', min(time), max(time)
+    FROM milestones
+    WHERE startsWith(source, 'snapshot-')
+    GROUP BY cluster, api_group, kind
+    UNION ALL
     SELECT DISTINCT 'object', cluster, api_group, kind, namespace, name, '', toDateTime64(0, 6, 'UTC'), toDateTime64(0, 6, 'UTC')
     FROM mentions
 )

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"slices"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/conclusion"
@@ -8,26 +9,28 @@ import (
 	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/queries/recreation"
+	"github.com/fleetline/fleetline/queries/request"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
 // names is the study of the objects under each name: their deletions and recreations, stalls and races.
-type names struct{}
+type names struct{ compare Compare }
 
 func (names) Topic() string { return "" }
 
-func (names) Subjects(_ *inquiry.Inquiry, touches []store.Touch) (subjects []record.Key, _ error) {
+func (names) Subjects(q *inquiry.Inquiry, touches []store.Touch) ([]record.Key, error) {
+	subjects, err := request.Subjects(q.Ctx, q.DB, about(touches, store.TouchRequests))
 	for _, touch := range touches {
 		if touch.Topic == store.TouchObject {
 			subjects = append(subjects, touch.Key)
 		}
 	}
-	return subjects, nil
+	return subjects, err
 }
 
 // Judge also judges every name that the subjects bear on, and stores the deletions and recreations.
-func (names) Judge(q *inquiry.Inquiry, subjects []record.Key) (map[record.Key]*inquiry.Verdict, error) {
+func (n names) Judge(q *inquiry.Inquiry, subjects []record.Key) (map[record.Key]*inquiry.Verdict, error) {
 	judge, world := deletion.NewJudge(q), q.World.World
 	judge.Gather(subjects...)
 	deletions, recreations, verdicts := conclusion.Set{}, conclusion.Set{}, map[record.Key]*inquiry.Verdict{}
@@ -38,6 +41,10 @@ func (names) Judge(q *inquiry.Inquiry, subjects []record.Key) (map[record.Key]*i
 		recreations.Open(scope)
 		lives := world.Lives(name)
 		for _, life := range lives {
+			if life.Requested != nil && life.Gone == nil && slices.ContainsFunc(life.Sources, record.FromSnapshot) {
+				// The same dump may be imported again with its true time.
+				v.Interests[inquiry.Target{Cluster: name.Cluster, Kind: inquiry.NewSpan}] = record.MaxTime
+			}
 			if life.Reported {
 				// Coverage may yet show that the Events are about something that was recorded, or was not there.
 				v.Interests[inquiry.Target{Cluster: name.Cluster, Kind: inquiry.NewSpan}] = record.MaxTime
@@ -68,6 +75,7 @@ func (names) Judge(q *inquiry.Inquiry, subjects []record.Key) (map[record.Key]*i
 	q.Try(func() error {
 		return conclusion.Replace(q.Ctx, q.DB, conclusion.Recreations, recreations, conclusion.Keys{})
 	})
+	q.Try(func() error { return refine(q, n.compare) })
 	return verdicts, q.Err()
 }
 

@@ -10,11 +10,14 @@ import (
 )
 
 // studies run in this order. Names come last, since a stall may rest on a silence.
-var studies = []inquiry.Study{
-	hotloop.Study{},
-	silence.Study{},
-	mirror.Study{drift.Explain, prune.Explain},
-	prune.Generators{},
+func (a *Analyser) studies() []inquiry.Study {
+	return []inquiry.Study{
+		hotloop.Study{},
+		hotloop.Generations{},
+		silence.Study{},
+		mirror.Study{drift.Explain, prune.Explain},
+		prune.Generators{},
 
-	names{},
+		names{a.Compare},
+	}
 }

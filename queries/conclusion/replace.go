@@ -17,7 +17,7 @@ import (
 // Table holds one sort of conclusion.
 type Table string
 
-// The tables of the second migration.
+// The tables of conclusions.
 const (
 	Deletions   Table = "deletion_records"
 	Recreations Table = "recreation_records"
@@ -25,6 +25,7 @@ const (
 	HotMinutes  Table = "hot_minutes"
 	Revisits    Table = "revisits"
 	Interests   Table = "interests"
+	Refinements Table = "refinements"
 )
 
 // Scope is a subject whose conclusions are worked out together.

@@ -47,7 +47,7 @@ func Load(ctx context.Context, db *store.Store, clusters ...string) (Fleet, erro
 	}
 	fleet := make(Fleet, len(spans))
 	for name := range spans {
-		fleet[name] = newCluster(spans[name])
+		fleet[name] = newCluster(corrected(spans[name]))
 	}
 	return fleet, nil
 }

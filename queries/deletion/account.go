@@ -11,8 +11,11 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-// Reports comes before an object's own words in evidence.
-const Reports = " reports "
+// Reports comes before an object's own words in evidence, and StillHas before a Namespace's in a summary.
+const (
+	Reports  = " reports "
+	StillHas = "says that it still has "
+)
 
 // account gives a sentence on the duration, and one on each link.
 func account(chain []link) []string {
@@ -22,10 +25,16 @@ func account(chain []link) []string {
 	switch {
 	case t.WentAtOnce() && t.Gone.Precision == record.Interval:
 		return []string{fmt.Sprintf("%s went unobserved, between %s and %s.", t, phrase.Time(t.Gone.Earliest), phrase.Time(t.Gone.Latest))}
+	case t.Gone != nil && t.whole.Duration() == 0 && t.Gone.Latest.After(t.whole.Until):
+		return []string{fmt.Sprintf("%s was asked to go at %s and was gone by %s. How long that took is not known.", t, phrase.Time(t.whole.Since), phrase.Time(t.Gone.Latest))}
 	case t.Reported && t.Gone != nil && t.whole.Duration() == 0:
-		return []string{fmt.Sprintf("%s went at %s. Only Events tell of it.", t, phrase.Time(t.whole.Until))}
+		return []string{fmt.Sprintf("%s went at %s. Only %s tell of it.", t, phrase.Time(t.whole.Until), t.Hearsay())}
 	case t.Gone != nil && t.whole.Duration() == 0:
 		return []string{fmt.Sprintf("%s was deleted at %s, and nothing held it.", t, phrase.Time(t.whole.Until))}
+	case t.Gone == nil && t.Reported:
+		sentences = append(sentences, fmt.Sprintf("%s was still there %s after it was asked to go. Whether it has gone since is not known.", t, took))
+	case t.Gone == nil && t.Dating == record.Undated:
+		sentences = append(sentences, fmt.Sprintf("%s has been deleting since %s, for at least %s.", t, phrase.Time(t.whole.Since), took))
 	case t.Gone == nil:
 		sentences = append(sentences, fmt.Sprintf("%s has been deleting for %s.", t, took))
 	case t.Gone.Precision == record.Interval || t.Reported:
@@ -47,10 +56,12 @@ func account(chain []link) []string {
 
 func (l link) predicate() string {
 	waited, held := "waited "+phrase.Duration(l.Duration()), "was held"
-	if l.current() {
+	if l.current() && !l.Reported {
 		waited, held = "has waited "+phrase.Duration(l.Duration()), "is held"
 	}
 	switch lingering := l.lingering(l.step); {
+	case l.heldByRemains(l.step):
+		return StillHas + l.remains().String()
 	case l.basis == byTiming:
 		return fmt.Sprintf("%s by %s, which seems to wait for %s (%s)", held, describe(l.holders()), l.blocker, phrase.Duration(l.Duration()))
 	case l.phase == Finalizers:
@@ -123,9 +134,10 @@ func (l link) evidence() []finding.Evidence {
 	for i, s := range l.stretches {
 		if i == 0 {
 			text := l.String() + " is asked to go"
-			if l.Reported {
+			if l.Reported && l.AskedBy == nil {
 				text = l.String() + " has been asked to go by now"
 			}
+			text += by("", l.AskedBy)
 			if s.version.GraceSeconds > 0 {
 				text += fmt.Sprintf(", with %ds of grace", s.version.GraceSeconds)
 			}
@@ -136,7 +148,10 @@ func (l link) evidence() []finding.Evidence {
 		} else if removed := slices.DeleteFunc(slices.Clone(l.stretches[i-1].version.Finalizers), func(name string) bool {
 			return slices.Contains(s.version.Finalizers, name)
 		}); len(removed) > 0 {
-			note(s.version.When, s.version.ResourceVersion, fmt.Sprintf("%s loses %s", l, finalizerNames(removed)))
+			note(s.version.When, s.version.ResourceVersion, fmt.Sprintf("%s loses %s", l, finalizerNames(removed))+by(", removed", s.version.By))
+			if s.version.ByTiming {
+				evidence[len(evidence)-1].Confidence = finding.Inferred
+			}
 		}
 	}
 	if l.basis == byCatalogue {
@@ -156,8 +171,15 @@ func (l link) evidence() []finding.Evidence {
 			if version = last.ResourceVersion; len(last.Finalizers) > 0 {
 				text = fmt.Sprintf("%s loses %s and is gone", l, finalizerNames(last.Finalizers))
 			}
+			if last.By != nil && last.By.Deletes() {
+				text += by(", deleted", last.By)
+			} else {
+				text += by(", removed", last.By)
+			}
 		}
-		note(*l.Gone, version, text)
+		if note(*l.Gone, version, text); l.Last().ByTiming {
+			evidence[len(evidence)-1].Confidence = finding.Inferred
+		}
 	}
 	return evidence
 }

@@ -5,24 +5,31 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 // gaps says when the object was not being watched.
 func (l link) gaps() []string {
 	var texts []string
-	if gaps := l.Gaps(l.whole); len(gaps) > 0 {
+	if doubt := l.DatingDoubt(); doubt != nil {
+		texts = doubt
+	} else if gaps := l.Gaps(l.whole); len(gaps) > 0 {
 		var ranges []string
 		for _, gap := range gaps {
 			ranges = append(ranges, fmt.Sprintf("from %s to %s", phrase.Time(gap.Since), phrase.Time(gap.Until)))
 		}
 		texts = append(texts, fmt.Sprintf("What happened to %s %s: it was not being recorded.", l, phrase.List(ranges)))
 	}
-	if l.Gone == nil && !l.Reported && l.Coverage.Now().Sub(l.KnownUntil) > time.Minute {
+	if l.Gone == nil && l.OnlyAudited() {
+		texts = append(texts, fmt.Sprintf("Whether %s went by a request that the log lacks: each API server keeps its own, and a policy leaves some out.", l))
+	}
+	if l.Gone == nil && !l.Reported && l.Dating != record.Undated && l.Coverage.Now().Sub(l.KnownUntil) > time.Minute {
 		texts = append(texts, fmt.Sprintf("Whether %s is still there: it has not been recorded since %s.", l, phrase.Time(l.KnownUntil)))
 	}
 	return texts
@@ -47,19 +54,22 @@ func (e *examination) unknowns() []string {
 			unknowns = []string{e.unknownReason(root)}
 		}
 	}
-	if e.top.Reported {
+	switch authors := e.unknownAuthors(); {
+	case e.top.Reported && e.top.AskedBy != nil:
+		return append(unknowns, "What held it, and when it went: only "+e.top.Hearsay()+" tell of it.")
+	case e.top.Reported:
 		return append(unknowns, "When it was asked to go, and what else held it: only Events tell of it.")
+	case authors != "":
+		return append(unknowns, authors)
 	}
-	who := "Who deleted it"
-	if slices.ContainsFunc(slices.Concat(e.top.holds, root.holds), func(h hold) bool { return h.Released }) {
-		who += ", and who removed each finalizer"
-	}
-	return append(unknowns, who+": only the audit log shows that.")
+	return unknowns
 }
 
 func (e *examination) unknownReason(l link) string {
 	foreign := l.foreign()
 	switch names := phrase.List(namesOf(foreign)); {
+	case len(foreign) > 0 && foreign[0].Name == lifecycle.Unnamed:
+		return "Which finalizer held it, and why: no record names it."
 	case len(foreign) > 0 && foreign[0].Released:
 		return fmt.Sprintf("Why %s stayed so long, and whether the clean-up ever ran.", names)
 	case len(foreign) > 0 && e.holdersOf(l)[0].state == finding.Alive:
@@ -88,18 +98,18 @@ func (e *examination) nextSteps() []string {
 	if len(steps) == 0 && e.verdict.sentence == "" {
 		steps = e.investigate(e.roots[0])
 	}
-	var byHand []string
+	var removals []string
 	for _, root := range e.roots {
 		// A webhook refuses a person's patch too.
-		if foreign := root.foreign(); len(foreign) > 0 && !foreign[0].Released && !root.Reported && e.verdict.cause != WebhookFailing {
-			byHand = append(byHand, removal(root, foreign[0]))
+		if foreign := root.foreign(); len(foreign) > 0 && !foreign[0].Released && !root.Reported && !strings.HasPrefix(root.UID, record.DerivedUID) && e.verdict.cause != WebhookFailing {
+			removals = append(removals, removal(root, foreign[0]))
 		}
 	}
 	if e.top.Gone != nil && !e.top.Reported {
 		afterwards = append(afterwards, "See each version: "+phrase.Fleetline("history", e.roots[0].Key))
 	}
-	first := min(len(byHand), 1)
-	return slices.Concat(steps, byHand[:first], afterwards, byHand[first:])
+	first := min(len(removals), 1)
+	return slices.Concat(steps, removals[:first], afterwards, removals[first:])
 }
 
 // removal gives a patch that fails, rather than touch another object or finalizer, if either has changed.
@@ -133,6 +143,10 @@ func (e *examination) investigate(l link) (steps []string) {
 		}
 		switch w := who.workload; {
 		case !slices.Contains(namesOf(slices.Concat(l.foreign(), e.complainedOf(l))), who.Name):
+		case who.Name == lifecycle.Unnamed:
+			steps = append(steps, "See who wrote to it meanwhile: "+phrase.Requests(l.Key))
+		case who.remover != nil:
+			steps = append(steps, fmt.Sprintf("Read the logs %s of %s.", window, name))
 		case who.Released:
 			steps = append(steps, fmt.Sprintf("Read the logs %s of %s. If a person removed it, look for what its clean-up would have deleted.", window, name))
 		case who.state == finding.Alive:
@@ -143,7 +157,7 @@ func (e *examination) investigate(l link) (steps []string) {
 	}
 	switch {
 	case len(steps) > 0:
-		return steps
+		return append(steps, l.listRemains()...)
 	case l.phase == Termination && l.current():
 		return []string{onCluster(l.Life, "Find its node, and check that the node is Ready and its kubelet is running", phrase.Kubectl("get", l.Ref, "-o", "wide"))}
 	case l.phase == Termination:

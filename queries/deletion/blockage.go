@@ -31,6 +31,7 @@ func (e *examination) blockage() *finding.Blockage {
 		b.Blockers = append(b.Blockers, blocker)
 	}
 	b.MustAct = e.mustAct()
+	b.Acts, _ = e.acts()
 	if e.top.Gone != nil {
 		b.Ending, b.Outlook = e.ending()
 		return b
@@ -67,10 +68,14 @@ func (who *holder) introduce() string {
 	switch {
 	case who.name == "" && who.AddedBy != "":
 		return fmt.Sprintf("%s; it was added by %s, a name that tells nothing", name, who.AddedBy)
+	case who.Name == lifecycle.Unnamed:
+		return "nothing recorded names it"
 	case who.name == "":
 		return name + "; nothing recorded names it"
 	case who.state == finding.Unknown && !who.entry.Known():
 		return fmt.Sprintf("%s, which added %s: %s", name, who.Name, who.standing)
+	case who.state == finding.Unknown && who.complained:
+		return name + ", inferred from the finalizers' names: " + who.standing
 	case who.state == finding.Unknown:
 		return name + ": " + who.standing
 	}
@@ -95,6 +100,11 @@ func (e *examination) ending() (ending, text string) {
 		return finding.Forced, "Forced, so the clean-up did not finish."
 	}
 	for _, l := range e.chain {
+		for _, h := range l.holds {
+			if h.remover != nil && byHand(h.remover) && !h.timed {
+				return finding.ByHand, fmt.Sprintf("By hand: %s removed %s from %s.", h.remover.Who(), h.Name, l)
+			}
+		}
 		for _, w := range l.waits {
 			outlived := w.dependent.KnownUntil.Sub(l.whole.Until) > lifecycle.Slack+e.Skew(l.Cluster, w.dependent.Cluster, l.whole)
 			// An owner may let go of what it orphans, but not of its content or of what is being deleted for it.
@@ -106,6 +116,10 @@ func (e *examination) ending() (ending, text string) {
 	root, ending, how := e.roots[0], finding.Clean, "whoever had to let go was there to do it"
 	for _, who := range e.holdersOf(root) {
 		switch absent := who.state == finding.Gone || who.state == finding.Unreachable; {
+		case who.remover != nil && who.writesAs(who.remover.Program(), e.Catalogue):
+			how = who.called() + " removed its finalizer itself"
+		case absent && !who.absent.Until.Before(root.Until) && who.remover != nil:
+			return finding.ByHand, fmt.Sprintf("By hand, it seems: %s removed %s while %s was %s.", who.remover.Who(), who.Name, who.called(), who.state)
 		case absent && !who.absent.Until.Before(root.Until) && who.Released:
 			return finding.ByHand, fmt.Sprintf("By hand, it seems: %s was removed while %s was %s.", who.Name, who.called(), who.state)
 		case who.state == finding.Silent && who.silence.End != nil && who.silence.End.Sub(root.Until) < e.SilentAfter:

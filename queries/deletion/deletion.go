@@ -50,6 +50,8 @@ type Deletion struct {
 	Phases  []Phase             `json:"phases"`
 	Gaps    []coverage.Interval `json:"gaps"`
 	Stalled bool                `json:"stalled"`
+	// DeletedBy is the user who asked, or empty unless an audit log shows that.
+	DeletedBy string `json:"deletedBy"`
 	// Forced marks a deletion whose clean-up a controller gave up on.
 	Forced bool `json:"forced"`
 	// FindingID names the stall that this deletion is, or is part of.
@@ -65,6 +67,8 @@ type Hold struct {
 	// AloneSeconds is the time for which it was seen to be the only finalizer, outside any grace period.
 	AloneSeconds float64 `json:"aloneSeconds"`
 	Released     bool    `json:"released"`
+	// RemovedBy is a user, or empty unless an audit log shows that.
+	RemovedBy string `json:"removedBy"`
 }
 
 // Phase is a stretch of a deletion in which it waited for one thing.

@@ -77,7 +77,7 @@ func (e *examination) findReasons() {
 	// The more a check explains of the others' symptoms, the earlier it comes.
 	checks := []func(link) *reason{
 		e.apiUnavailable, e.webhookReported, e.nodeUnreachable, e.volumeInUse, e.clusterUnreachable, e.controllerGone,
-		e.needRemoved, e.rightsRemoved, e.webhookInferred, e.controllerSilent, e.dependentsReturn,
+		e.needRemoved, e.rightsRemoved, e.webhookInferred, e.controllerSilent, e.dependentsReturn, e.writesRefused,
 	}
 	examined := e.roots
 	if e.top.Gone != nil {
@@ -173,7 +173,7 @@ func observed(life *lifecycle.Life, at time.Time, text string) finding.Evidence 
 }
 
 func went(life *lifecycle.Life) finding.Evidence {
-	return life.Witness(*life.Gone, life.String()+" is gone")
+	return life.Witness(*life.Gone, life.String()+" is gone"+by(", deleted", life.AskedBy))
 }
 
 // lately is a step with the hours before it. It begins on the hour, so that open deletions share their lookups.

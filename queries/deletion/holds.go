@@ -8,6 +8,7 @@ import (
 	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/lifecycle"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 // stretch is the part of a deletion for which one version stood.
@@ -60,6 +61,11 @@ type hold struct {
 	entry       catalogue.Finalizer
 	until       time.Time
 	held, alone time.Duration
+	// remover is the request that removed it. With timed, only its time says so.
+	remover *record.Request
+	timed   bool
+	// complained marks one that only a Namespace's conditions name.
+	complained bool
 }
 
 // holdsOf lists the finalizers in the order in which they let go.
@@ -85,6 +91,9 @@ func holdsOf(known *catalogue.Catalogue, l *lifecycle.Life, stretches []stretch,
 		h := &holds[i]
 		h.HeldSeconds, h.AloneSeconds = h.held.Seconds(), h.alone.Seconds()
 		h.Released = l.Gone != nil || !slices.Contains(l.Last().Finalizers, h.Name)
+		if release := releaseOf(l, h.Name); release != nil && release.By != nil && !release.By.Deletes() {
+			h.remover, h.timed, h.RemovedBy = release.By, release.ByTiming, release.By.User
+		}
 	}
 	slices.SortStableFunc(holds, func(a, b hold) int { return cmp.Compare(a.held, b.held) })
 	return holds

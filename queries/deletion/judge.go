@@ -79,7 +79,14 @@ func (j *Judge) timeline(l *lifecycle.Life) *timeline {
 	return j.timelines[l]
 }
 
-func (j *Judge) stalled(t *timeline) bool { return t.overdue() > j.StallAfter }
+func (j *Judge) stalled(t *timeline) bool {
+	return t.overdue() > j.StallAfter || t.HeldForUnknownTime()
+}
+
+// mayStall is what can be told without a timeline.
+func (j *Judge) mayStall(l *lifecycle.Life) bool {
+	return l.Terminating().Duration() > j.StallAfter || l.HeldForUnknownTime()
+}
 
 // incident climbs from a stall to the largest one that it is part of.
 func (j *Judge) incident(t *timeline) *timeline {
@@ -106,7 +113,7 @@ func (j *Judge) incident(t *timeline) *timeline {
 func (j *Judge) stalledParent(t *timeline) *timeline {
 	stalledAt := t.whole.Until.Add(j.StallAfter - t.overdue())
 	for _, life := range j.World.Parents(t.Life) {
-		if life.Requested == nil || life.Terminating().Duration() <= j.StallAfter || stalledAt.Before(life.Requested.Earliest) {
+		if life.Requested == nil || !j.mayStall(life) || stalledAt.Before(life.Requested.Earliest) {
 			continue
 		}
 		if life.Gone != nil && (t.Gone == nil || t.KnownUntil.Sub(life.Gone.Latest) > lifecycle.Slack) && t.Cluster == life.Cluster {

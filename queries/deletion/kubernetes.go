@@ -23,23 +23,10 @@ var failedAPI = regexp.MustCompile(`([a-z0-9.-]+)/(v[a-z0-9]+): `)
 
 func (l link) complaint(about string) string {
 	at := slices.IndexFunc(l.Complaints, func(text string) bool { return strings.Contains(text, about) })
-	if at < 0 || l.phase != NamespaceContent && l.phase != Finalizers {
+	if at < 0 || l.phase != NamespaceContent && l.phase != Finalizers && l.phase != Removal {
 		return ""
 	}
 	return l.Complaints[at]
-}
-
-var remainingFinalizer = regexp.MustCompile(`(\S+) in \d+ resource instances`)
-
-// complainedOf returns the finalizers that a Namespace says its content has, where none of that was recorded.
-func (e *examination) complainedOf(l link) (holds []hold) {
-	if l.phase != Finalizers || !l.current() {
-		return nil
-	}
-	for _, match := range remainingFinalizer.FindAllStringSubmatch(l.complaint("NamespaceFinalizersRemaining"), mostRoots) {
-		holds = append(holds, hold{Hold: Hold{Name: match[1]}, entry: e.Catalogue.FinalizerOnAnyKind(match[1])})
-	}
-	return holds
 }
 
 func (e *examination) apiUnavailable(l link) *reason {

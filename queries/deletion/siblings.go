@@ -28,7 +28,7 @@ func broodOf(l *lifecycle.Life, minutesLater int64) brood {
 func (j *Judge) gatherSiblings(lives []*lifecycle.Life) (names []record.Key) {
 	broods := map[brood]bool{}
 	for _, l := range lives {
-		if l.Terminating().Duration() > j.StallAfter {
+		if j.mayStall(l) {
 			j.siblings[broodOf(l, 0)] = append(j.siblings[broodOf(l, 0)], l)
 		}
 		broods[broodOf(l, -1)], broods[broodOf(l, 0)], broods[broodOf(l, 1)] = true, true, true

@@ -32,7 +32,7 @@ func (j *Judge) stall(t *timeline, siblings []*timeline) finding.Finding {
 		Start: d.Start, End: d.End, DurationSeconds: d.DurationSeconds, Confidence: finding.Observed, Stall: e.blockage(),
 	}
 	for _, l := range e.chain {
-		if l.basis == byTiming || e.verdict.inferred {
+		if l.basis == byTiming || e.verdict.inferred || l.Gone == nil && (l.OnlyAudited() || l.Reported && l.AskedBy != nil) || l.HeldForUnknownTime() {
 			f.Confidence = finding.Inferred
 		}
 		f.Related, f.Evidence, f.Unknowns = append(f.Related, l.Key), append(f.Evidence, l.evidence()...), append(f.Unknowns, l.gaps()...)
@@ -42,6 +42,8 @@ func (j *Judge) stall(t *timeline, siblings []*timeline) finding.Finding {
 			f.Actors = append(f.Actors, who.actor(e.Catalogue))
 		}
 	}
+	_, users := e.acts()
+	f.Actors = append(f.Actors, users...)
 	for _, r := range e.reasons {
 		f.Evidence, f.Unknowns = append(f.Evidence, r.evidence...), append(f.Unknowns, r.unknowns...)
 	}

@@ -108,6 +108,9 @@ func (t *timeline) waitingFor(s step) string {
 	if s.blocker != nil {
 		return t.name(s.blocker.Life)
 	}
+	if t.heldByRemains(s) {
+		return "what is left in it"
+	}
 	if lingering := t.lingering(s); s.basis == byCatalogue && len(lingering) > 0 {
 		return t.census(lingering)
 	} else if s.basis == byCatalogue {
@@ -143,6 +146,9 @@ func (t *timeline) deletion() Deletion {
 		Precision: t.Requested.Precision, Finalizers: []Hold{}, Phases: []Phase{}, Gaps: append([]coverage.Interval{}, t.Gaps(t.whole)...),
 	}
 	d.Summary = strings.Join(account(chainOf(t)), " ")
+	if t.AskedBy != nil {
+		d.DeletedBy = t.AskedBy.User
+	}
 	if first := t.FirstDeleting(); first != nil {
 		d.GraceSeconds = first.GraceSeconds
 	}

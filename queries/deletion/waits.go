@@ -49,9 +49,15 @@ const (
 // Another cluster's coverage may trail by this much, and its objects still count as there.
 const trail = 30 * time.Second
 
+// Dumps that were taken this close together show one moment.
+const gathering = 10 * time.Minute
+
 // knownUntil is the last instant at which a dependent of l is taken to have existed.
 func knownUntil(dependent, l *lifecycle.Life) time.Time {
 	if dependent.Cluster != l.Cluster && dependent.Gone == nil && l.KnownUntil.Sub(dependent.KnownUntil) < trail {
+		return l.KnownUntil
+	}
+	if dependent.Gone == nil && l.Dating != "" && (dependent.Dating == record.Undated || dependent.Dating != "" && l.KnownUntil.Sub(dependent.KnownUntil) < gathering) {
 		return l.KnownUntil
 	}
 	return dependent.KnownUntil

@@ -50,12 +50,17 @@ func (e *examination) withService(l link, hook webhook) webhook {
 	return hook
 }
 
-// webhookReported goes by a Namespace's conditions, or by a controller's Event.
+// webhookReported goes by a Namespace's conditions, by a refused request, or by a controller's Event.
 func (e *examination) webhookReported(l link) *reason {
 	var name string
 	var said []finding.Evidence
 	if match := failedWebhook.FindStringSubmatch(l.complaint("failed calling webhook")); match != nil {
 		name = match[1]
+	}
+	if refused, _ := l.lastRefusal(); refused != nil && name == "" {
+		if match := failedWebhook.FindStringSubmatch(refused.Message); match != nil {
+			name, said = match[1], []finding.Evidence{l.refusalEvidence(refused)}
+		}
 	}
 	for _, m := range l.Mentions {
 		// An early failure that was not repeated may have been a restart.

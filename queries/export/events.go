@@ -16,12 +16,7 @@ type clusterEvent struct {
 	record.Event
 }
 
-func (e *clusterEvent) columns() []any {
-	about := &e.Regarding
-	return []any{&e.cluster, &e.Namespace, &e.Name, &e.UID, &e.ResourceVersion,
-		&about.Group, &about.Kind, &about.Namespace, &about.Name, &about.UID,
-		&e.Type, &e.Reason, &e.Message, &e.Reporter, &e.Count, &e.First, &e.Last}
-}
+func (e *clusterEvent) columns() []any { return store.EventFields(&e.cluster, &e.Event) }
 
 func (e *exporter) writeEvents(ctx context.Context, scope store.Params) error {
 	for last := (clusterEvent{}); ; {

@@ -32,8 +32,9 @@ var ErrEmpty = errors.New("there is nothing to export; `fleetline sql 'SELECT * 
 type Summary struct {
 	Clusters []string `json:"clusters"`
 	// Changes counts sightings, of which a version may have one for each source.
-	Changes int `json:"changes"`
-	Events  int `json:"events"`
+	Changes  int `json:"changes"`
+	Events   int `json:"events"`
+	Requests int `json:"requests"`
 	// Broken counts changes that should have gone whole, but whose base is not stored.
 	Broken int `json:"broken"`
 	// Since and Until bound the coverage that was written.
@@ -82,7 +83,13 @@ func (e *exporter) run(ctx context.Context, w io.Writer) error {
 	}
 	slices.Sort(clusters)
 	e.summary.Clusters = slices.Compact(clusters)
-	e.out = newLines(w, e.summary.Clusters)
+	audited, err := e.hasRequests(ctx)
+	if err != nil {
+		return err
+	}
+	if e.out = newLines(w, e.summary.Clusters); audited {
+		e.out.version = record.ExportVersionWithRequests
+	}
 
 	for scope := range e.scopes() {
 		if err := e.writeChanges(ctx, scope); err != nil {
@@ -91,8 +98,13 @@ func (e *exporter) run(ctx context.Context, w io.Writer) error {
 		if err := e.writeEvents(ctx, scope); err != nil {
 			return err
 		}
+		if audited {
+			if err := e.writeRequests(ctx, scope); err != nil {
+				return err
+			}
+		}
 	}
-	if e.summary.Changes+e.summary.Events == 0 && (e.excerpt() || len(spans) == 0) {
+	if e.summary.Changes+e.summary.Events+e.summary.Requests == 0 && (e.excerpt() || len(spans) == 0) {
 		return ErrEmpty
 	}
 	if err := e.writeKinds(ctx); err != nil {

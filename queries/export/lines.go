@@ -14,13 +14,14 @@ const lineBytes = 1 << 20
 type lines struct {
 	encoder  *json.Encoder
 	clusters []string
+	version  int
 
 	line          record.ExportLine
 	size, written int
 }
 
 func newLines(w io.Writer, clusters []string) *lines {
-	return &lines{encoder: json.NewEncoder(w), clusters: clusters}
+	return &lines{encoder: json.NewEncoder(w), clusters: clusters, version: record.ExportVersion}
 }
 
 func (l *lines) add(cluster string, records record.Batch) error {
@@ -47,7 +48,7 @@ func (l *lines) flush() error {
 		return nil
 	}
 	if l.written == 0 {
-		if err := l.encoder.Encode(record.ExportHeader{Fleetline: record.ExportMark, Version: record.ExportVersion, Clusters: l.clusters}); err != nil {
+		if err := l.encoder.Encode(record.ExportHeader{Fleetline: record.ExportMark, Version: l.version, Clusters: l.clusters}); err != nil {
 			return err
 		}
 	}

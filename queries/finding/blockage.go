@@ -30,6 +30,8 @@ type Blockage struct {
 	Chain string `json:"chain"`
 	// MustAct says who must remove the finalizers at the root, and how they are.
 	MustAct []string `json:"mustAct"`
+	// Acts says who deleted the objects and removed their finalizers, where an audit log shows that.
+	Acts []string `json:"acts,omitempty"`
 	// Outlook says what happens if one waits or, once it is over, how it ended.
 	Outlook string `json:"outlook"`
 	// ForcedAt is when a time-out is expected to end an open deletion.

@@ -73,10 +73,17 @@ func (s subject) page(ctx context.Context, filter Filter, at cursor) (Page, erro
 		shown.show(base, &Version{})
 	}
 
-	page := Page{Subject: s.key, Versions: make([]Version, len(changes))}
+	refined, err := s.refinements(ctx, changes)
+	if err != nil {
+		return Page{}, err
+	}
+	page := Page{Subject: s.key, Versions: make([]Version, 0, len(changes))}
 	for i := range changes {
-		page.Versions[i] = describe(&changes[i])
-		shown.show(s.id(positions[i]), &page.Versions[i])
+		if !refined.supersede(&changes[i]) {
+			version := refined.describe(changes[i])
+			shown.show(s.id(positions[i]), &version)
+			page.Versions = append(page.Versions, version)
+		}
 	}
 	if len(positions) > limit {
 		at.After, at.Base = positions[limit-1], shown.base.ResourceVersion

@@ -21,6 +21,8 @@ type Version struct {
 	ResourceVersion string             `json:"resourceVersion"`
 	Actor           string             `json:"actor"`
 	ActorSource     record.ActorSource `json:"actorSource"`
+	// User sent the request, where an audit log shows that.
+	User string `json:"user,omitempty"`
 
 	// Previous is the version that Class, Paths and the finalizers are measured
 	// against. It is empty for the first version that a source saw.

@@ -66,7 +66,7 @@ func (j *judge) episodes(runs []*run) (all []*episode) {
 		}
 		e := latest[g]
 		if e == nil || e.quietBy(r.first) {
-			e = &episode{kind: r.kind, digest: g.digest, covered: j.World.CoverageOf(r.Cluster), originals: originals}
+			e = &episode{kind: r.kind, digest: g.digest, covered: j.coverageOf(r), originals: originals}
 			all, latest[g] = append(all, e), e
 		}
 		e.runs, e.last = append(e.runs, r), coverage.Later(e.last, r.last)

@@ -99,6 +99,7 @@ func (j *judge) compare(episodes []*episode) {
 				j.verdicts[e.kind].At(coverage.Earlier(until, now.Add(stray)))
 			}
 			e.after = newSample(life, coverage.Interval{Since: e.last, Until: coverage.Earlier(until, now)})
+			e.after.withNoOps = e.subject.Class == record.ClassNoOp
 			samples = append(samples, e.after)
 		}
 	}
@@ -121,6 +122,10 @@ func (j *judge) compareWithFleet(e *episode, digests map[*run]string) {
 			e.shared.Add(r.Cluster)
 			counted[r.Cluster] = true
 		}
+	}
+	// A watch on another cluster would not show such a loop.
+	if e.subject.Class == record.ClassNoOp {
+		return
 	}
 	if e.subject.Shape == creating {
 		j.verdicts[e.kind].Interests.Add(inquiry.Interests{{Kind: e.subject.GroupKind()}: e.last.Add(time.Minute).Truncate(time.Minute)})

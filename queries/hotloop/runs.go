@@ -48,6 +48,14 @@ func (r *run) quietBy(covered *coverage.Cluster, t time.Time) bool {
 	return covered.Covered(r.kind.GroupKind(), r.last, t) > Window
 }
 
+// coverageOf is that of the records which would show the run going on.
+func (j *judge) coverageOf(r *run) *coverage.Cluster {
+	if r.Class == record.ClassNoOp {
+		return j.World.CoverageOf(r.Cluster).OfRequests(r.kind.GroupKind())
+	}
+	return j.World.CoverageOf(r.Cluster)
+}
+
 // rate is in writes a second.
 func (r *run) rate() float64 {
 	return float64(r.writes-r.pieces) / max(r.looped, time.Millisecond).Seconds()
@@ -98,7 +106,7 @@ func (j *judge) readRuns(kinds []record.Key) (own []*run) {
 		if !wanted[r.kind] {
 			continue
 		}
-		if last := len(own) - 1; last >= 0 && own[last].sameTrack(r) && !own[last].quietBy(j.World.CoverageOf(r.Cluster), r.first) {
+		if last := len(own) - 1; last >= 0 && own[last].sameTrack(r) && !own[last].quietBy(j.coverageOf(r), r.first) {
 			own[last].absorb(r)
 		} else {
 			own = append(own, new(*r))
@@ -160,7 +168,9 @@ func (j *judge) strongest(runs []*run) []*run {
 		}
 		return slices.Contains(order, r.Shape) && slices.ContainsFunc(j.runaways[objectID{r.Cluster, r.UID}], explains) ||
 			slices.ContainsFunc(ofObject[r.Key], func(other *run) bool {
-				return slices.Index(order, other.Shape) < slices.Index(order, r.Shape) && explains(other)
+				// A loop on a time that is cut to the second changes nothing in between.
+				stronger := slices.Index(order, other.Shape) < slices.Index(order, r.Shape) || other.Shape == idle && other.Class != r.Class && r.Class == record.ClassNoOp
+				return stronger && explains(other)
 			})
 	})
 }

@@ -34,7 +34,7 @@ func readSpread(q *inquiry.Inquiry, params store.Params) (parts []*run, err erro
 			entry := q.Catalogue.RegularWriter(r.GroupKind(), path, actor)
 			return entry != nil && float64(r.writes) <= max(1, normalExcess/entry.Every.Minutes())
 		})
-		if !onTime && !q.Catalogue.Heartbeat(r.Ref, r.Paths) {
+		if !onTime && !isHeartbeat(q.Catalogue, r.Ref, r.pattern) {
 			parts = append(parts, r)
 		}
 		return err

@@ -13,7 +13,7 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-// The causes, beside the two classes of meaningless writes.
+// The causes, beside the classes of meaningless writes.
 const (
 	FieldFight      = "field-fight"
 	UnboundedGrowth = "unbounded-growth"
@@ -91,7 +91,7 @@ func (j *judge) watch(r *run) {
 	if j.verdicts[r.kind] == nil {
 		j.verdicts[r.kind] = &inquiry.Verdict{Interests: inquiry.Interests{}}
 	}
-	v, covered, kind := j.verdicts[r.kind], j.World.CoverageOf(r.Cluster), r.kind.GroupKind()
+	v, covered, kind := j.verdicts[r.kind], j.coverageOf(r), r.kind.GroupKind()
 	now := covered.Now()
 	if !r.quietBy(covered, now) {
 		v.At(coverage.Later(r.last, now).Add(Window - covered.Covered(kind, r.last, now)))

@@ -47,7 +47,13 @@ func (e *episode) finding() finding.Finding {
 	t.fleet()
 	t.aftermath()
 	t.gaps()
-	if s.Shape != creating {
+	if s.Class == record.ClassNoOp {
+		// They have audit IDs in place of versions.
+		for i := range t.Evidence {
+			t.Evidence[i].ResourceVersion = ""
+		}
+		t.NextSteps = append(t.NextSteps, "See the requests: "+phrase.Requests(s.Key))
+	} else if s.Shape != creating {
 		t.NextSteps = append(t.NextSteps, "See the writes: "+phrase.Fleetline("history", s.Key, "--since", phrase.Time(coverage.Later(s.first, s.last.Add(-stray)))))
 	}
 	return t.Tidy()

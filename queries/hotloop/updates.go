@@ -19,6 +19,8 @@ type sample struct {
 	coverage.Interval
 	gaps            []coverage.Interval
 	updates, toSpec uint64
+	// withNoOps counts the writes that changed nothing too.
+	withNoOps bool
 }
 
 func newSample(life *lifecycle.Life, within coverage.Interval) *sample {
@@ -47,8 +49,11 @@ func (j *judge) count(samples []*sample) {
 		j.Try(func() error {
 			return j.DB.Each(j.Ctx, store.Query{SQL: updatesSQL, Params: store.Params{"ranges": tuples}}, func(row store.Row) error {
 				var number uint32
-				var updates, toSpec uint64
-				err := row.Scan(&number, &updates, &toSpec)
+				var updates, noOps, toSpec uint64
+				err := row.Scan(&number, &updates, &noOps, &toSpec)
+				if samples[number].withNoOps {
+					updates += noOps
+				}
 				samples[number].updates += updates
 				samples[number].toSpec += toSpec
 				return err

@@ -4,7 +4,8 @@ WITH asked AS (
         toDateTime(item.6, 'UTC') AS hour, item.7 AS since, item.8 AS until
     FROM (SELECT arrayJoin({ranges:Array(Tuple(UInt32, String, String, String, String, Int64, Int64, Int64))}) AS item)
 )
-SELECT number, uniqExact(resource_version), uniqExactIf(resource_version, class = 'spec')
+SELECT number, uniqExactIf(resource_version, class != 'no-op-writes'), uniqExactIf(resource_version, class = 'no-op-writes'),
+    uniqExactIf(resource_version, class = 'spec')
 FROM (
     SELECT toString(cluster) AS cluster, uid, toStartOfHour(time) AS hour, toUnixTimestamp64Micro(time) AS at, resource_version, class
     FROM write_log

@@ -63,7 +63,7 @@ func (c *recount) countObjects() error {
 			c.countObject(object, writes)
 			object, writes = key, nil
 		}
-		if w.Class, w.Actors = record.Class(class), []string{actor}; !c.Catalogue.Heartbeat(key.Ref, w.Paths) {
+		if w.Class, w.Actors = record.Class(class), []string{actor}; !isHeartbeat(c.Catalogue, key.Ref, w.pattern) {
 			writes = append(writes, w)
 		}
 		return nil
@@ -73,6 +73,11 @@ func (c *recount) countObjects() error {
 }
 
 func (c *recount) countObject(object record.Key, writes []write) {
+	for _, w := range hot(slices.DeleteFunc(slices.Clone(writes), func(w write) bool { return w.Class != record.ClassNoOp }), c.HotWrites) {
+		w.Shape = idle
+		c.add(kindOf(object), w.minuteOf(object, object.UID+"/"+string(record.ClassNoOp)))
+	}
+	writes = slices.DeleteFunc(writes, func(w write) bool { return w.Class == record.ClassNoOp })
 	meaningless := slices.DeleteFunc(slices.Clone(writes), func(w write) bool { return !w.Class.Meaningless() })
 	meaningful := slices.DeleteFunc(writes, func(w write) bool { return w.Class.Meaningless() })
 	followsWork := func(w write) bool {
@@ -87,10 +92,14 @@ func (c *recount) countObject(object record.Key, writes []write) {
 	for s, some := range map[shape][]write{idle: meaningless, fighting: fought, growing: additions(meaningful), busy: meaningful} {
 		for _, w := range hot(some, c.HotWrites) {
 			w.Shape = s
-			c.add(kindOf(object), minute{
-				Track: object.UID, Subject: object.Ref, Start: w.at, End: w.at, Pattern: w.pattern, Writes: 1,
-				FirstVersion: w.version, LastVersion: w.version, Turns: w.turns,
-			})
+			c.add(kindOf(object), w.minuteOf(object, object.UID))
 		}
+	}
+}
+
+func (w write) minuteOf(object record.Key, track string) minute {
+	return minute{
+		Track: track, Subject: object.Ref, Start: w.at, End: w.at, Pattern: w.pattern, Writes: 1,
+		FirstVersion: w.version, LastVersion: w.version, Turns: w.turns,
 	}
 }

@@ -107,10 +107,11 @@ func (q *Inquiry) readPlurals() {
 	}
 	q.plurals = map[[2]string]string{}
 	q.Try(func() error {
-		return q.DB.Each(q.Ctx, store.Query{SQL: "SELECT api_group, plural, min(kind) FROM kind_names GROUP BY api_group, plural"}, func(row store.Row) error {
+		return q.DB.Each(q.Ctx, store.Query{SQL: "SELECT api_group, max(plural), kind FROM kind_names GROUP BY api_group, kind ORDER BY kind DESC"}, func(row store.Row) error {
 			var group, plural, kind string
 			err := row.Scan(&group, &plural, &kind)
-			q.plurals[[2]string{group, plural}] = kind
+			// A file may give a kind without its plural.
+			q.plurals[[2]string{group, cmp.Or(plural, record.UsualPlural(kind))}] = kind
 			return err
 		})
 	})

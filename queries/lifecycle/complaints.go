@@ -17,7 +17,7 @@ func (l Loader) readComplaints(ctx context.Context, names []record.Key) error {
 	versions := map[chain.ID]*record.Change{}
 	for _, name := range names {
 		for _, life := range l.names[name] {
-			if life.IsNamespace() && life.FirstDeleting() != nil {
+			if life.IsNamespace() && life.FirstDeleting() != nil && !life.Reported {
 				namespaces = append(namespaces, life)
 				for i := range life.Versions {
 					versions[chain.IDOf(life.Cluster, &life.Versions[i].Change)] = &life.Versions[i].Change
@@ -37,6 +37,9 @@ func (l Loader) readComplaints(ctx context.Context, names []record.Key) error {
 	}
 	for _, life := range namespaces {
 		for _, version := range life.Versions {
+			if version.ResourceVersion == "" {
+				continue
+			}
 			// A version that cannot be rebuilt says nothing.
 			body, _ := bodies.Whole(chain.IDOf(life.Cluster, &version.Change))
 			if complaints := complaintsOf(body); (len(complaints) > 0 || life.Gone == nil) && !slices.Equal(complaints, life.Complaints) {

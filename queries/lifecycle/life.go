@@ -32,6 +32,13 @@ type Life struct {
 	// Mentions are the Events about it. Reported marks a life of which nothing else is known.
 	Mentions []mention.Mention
 	Reported bool
+	// AskedBy is the request that began the deletion, and Refusals are the writes that failed after it.
+	AskedBy  *record.Request
+	Refusals []*record.Request
+	// Superseded holds the other records of its end, where one of them is from an audit log.
+	Superseded []record.Change
+	// Dating is empty unless a snapshot has the last word on it.
+	Dating record.Dating
 
 	lastSeen time.Time
 }
@@ -40,6 +47,9 @@ type Life struct {
 type Version struct {
 	record.Change
 	When Moment
+	// By is the request that removed something, where that is known. With ByTiming, only its time says so.
+	By       *record.Request
+	ByTiming bool
 }
 
 // newLife takes all sightings of one UID.
@@ -66,10 +76,14 @@ func newLife(key record.Key, sightings []record.Change, covered *coverage.Cluste
 	}
 	l.Requested = l.request()
 	if last.Deleted() {
+		if record.FromAudit(last.Source) && len(l.Versions) > 1 {
+			last.inherit(&l.Versions[len(l.Versions)-2])
+		}
 		l.end(last.When)
 		return l
 	}
 	l.KnownUntil = coverage.Later(l.lastSeen, covered.VouchedUntil(l.Sources, l.GroupKind(), record.MaxTime))
+	l.date()
 	if listed, lacked := covered.FirstListAfter(l.Sources, l.GroupKind(), l.KnownUntil); lacked {
 		l.vanish(listed)
 	}
@@ -98,24 +112,32 @@ func (l *Life) add(sightings []record.Change) {
 			l.Sources = append(l.Sources, sighting.Source)
 		}
 	}
-	// One source saw it go; another, in a relist, only found it missing.
+	version := Version{Change: best, When: when}
 	if len(l.Versions) == 0 || !l.Last().Deleted() {
-		l.Versions = append(l.Versions, Version{best, when})
-	} else if best.Rank() > l.Last().Rank() {
-		*l.Last() = Version{best, when}
+		l.Versions = append(l.Versions, version)
+		return
+	}
+	// One source saw it go. Another only found it missing, or has the request, and so gives an older resourceVersion.
+	if best.Rank() > l.Last().Rank() {
+		*l.Last(), version = version, *l.Last()
+	}
+	if record.FromAudit(version.Source) || record.FromAudit(l.Last().Source) {
+		l.Superseded = append(l.Superseded, version.Change)
 	}
 }
 
 // request reads the first deleting version: a Pod's deletionTimestamp moves afterwards.
 func (l *Life) request() *Moment {
 	first := l.FirstDeleting()
-	switch {
-	case first == nil:
+	if first == nil {
 		return nil
-	case first.Precision == record.Exact && first.Touches("metadata.deletionTimestamp") && first != &l.Versions[0]:
-		return &first.When
 	}
 	asked := stamped(coverage.Earlier(first.Time, first.DeletionTimestamp.Add(-time.Duration(first.GraceSeconds)*time.Second)))
+	// An audit log may lack the version that began it.
+	unbroken := !record.FromAudit(first.Source) || !first.Deleted() && first.Time.Sub(asked.Latest) < requestLag
+	if first.Precision == record.Exact && first.Touches("metadata.deletionTimestamp") && first != &l.Versions[0] && unbroken {
+		return &first.When
+	}
 	return &asked
 }
 
@@ -136,7 +158,7 @@ func (l *Life) vanish(by time.Time) {
 // Deletes reports whether the object has a deletion that can be timed. An Event that a request
 // was accepted does not say that anything held the object, or for how long.
 func (l *Life) Deletes() bool {
-	return l.Requested != nil && (!l.Reported || l.Gone != nil || l.Said(catalogue.FinalizerRemoved) != nil)
+	return l.Requested != nil && (!l.Reported || l.Gone != nil || l.Said(catalogue.FinalizerRemoved) != nil || l.Said(stillThere) != nil)
 }
 
 // WentAtOnce reports whether the object is gone and was never seen deleting.

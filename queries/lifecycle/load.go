@@ -23,9 +23,9 @@ var (
 
 const (
 	milestonesSQL = "SELECT " + store.ChangeColumns + " FROM milestones FINAL WHERE " + store.NameIn
-	// Every CRD's group has a dot in it.
-	crdNamesSQL = "SELECT concat(kind, '.', api_group), min(concat(plural, '.', api_group)) FROM kind_names " +
-		"WHERE plural != '' AND api_group LIKE '%.%' GROUP BY kind, api_group"
+	// A last row says whether there are requests, which saves a query in every round.
+	kindsSQL = "SELECT api_group, kind, minIf(plural, plural != ''), false FROM kind_names GROUP BY api_group, kind " +
+		"UNION ALL SELECT '', '', '', toBool(count() > 0) FROM request_records"
 )
 
 // Slack is how long a controller may take to react to an object's going.
@@ -40,10 +40,11 @@ type Loader struct {
 // NewLoader returns a loader with an empty world.
 func NewLoader(ctx context.Context, db *store.Store, known *catalogue.Catalogue) (Loader, error) {
 	l := Loader{newWorld(known), db}
-	return l, db.Each(ctx, store.Query{SQL: crdNamesSQL}, func(row store.Row) error {
-		var kind, crd string
-		err := row.Scan(&kind, &crd)
-		l.crdNames[kind] = crd
+	return l, db.Each(ctx, store.Query{SQL: kindsSQL}, func(row store.Row) error {
+		var k record.KindNames
+		var audited bool
+		err := row.Scan(&k.Group, &k.Kind, &k.Plural, &audited)
+		l.kinds[spelling(record.Ref{Group: k.Group, Kind: k.Kind})], l.Audited = k, l.Audited || audited
 		return err
 	})
 }
@@ -163,10 +164,14 @@ func (l Loader) Read(ctx context.Context, keys []record.Key) error {
 			return err
 		}
 	}
+	requests, err := l.readRequests(ctx, sightings)
+	if err != nil {
+		return err
+	}
 	for name, byUID := range sightings {
 		ungrouped := name
 		ungrouped.Group = ""
-		l.add(name, byUID, l.meant(name, mentions[ungrouped]))
+		l.add(name, byUID, l.meant(name, mentions[ungrouped]), requests[name])
 	}
 	return nil
 }

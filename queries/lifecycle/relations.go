@@ -31,7 +31,7 @@ func (w *World) linksOf(l *Life) []string {
 	if l.Namespace != "" {
 		links = append(links, namespaceLink+l.Namespace)
 	}
-	if crd := w.crdNames[l.GroupKind()]; crd != "" {
+	if crd := w.definedBy(l.Key); crd != "" {
 		links = append(links, crdLink+crd)
 	}
 	return links
@@ -107,7 +107,7 @@ func namespaceName(l *Life) record.Key {
 }
 
 func (w *World) crdName(l *Life) record.Key {
-	return record.Key{Cluster: l.Cluster, Ref: record.Ref{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: w.crdNames[l.GroupKind()]}}
+	return record.Key{Cluster: l.Cluster, Ref: record.Ref{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: w.definedBy(l.Key)}}
 }
 
 // linksTo lists the links of the table that can lead to what a deletion bears on.

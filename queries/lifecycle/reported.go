@@ -17,6 +17,24 @@ const (
 	omen = 15 * time.Minute
 )
 
+// slackOf leaves out the second by which any Event's time is cut.
+func slackOf(m mention.Mention) time.Duration {
+	if m.SlackSeconds <= 1 {
+		return 0
+	}
+	return time.Duration(m.SlackSeconds) * time.Second
+}
+
+func momentOf(m mention.Mention) Moment {
+	switch slack := slackOf(m); {
+	case m.Request != nil:
+		return exactly(m.Time, "")
+	case slack > 0:
+		return Moment{Earliest: m.Time.Add(-slack), Latest: m.Time, Precision: record.Interval}
+	}
+	return stamped(m.Time)
+}
+
 // Said returns the first mention with a meaning, or nil.
 func (l *Life) Said(means catalogue.Meaning) *mention.Mention {
 	if i := slices.IndexFunc(l.Mentions, func(m mention.Mention) bool { return m.Means == means }); i >= 0 {
@@ -67,8 +85,8 @@ func (w *World) reported(name record.Key, mentions []mention.Mention) (lives []*
 	for _, m := range mentions {
 		if life == nil || life.isFollowedBy(m) {
 			life = &Life{Key: name, Coverage: w.fleet[name.Cluster], Reported: true, Born: Moment{Latest: m.Time, Precision: record.Interval}}
-			life.UID = "derived-" + record.Digest(name.Group, name.Kind, name.Namespace, name.Name, m.Time.UTC().Format(time.RFC3339))
-			life.Versions = []Version{{record.Change{Ref: life.Ref, Op: record.OpBaseline}, life.Born}}
+			life.UID = record.DerivedUID + record.Digest(name.Group, name.Kind, name.Namespace, name.Name, m.Time.UTC().Format(time.RFC3339))
+			life.Versions = []Version{{Change: record.Change{Ref: life.Ref, Op: record.OpBaseline}, When: life.Born}}
 			lives = append(lives, life)
 		}
 		life.hear(m, w.Catalogue)
@@ -89,22 +107,29 @@ func (l *Life) isFollowedBy(m mention.Mention) bool {
 
 func (l *Life) hear(m mention.Mention, known *catalogue.Catalogue) {
 	l.Mentions = append(l.Mentions, m)
-	when := stamped(m.Time)
+	when := momentOf(m)
 	if m.Means != catalogue.Noted && l.Gone == nil {
-		l.KnownUntil, l.lastSeen = m.Time, m.Time
+		l.KnownUntil, l.lastSeen = coverage.Later(l.KnownUntil, when.Earliest), m.Time
+	}
+	if m.Request != nil && m.Request.Deletes() && l.Requested == nil {
+		l.AskedBy = m.Request
+	}
+	if m.Means == removed && l.Gone == nil {
+		l.end(when)
+		return
 	}
 	if !slices.Contains([]catalogue.Meaning{catalogue.Deleting, catalogue.Forced, catalogue.FinalizerRemoved}, m.Means) {
 		if m.Means == catalogue.Created && l.Versions[0].Op != record.OpCreate {
 			l.Born, l.Versions[0].When, l.Versions[0].Op, l.Versions[0].Actor = when, when, record.OpCreate, m.Reporter
 		}
-		l.KnownUntil = coverage.Later(l.KnownUntil, l.Born.Latest)
+		l.KnownUntil = coverage.Later(l.KnownUntil, l.Born.Latest.Add(-slackOf(l.Mentions[0])))
 		return
 	}
 	if l.Requested == nil {
 		first := slices.IndexFunc(l.Mentions, func(sign mention.Mention) bool {
 			return sign == m || sign.Means == catalogue.MayBeDeleting && m.Time.Sub(sign.Time) <= omen
 		})
-		l.Requested = new(stamped(l.Mentions[first].Time))
+		l.Requested = new(momentOf(l.Mentions[first]))
 	}
 	if l.Gone == nil && (m.Means == catalogue.Forced || m.Means == catalogue.FinalizerRemoved && known.Finalizer(m.Detail, l.GroupKind()).Last) {
 		l.Gone = &when
@@ -123,17 +148,22 @@ func (l *Life) replayFinalizers() {
 			removals, held = append(removals, m), append(held, m.Detail)
 		}
 	}
+	if len(held) == 0 && l.Said(stillThere) != nil {
+		if held = []string{Unnamed}; l.IsNamespace() {
+			held = []string{"kubernetes"}
+		}
+	}
 	add := func(op record.Op, when Moment, finalizers []string) {
-		l.Versions = append(l.Versions, Version{record.Change{
+		l.Versions = append(l.Versions, Version{When: when, Change: record.Change{
 			Ref: l.Ref, Op: op, DeletionTimestamp: l.Requested.Latest, Finalizers: finalizers, FinalizerManagers: make([]string, len(finalizers)),
-		}, when})
+		}})
 	}
 	add(record.OpUpdate, *l.Requested, held)
 	for i, m := range removals {
 		if l.Gone != nil && !m.Time.Before(l.Gone.Latest) {
 			break
 		}
-		add(record.OpUpdate, stamped(m.Time), held[i+1:])
+		add(record.OpUpdate, momentOf(m), held[i+1:])
 	}
 	if l.Gone != nil {
 		add(record.OpDelete, *l.Gone, l.Last().Finalizers)

@@ -13,6 +13,8 @@ import (
 // World holds whole histories of some names, and the relations among them.
 type World struct {
 	Catalogue *catalogue.Catalogue
+	// Audited is set if any audit log has been imported.
+	Audited bool
 
 	// subjects are the names whose surroundings are all here, so that they can be judged.
 	subjects map[record.Key]bool
@@ -25,8 +27,8 @@ type World struct {
 	members   map[inCluster][]*Life
 	// aliases leads from a name that Events seem to give to the one that they mean.
 	aliases map[record.Key]record.Key
-	// crdNames gives the name of the CRD that would define each kind.
-	crdNames map[string]string
+	// kinds holds the names of the kinds that are known, by their spelling.
+	kinds map[string]record.KindNames
 	// ties holds what the catalogue's relations give, from either end.
 	tiesFrom, tiesTo map[*Life][]Tie
 }
@@ -37,13 +39,16 @@ func newWorld(known *catalogue.Catalogue) *World {
 	return &World{
 		Catalogue: known, subjects: map[record.Key]bool{}, above: map[record.Key]bool{}, tiesFrom: map[*Life][]Tie{}, tiesTo: map[*Life][]Tie{},
 		aliases: map[record.Key]record.Key{}, fleet: coverage.Fleet{}, names: map[record.Key][]*Life{},
-		namesakes: map[inCluster][]*Life{}, members: map[inCluster][]*Life{}, crdNames: map[string]string{},
+		namesakes: map[inCluster][]*Life{}, members: map[inCluster][]*Life{}, kinds: map[string]record.KindNames{},
 	}
 }
 
 // add takes all sightings under a name, by UID.
-func (w *World) add(name record.Key, sightings map[string][]record.Change, mentions []mention.Mention) {
+func (w *World) add(name record.Key, sightings map[string][]record.Change, mentions []mention.Mention, requests []record.Request) {
 	var lives []*Life
+	if dropUnidentified(sightings); len(sightings) == 0 {
+		mentions = withRequests(mentions, requests)
+	}
 	for uid, changes := range sightings {
 		key := name
 		key.UID = uid
@@ -51,6 +56,7 @@ func (w *World) add(name record.Key, sightings map[string][]record.Change, menti
 	}
 	slices.SortFunc(lives, compareLives)
 	lives = w.withMentions(name, lives, mentions)
+	join(lives, requests)
 	w.names[name] = lives
 	for i, life := range lives {
 		// A name holds one object at a time.

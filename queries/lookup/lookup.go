@@ -13,8 +13,12 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-//go:embed matches.sql
-var matchesSQL string
+var (
+	//go:embed matches.sql
+	matchesSQL string
+	//go:embed hearsay.sql
+	hearsaySQL string
+)
 
 // ErrBadName means that a name is not of the form KIND/NAME.
 var ErrBadName = errors.New("name an object as KIND/NAME, like ns/shop or deploy/web")
@@ -50,7 +54,10 @@ func Find(ctx context.Context, db *store.Store, request Request) (record.Key, er
 	}
 	s := search{Request: request, kindText: kindText, objectName: name, catalogue: known, kinds: known.resolve(kindText)}
 
-	found, err := s.matches(ctx, db)
+	found, err := s.matches(ctx, db, matchesSQL)
+	if err == nil && found.Total == 0 {
+		found, err = s.matches(ctx, db, hearsaySQL)
+	}
 	switch {
 	case err != nil:
 		return record.Key{}, fmt.Errorf("looking for %s: %w", request.Name, err)
@@ -67,12 +74,12 @@ func (s *search) params(limit int) store.Params {
 	for _, tuples := range store.Tuples(s.kinds, func(k groupKind) []any { return []any{k.group, k.kind} }) {
 		kinds = append(kinds, tuples...)
 	}
-	return store.Params{"name": s.objectName, "namespace": s.Namespace, "cluster": s.Cluster, "kinds": kinds, "limit": limit}
+	return store.Params{"resource": strings.ToLower(s.kindText), "name": s.objectName, "namespace": s.Namespace, "cluster": s.Cluster, "kinds": kinds, "limit": limit}
 }
 
-func (s *search) matches(ctx context.Context, db *store.Store) (*Ambiguous, error) {
+func (s *search) matches(ctx context.Context, db *store.Store, sql string) (*Ambiguous, error) {
 	found := &Ambiguous{Request: s.Request}
-	return found, db.Each(ctx, store.Query{SQL: matchesSQL, Params: s.params(maxCandidates)}, func(row store.Row) error {
+	return found, db.Each(ctx, store.Query{SQL: sql, Params: s.params(maxCandidates)}, func(row store.Row) error {
 		var names [][]string
 		differ := &found.differ
 		if err := row.Scan(&found.Total, &differ.cluster, &differ.namespace, &differ.kind, &differ.letterCase, &names); err != nil {

@@ -21,17 +21,21 @@ var (
 
 // Mention is one occurrence of an Event, as it bears on one name.
 type Mention struct {
-	Time   time.Time
-	Means  catalogue.Meaning
-	Detail string
+	Time time.Time
+	// SlackSeconds is how much earlier it may have been.
+	SlackSeconds int64
+	Means        catalogue.Meaning
+	Detail       string
 	// Reporter is the controller, as its workload is named if the Event hangs on that.
 	Reporter, Message string
 	// Group is the object's. With Loose it is only what the catalogue expects.
 	Group string
 	Loose bool
+	// Request is set instead of Message where an audit entry stands in for an Event.
+	Request *record.Request
 }
 
-const columns = "cluster, api_group, kind, namespace, name, uid, catalogue, time, loose, means, detail, reporter, message"
+const columns = "cluster, api_group, kind, namespace, name, uid, catalogue, time, loose, means, detail, reporter, message, slack_seconds, reading"
 
 // Index reads the Events that some touches announce, and returns a touch for each name that they mention.
 func Index(ctx context.Context, db *store.Store, known *catalogue.Catalogue, touches []store.Touch) ([]store.Touch, error) {
@@ -46,15 +50,20 @@ func Index(ctx context.Context, db *store.Store, known *catalogue.Catalogue, tou
 		err := db.Each(ctx, store.Query{SQL: candidatesSQL, Params: params}, func(row store.Row) error {
 			var cluster string
 			var e record.Event
-			err := row.Scan(&cluster, &e.UID, &e.Regarding.Group, &e.Regarding.Kind, &e.Regarding.Namespace, &e.Regarding.Name, &e.Message, &e.Reporter, &e.First, &e.Last)
+			var tableReading uint64
+			err := row.Scan(&cluster, &e.UID, &e.Regarding.Group, &e.Regarding.Kind, &e.Regarding.Namespace, &e.Regarding.Name, &e.Message, &e.Reporter, &e.First, &e.Last,
+				&e.FirstSlackSeconds, &e.SlackSeconds, &tableReading)
 			for _, reading := range known.Read(e) {
 				about, reporter := reading.About, e.Reporter
 				if e.Regarding.Kind == "Deployment" && about != e.Regarding {
 					reporter = e.Regarding.Name
 				}
 				// Of a repeated Event, only the first and the latest occurrence are dated.
-				for _, at := range []time.Time{e.First, e.Last} {
-					rows = append(rows, []any{cluster, about.Group, about.Kind, about.Namespace, about.Name, e.UID, known.Version(), at, reading.Loose, string(reading.Means), reading.Detail, reporter, e.Message})
+				for at, slack := range map[time.Time]int64{e.First: e.FirstSlackSeconds, e.Last: e.SlackSeconds} {
+					if slack != record.AnySlack {
+						rows = append(rows, []any{cluster, about.Group, about.Kind, about.Namespace, about.Name, e.UID, known.Version(), at,
+							reading.Loose, string(reading.Means), reading.Detail, reporter, e.Message, slack, tableReading})
+					}
 				}
 				mentioned = append(mentioned, store.Touch{Topic: store.TouchObject, Key: record.Key{Cluster: cluster, Ref: about}, Since: e.First, Until: e.Last})
 			}
@@ -78,7 +87,7 @@ func Of(ctx context.Context, db *store.Store, known *catalogue.Catalogue, names 
 		err := db.Each(ctx, store.Query{SQL: mentionsSQL, Params: params}, func(row store.Row) error {
 			var name record.Key
 			var m Mention
-			err := row.Scan(append(store.KeyColumns(&name), &m.Time, &m.Loose, (*string)(&m.Means), &m.Detail, &m.Reporter, &m.Message)...)
+			err := row.Scan(append(store.KeyColumns(&name), &m.Time, &m.Loose, (*string)(&m.Means), &m.Detail, &m.Reporter, &m.Message, &m.SlackSeconds)...)
 			m.Group, name.Group = name.Group, ""
 			mentions[name] = append(mentions[name], m)
 			return err

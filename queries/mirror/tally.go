@@ -35,7 +35,7 @@ func (side Side) gaps(covered *coverage.Cluster, within coverage.Interval) []cov
 	case side.life != nil:
 		return covered.GapsOf(side.life.Sources, side.kind, within.Since, within.Until)
 	case !side.listed:
-		return covered.Gaps(side.kind, within.Since, within.Until)
+		return covered.WithoutAudit().Gaps(side.kind, within.Since, within.Until)
 	}
 	var lists []coverage.Interval
 	for i := 0; covered != nil && i < len(covered.Spans); i++ {

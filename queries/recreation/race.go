@@ -53,9 +53,16 @@ func (b birth) evidence() []finding.Evidence {
 	var evidence []finding.Evidence
 	if b.previous != nil {
 		created = "created again"
-		evidence = append(evidence, b.previous.Witness(*b.previous.Gone, b.previous.String()+uidOf(b.previous)+" is gone"))
+		evidence = append(evidence, b.previous.Witness(*b.previous.Gone, b.previous.String()+uidOf(b.previous)+" is gone"+deletedBy(b.previous)))
 	}
 	return append(evidence, b.Witness(b.Born, fmt.Sprintf("%s is %s by %s%s", b, created, cmp.Or(b.Creator(), "an unknown client"), uidOf(b.Life))))
+}
+
+func deletedBy(l *lifecycle.Life) string {
+	if l.AskedBy == nil {
+		return ""
+	}
+	return ", deleted by " + l.AskedBy.Who()
 }
 
 func uidOf(l *lifecycle.Life) string {
@@ -80,6 +87,9 @@ func (e episode) describeLoop(f *finding.Finding, creator string) {
 	f.Summary = fmt.Sprintf("%s came back %d times in %s, each time within %s of its deletion. It is recreated by %s.",
 		last, len(e.births), phrase.Duration(lasted), phrase.Duration(slowest), creator)
 	f.Unknowns = []string{"Who keeps deleting it: only the audit log shows that."}
+	if asked := last.previous.AskedBy; asked != nil {
+		f.Summary, f.Unknowns, f.Actors = f.Summary+" It was last deleted by "+asked.Who()+".", nil, append(f.Actors, asked.User)
+	}
 	f.NextSteps = []string{
 		fmt.Sprintf("To be rid of it, remove what makes %s want it, rather than the object. To keep it, stop what deletes it.", creator),
 		"Compare its versions: " + phrase.Fleetline("history", last.Key),
@@ -111,7 +121,7 @@ func (e episode) describeTeardown(f *finding.Finding, creator string) {
 		f.Summary += fmt.Sprintf(" when %s had been deleting for %s.", owner, phrase.Duration(max(0, first.Born.Latest.Sub(owner.Requested.Latest))))
 	}
 
-	f.Evidence = append(f.Evidence, owner.Witness(*owner.Requested, owner.String()+" is asked to go"))
+	f.Evidence = append(f.Evidence, owner.Witness(*owner.Requested, owner.String()+" is asked to go"+deletedBy(owner)))
 	if owner.Gone != nil {
 		f.Evidence = append(f.Evidence, owner.Witness(*owner.Gone, owner.String()+" is gone"))
 	}
@@ -122,7 +132,7 @@ func (e episode) describeTeardown(f *finding.Finding, creator string) {
 	}
 	f.Evidence = append(f.Evidence, link)
 	if last.Gone != nil {
-		f.Evidence = append(f.Evidence, last.Witness(*last.Gone, last.String()+uidOf(last.Life)+" is gone"))
+		f.Evidence = append(f.Evidence, last.Witness(*last.Gone, last.String()+uidOf(last.Life)+" is gone"+deletedBy(last.Life)))
 	}
 
 	f.Cause = DuringTeardown
@@ -132,7 +142,7 @@ func (e episode) describeTeardown(f *finding.Finding, creator string) {
 	switch {
 	case last.Reported:
 		f.End = &last.KnownUntil
-		f.Unknowns = []string{"What became of it, and whether it has an ownerReference: only Events tell of it."}
+		f.Unknowns = []string{"What became of it, and whether it has an ownerReference: only " + last.Hearsay() + " tell of it."}
 	case last.Gone != nil:
 		f.Summary += " It has gone again."
 	case f.Cause == LeakedAfter || !e.collected:

@@ -78,7 +78,7 @@ func (Study) Judge(q *inquiry.Inquiry, kinds []record.Key) (map[record.Key]*inqu
 }
 
 func judge(q *inquiry.Inquiry, w *writer, v *inquiry.Verdict) {
-	covered := q.World.CoverageOf(w.Cluster)
+	covered := q.World.CoverageOf(w.Cluster).WithoutAudit()
 	first, last, now := w.slots[0], w.slots[len(w.slots)-1].Add(slot), covered.Now()
 	// Subjects passes over a kind that is due soon, so one that is being written must always be.
 	if last.Add(q.SilentAfter).After(now) {

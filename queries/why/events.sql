@@ -4,14 +4,13 @@ WITH mentioned AS (
     WHERE (cluster, kind, namespace, name, catalogue) = ({cluster:String}, {kind:String}, {namespace:String}, {name:String}, {catalogue:String})
         AND (loose OR api_group = {group:String})
 )
-SELECT namespace, name, uid, resource_version, regarding_group, regarding_kind, regarding_namespace, regarding_name, regarding_uid,
-    type, reason, message, reporter, count, first_time, last_time
-FROM (
+SELECT * FROM (
     SELECT * FROM (
         SELECT * FROM event_records
-        WHERE cluster = {cluster:String} AND regarding_kind = {kind:String} AND regarding_name = {name:String}
+        -- A table gives a kind in lower case, and may give no namespace.
+        WHERE cluster = {cluster:String} AND regarding_kind IN ({kind:String}, lower({kind:String})) AND regarding_name = {name:String}
             AND regarding_group IN ({group:String}, '')
-            AND (regarding_namespace = {namespace:String} OR {namespace:String} = '')
+            AND (regarding_namespace IN ({namespace:String}, '') OR {namespace:String} = '')
         UNION ALL
         SELECT * FROM event_records
         WHERE cluster = {cluster:String} AND (uid, last_time) IN mentioned

@@ -16,6 +16,7 @@ import (
 	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/queries/phrase"
 	"github.com/fleetline/fleetline/queries/recreation"
+	"github.com/fleetline/fleetline/queries/request"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
@@ -43,11 +44,13 @@ type Story struct {
 	Stall       *finding.Blockage       `json:"stall"`
 	Recreations []recreation.Recreation `json:"recreations"`
 	// Findings holds all that involve the name, the latest first.
-	Findings  []finding.Finding  `json:"findings"`
-	Timeline  []finding.Evidence `json:"timeline"`
-	Events    []record.Event     `json:"events"`
-	Unknowns  []string           `json:"unknowns"`
-	NextSteps []string           `json:"nextSteps"`
+	Findings []finding.Finding  `json:"findings"`
+	Timeline []finding.Evidence `json:"timeline"`
+	Events   []record.Event     `json:"events"`
+	// Requests holds the latest creations, deletions and refused writes that an audit log has.
+	Requests  []record.Request `json:"requests"`
+	Unknowns  []string         `json:"unknowns"`
+	NextSteps []string         `json:"nextSteps"`
 }
 
 // ErrNotYet means that the name had no object by the time asked for.
@@ -75,7 +78,7 @@ func Explain(ctx context.Context, db *store.Store, name record.Key, until time.T
 	all := world.Lives(name)
 	lives := slices.DeleteFunc(slices.Clone(all), func(l *lifecycle.Life) bool { return l.Born.Earliest.After(until) })
 	if len(all) == 0 {
-		return Story{}, fmt.Errorf("%w: the first record of %s is still being stored", ErrNotYet, name)
+		return tellUnrecorded(ctx, db, teller{Story: Story{Subject: name}, judge: judge, until: until})
 	} else if len(lives) == 0 {
 		return Story{}, fmt.Errorf("%w: %s was first created at %s", ErrNotYet, name, phrase.Time(all[0].Born.Latest))
 	}
@@ -88,7 +91,7 @@ func Explain(ctx context.Context, db *store.Store, name record.Key, until time.T
 		return Story{}, q.Err()
 	}
 	for _, m := range t.life.Mentions {
-		if !m.Time.After(until) {
+		if !m.Time.After(until) && m.Request == nil {
 			t.Timeline = append(slices.Clip(t.Timeline), finding.Evidence{Time: m.Time, Confidence: finding.Observed, Object: t.Subject, Text: cmp.Or(m.Reporter, "an Event") + " says: " + m.Message})
 		}
 	}
@@ -99,7 +102,7 @@ func Explain(ctx context.Context, db *store.Store, name record.Key, until time.T
 
 func (t *teller) read(ctx context.Context, db *store.Store) (err error) {
 	const recentLives = 20
-	var uids []string
+	uids := []string{}
 	for _, life := range t.lives[max(0, len(t.lives)-recentLives):] {
 		uids = append(uids, life.UID)
 	}
@@ -123,14 +126,14 @@ func (t *teller) read(ctx context.Context, db *store.Store) (err error) {
 		"cluster": name.Cluster, "group": name.Group, "kind": name.Kind, "namespace": name.Namespace, "name": name.Name,
 		"uid": name.UID, "until": until.UnixMicro(), "catalogue": t.judge.Catalogue.Version(),
 	}
-	events, err := store.Select(ctx, db, eventsSQL, params, func(e *record.Event) []any {
-		on := &e.Regarding
-		return []any{&e.Namespace, &e.Name, &e.UID, &e.ResourceVersion, &on.Group, &on.Kind, &on.Namespace, &on.Name, &on.UID, &e.Type, &e.Reason, &e.Message, &e.Reporter, &e.Count, &e.First, &e.Last}
-	})
+	events, err := store.Select(ctx, db, "SELECT "+store.EventColumns+" FROM (\n"+eventsSQL+") ORDER BY last_time DESC, uid", params,
+		func(e *record.Event) []any { return store.EventFields(new(string), e) })
+	if t.Events, t.Requests = append([]record.Event{}, events...), []record.Request{}; err == nil && t.judge.World.Audited {
+		t.Requests, err = request.Notable(ctx, db, t.judge.World.AddressOf(name), until)
+	}
 	if err != nil {
 		return err
 	}
-	t.Events = append([]record.Event{}, events...)
 	return db.Each(ctx, store.Query{SQL: activitySQL, Params: params}, func(row store.Row) error {
 		return row.Scan(&t.updates, &t.meaningless, &t.last, &t.actor, &t.paths)
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fleetline/fleetline/queries/deletion"
 	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/queries/phrase"
 )
 
@@ -20,6 +21,8 @@ const (
 	mostFinalizers = 4
 	mostBlockers   = 5
 	mostHolders    = 2
+	mostActs       = 4
+	mostRefusals   = 2
 	mostFindings   = 3
 	mostEvents     = 2
 	mostUnknowns   = 3
@@ -76,10 +79,13 @@ func (s Story) Text(width int) string {
 	if s.Deletion != nil && len(s.Deletion.Phases) > 0 && (lead < 0 || s.Findings[lead].Type == finding.Stall) {
 		shown = nil
 		out.deletion(s.Deletion)
-		if s.Stall == nil || len(s.Stall.Blockers) < 2 {
+		if (s.Stall == nil || len(s.Stall.Blockers) < 2) && !strings.Contains(s.Verdict, deletion.StillHas) {
 			out.holds(s.Deletion)
 		}
 		out.blockage(s.Stall, s.Deletion, s.Verdict)
+		if s.Stall != nil {
+			out.list("Who", s.Stall.Acts, mostActs)
+		}
 	} else {
 		out.timeline(s.Timeline)
 	}
@@ -97,19 +103,24 @@ func (s Story) Text(width int) string {
 	}
 	others = append(others, besides(races)...)
 	for _, e := range s.Events[:min(len(s.Events), mostEvents)] {
-		onTimeline := slices.ContainsFunc(shown, func(step finding.Evidence) bool { return strings.HasSuffix(step.Text, " says: "+e.Message) })
+		onTimeline := slices.ContainsFunc(shown, func(step finding.Evidence) bool { return strings.Contains(step.Text, " says: "+e.Message) })
 		// Once a stall is over, routine Events only push its story off the screen.
 		if !onTimeline && (e.Type != "Normal" || shown != nil || s.Deletion == nil || !s.Deletion.Stalled || s.Deletion.End == nil) {
 			events = append(events, fmt.Sprintf("%s %s %s: %s", phrase.Time(e.Last), e.Type, e.Reason, abridge(e.Message)))
 		}
 	}
+	repeated := func(complaint string) bool {
+		condition, _, _ := strings.Cut(complaint, ":")
+		return strings.HasSuffix(condition, "Remaining") && strings.Contains(s.Verdict, deletion.StillHas)
+	}
 	for _, evidence := range s.Timeline {
-		if _, complaint, found := strings.Cut(evidence.Text, deletion.Reports); found && !explained && len(events) <= mostEvents {
+		if _, complaint, found := strings.Cut(evidence.Text, deletion.Reports); found && !explained && !repeated(complaint) && len(events) <= mostEvents {
 			events = append(events, abridge(complaint))
 		}
 	}
 	out.list("Also", others, mostFindings)
 	out.list("It says", events, mostEvents)
+	out.list("Refused", s.refusals(), mostRefusals)
 	out.list("Unknown", s.Unknowns, mostUnknowns)
 	out.list("Next", s.NextSteps, mostNextSteps)
 	return strings.TrimRight(out.String(), "\n") + "\n"
@@ -206,7 +217,7 @@ func (s *screen) holds(d *deletion.Deletion) {
 		if len(d.Finalizers) > 1 && hold.AloneSeconds > 0 {
 			text += fmt.Sprintf(" (%s alone)", phrase.Seconds(hold.AloneSeconds))
 		}
-		if !hold.Released {
+		if !hold.Released && hold.Name != lifecycle.Unnamed {
 			text += " so far"
 		}
 		if hold.AddedBy != "" {

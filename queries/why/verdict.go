@@ -42,7 +42,7 @@ func (t *teller) tell() {
 		t.Headline = raceHeadlines[race.Cause]
 		t.leadWith(race)
 	case deleted && (prune == nil || t.Deletion.Stalled):
-		t.Headline = deletionHeadline(t.Deletion)
+		t.Headline = deletionHeadline(t.Deletion, t.life)
 		t.tellDeletion(t.life)
 	case deleted:
 		t.leadWithOther(prune)
@@ -61,7 +61,7 @@ func (t *teller) tell() {
 // own returns the latest finding of a type that is about the object itself.
 func (t *teller) own(findingType string) *finding.Finding {
 	for i, f := range t.Findings {
-		if f.Type == findingType && (f.Key() == t.Subject || slices.Contains(f.Related, t.Subject) && t.partOf(f)) {
+		if f.Type == findingType && (f.Key() == t.Subject || t.mayBe(f) || slices.Contains(f.Related, t.Subject) && t.partOf(f)) {
 			return &t.Findings[i]
 		}
 	}
@@ -103,9 +103,16 @@ func (t *teller) leadWith(f *finding.Finding) {
 	t.Timeline, t.Unknowns, t.NextSteps = f.Evidence, slices.Clone(f.Unknowns), f.NextSteps
 }
 
-func deletionHeadline(d *deletion.Deletion) string {
+func deletionHeadline(d *deletion.Deletion, life *lifecycle.Life) string {
 	took := phrase.Seconds(d.DurationSeconds)
+	if d.End != nil && d.Precision == record.Interval && life.Reported && d.Forced {
+		took = "at least " + took
+	}
 	switch {
+	case d.End == nil && life.Reported:
+		return "HELD for at least " + took
+	case d.End == nil && life.Dating == record.Undated:
+		return "TERMINATING since " + phrase.Time(d.Start)
 	case d.End != nil && d.Forced:
 		return "FORCED after " + took
 	case d.End == nil && d.Stalled:
@@ -144,12 +151,6 @@ func (t *teller) tellDeletion(life *lifecycle.Life) {
 	}
 }
 
-// tellReported is for an object that only Events tell of, and that had no deletion that can be timed.
-func (t *teller) tellReported() {
-	t.Headline, t.Verdict = "NO FINDING", fmt.Sprintf("No version of %s was recorded. Only Events tell of it.", t.life)
-	t.Unknowns = []string{"Whether it is still there, and anything that no controller reported."}
-}
-
 // tellQuiet is for an object that nothing is wrong with, though something may have been with the one before.
 func (t *teller) tellQuiet() {
 	if t.life.Requested != nil && !t.life.Requested.Earliest.After(t.until) {
@@ -184,7 +185,9 @@ func (t *teller) tellQuiet() {
 }
 
 func (t *teller) describeActivity() string {
-	if t.updates == 0 {
+	if dumps := len(t.life.Versions); t.updates == 0 && dumps > 1 && t.life.Dating != "" {
+		return fmt.Sprintf("Dumps show %d versions of it.", dumps)
+	} else if t.updates == 0 {
 		return "No update to it is recorded."
 	}
 	text := fmt.Sprintf("It has had %s, of which %d changed only timestamps or order.", phrase.Count(t.updates, "update"), t.meaningless)

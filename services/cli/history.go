@@ -114,6 +114,9 @@ func versionText(v history.Version) (string, error) {
 	if v.ActorSource != record.ActorUnknown {
 		heading += "  by " + v.Actor
 	}
+	if v.User != "" && v.User != v.Actor {
+		heading += " as user " + v.User
+	}
 	if v.Op == record.OpUpdate && v.Class != "" {
 		heading += "  (" + string(v.Class) + ")"
 	}

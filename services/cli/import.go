@@ -191,28 +191,27 @@ func (f *importFlags) conclude(ctx context.Context, cmd *cobra.Command, destinat
 	return err
 }
 
-// findingsOf returns the findings of the clusters and the time that the inputs speak of, the latest first.
+// findingsOf returns the findings of the clusters and the times that the inputs speak of, the latest first.
 func findingsOf(ctx context.Context, c *client.Client, inputs []imported) ([]finding.Finding, error) {
-	var clusters []string
-	var since, until time.Time
+	ranges := map[string]files.Range{}
 	for _, in := range inputs {
-		clusters = append(clusters, in.Clusters...)
-		for _, t := range []time.Time{in.Since, in.Until, in.EventTimes.Since, in.LastSeen.Since} {
-			if !t.IsZero() && (since.IsZero() || t.Before(since)) {
-				since = t
+		for _, cluster := range in.Clusters {
+			within := ranges[cluster]
+			for _, t := range []time.Time{in.Since, in.Until, in.EventTimes.Since, in.LastSeen.Since} {
+				within.Add(t)
 			}
-			if t.After(until) {
-				until = t
-			}
+			ranges[cluster] = within
 		}
 	}
-	if since.IsZero() {
-		return []finding.Finding{}, nil
-	}
-	query := parameters{"since": exactTime(since), "until": exactTime(until)}
-	if slices.Sort(clusters); len(slices.Compact(slices.Clone(clusters))) == 1 {
-		query["cluster"] = clusters[0]
+	query := parameters{}
+	for cluster := range ranges {
+		if len(ranges) == 1 {
+			query["cluster"] = cluster
+		}
 	}
 	findings, err := all[finding.Finding](ctx, c, "findings", query.values())
-	return slices.DeleteFunc(findings, func(f finding.Finding) bool { return !slices.Contains(clusters, f.Cluster) }), err
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool {
+		within := ranges[f.Cluster]
+		return f.Start.After(within.Until) || f.End != nil && f.End.Before(within.Since)
+	}), err
 }

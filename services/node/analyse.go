@@ -10,6 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/fleetline/fleetline/ingest/diff"
+	"github.com/fleetline/fleetline/queries/analysis"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
@@ -18,6 +20,12 @@ const (
 	// A lasting failure is logged this often.
 	reminderInterval = time.Minute
 )
+
+func (n *Node) newAnalyser(settings analysis.Settings) *analysis.Analyser {
+	analyser := analysis.New(n.Store, settings)
+	analyser.Compare = diff.CompareJSON
+	return analyser
+}
 
 // analyseAlways keeps the conclusions up to date until ctx ends, whatever fails.
 func (n *Node) analyseAlways(ctx context.Context) {

@@ -166,14 +166,14 @@ func (n *Node) startSink(ctx context.Context) (err error) {
 
 func (n *Node) startAnalyser(ctx context.Context) error {
 	if !n.config.runsAnalyser() {
-		n.analyser = analysis.New(n.Store, analysis.Settings{Catalogues: n.config.Analysis.Catalogues})
+		n.analyser = n.newAnalyser(analysis.Settings{Catalogues: n.config.Analysis.Catalogues})
 		if n.config.OneShot && n.hold != nil {
 			// The last holder may have been killed with records in the stream.
 			n.catchUpOrWarn(ctx)
 		}
 		return ctx.Err()
 	}
-	n.analyser = analysis.New(n.Store, n.config.Analysis)
+	n.analyser = n.newAnalyser(n.config.Analysis)
 	if n.config.embedsBroker() {
 		n.onClose(func() {
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCatchUp)

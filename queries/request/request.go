@@ -1,0 +1,105 @@
+// Package request finds the audit entries that bear on an object.
+package request
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed addressed.sql
+	addressedSQL string
+	//go:embed notable.sql
+	notableSQL string
+	//go:embed subjects.sql
+	subjectsSQL string
+)
+
+// Of each name's requests of one sort, only the latest are read.
+const (
+	mostTurns  = 10_000
+	mostWrites = 2000
+)
+
+// Address is a name as a request gives it, by its resource. A collection has no name.
+type Address struct{ Cluster, Namespace, Name, Group, Resource string }
+
+func (a Address) fields() []any { return []any{a.Cluster, a.Namespace, a.Name, a.Group, a.Resource} }
+
+// Collection is the address of all the objects beside this one.
+func (a Address) Collection() Address {
+	a.Name = ""
+	return a
+}
+
+// Set holds requests by their address, in the order in which they ended.
+type Set map[Address][]record.Request
+
+// AddTurns reads the accepted requests that created or deleted something under some names, or in their collections.
+func (s Set) AddTurns(ctx context.Context, db *store.Store, addresses []Address) error {
+	all := map[Address]bool{}
+	for _, address := range addresses {
+		all[address], all[address.Collection()] = true, true
+	}
+	return s.add(ctx, db, slices.Collect(maps.Keys(all)), store.Params{"turns": true, "limit": mostTurns})
+}
+
+// AddWrites reads the updates and patches to some names, whether or not they were accepted.
+func (s Set) AddWrites(ctx context.Context, db *store.Store, addresses []Address) error {
+	return s.add(ctx, db, addresses, store.Params{"turns": false, "limit": mostWrites})
+}
+
+func (s Set) add(ctx context.Context, db *store.Store, addresses []Address, params store.Params) error {
+	for some, tuples := range store.Tuples(addresses, Address.fields) {
+		params["addresses"] = tuples
+		err := db.EachRequest(ctx, addressedSQL, params, func(cluster string, r record.Request) {
+			address := Address{cluster, r.Namespace, r.Name, r.Group, r.Resource}
+			s[address] = append(s[address], r)
+		})
+		if err != nil {
+			return err
+		}
+		for _, address := range some {
+			slices.SortFunc(s[address], Compare)
+		}
+	}
+	return nil
+}
+
+// Compare orders requests by their end.
+func Compare(a, b record.Request) int {
+	return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID))
+}
+
+// Notable returns the latest creations, deletions and refusals under a name, the latest first. A Namespace has the refusals within it too.
+func Notable(ctx context.Context, db *store.Store, address Address, until time.Time) ([]record.Request, error) {
+	requests := []record.Request{}
+	params := store.Params{
+		"cluster": address.Cluster, "namespace": address.Namespace, "name": address.Name, "group": address.Group,
+		"resource": address.Resource, "until": until.UnixMicro(),
+	}
+	err := db.EachRequest(ctx, notableSQL, params, func(_ string, r record.Request) { requests = append(requests, r) })
+	return requests, err
+}
+
+// Subjects returns the names whose deletions some touches of requests bear on.
+func Subjects(ctx context.Context, db *store.Store, touches []store.Touch) (names []record.Key, err error) {
+	fields := func(t store.Touch) []any {
+		return []any{t.Cluster, t.Namespace, t.Since.UnixMicro(), t.Until.UnixMicro()}
+	}
+	for _, news := range store.Tuples(touches, fields) {
+		some, err := store.Select(ctx, db, subjectsSQL, store.Params{"news": news}, store.KeyColumns)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, some...)
+	}
+	return names, nil
+}
