@@ -71,7 +71,7 @@ func (l *Log) Take(e *Entry) (records record.Batch, skipped Skip, err error) {
 		return records, Credential, nil
 	}
 	w := write{Log: l, entry: e, kind: kind, Request: l.request(e, kind)}
-	if w.Accepted() {
+	if w.Accepted() && !w.thin() {
 		err = w.follow()
 	}
 	if kind.seen && !kind.announced {

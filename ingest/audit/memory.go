@@ -26,6 +26,7 @@ type memory struct {
 type remembered struct {
 	size   int
 	update *record.Request
+	renewals
 }
 
 func newMemory(source string, redactor *redact.Redactor) *memory {
@@ -46,6 +47,9 @@ func (m *memory) touch(uid string) *remembered {
 		m.recent.Add(uid, object)
 	}
 	size := bytesPerObject + m.HeldBytes(uid)
+	if object.last != nil {
+		size += bytesPerObject + len(object.last.entry.RequestObject) + len(object.last.entry.ResponseObject)
+	}
 	for m.size, object.size = m.size+size-object.size, size; m.size > memoryBytes && m.recent.Len() > 1; {
 		m.recent.RemoveOldest()
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/fleetline/fleetline/ingest/archive"
@@ -46,5 +47,9 @@ func (r *reader) auditLog(file archive.File, doc document.Document, rest next) e
 			until = r.At
 		}
 	}
-	return cmp.Or(r.emit(cluster, record.Batch{Coverage: log.Coverage(until)}), fault)
+	renewals, err := log.LastRenewals()
+	for some := range slices.Chunk(renewals.Changes, 500) {
+		err = cmp.Or(err, r.emit(cluster, record.Batch{Changes: some}))
+	}
+	return cmp.Or(err, r.emit(cluster, record.Batch{Coverage: log.Coverage(until)}), fault)
 }

@@ -15,6 +15,10 @@ var separators = strings.NewReplacer("-", "", "_", "", ".", "")
 
 // credentialKey reports whether a field or flag of this name holds a credential.
 func credentialKey(key string) bool {
+	// Most keys are ruled out by their last letter.
+	if key == "" || !strings.Contains("degntyDEGNTY-_.", key[len(key)-1:]) {
+		return false
+	}
 	folded := strings.ToLower(separators.Replace(key))
 	return slices.ContainsFunc(credentialSuffixes, func(suffix string) bool { return strings.HasSuffix(folded, suffix) })
 }
@@ -53,7 +57,8 @@ var textRules = []textRule{
 // Text replaces the credentials within a text.
 func (r *Redactor) Text(text string) string {
 	const shortestMatch = 7
-	if len(text) < shortestMatch {
+	// Every rule but those for a JWT and for gzip needs one of these, and names and paths have none.
+	if len(text) < shortestMatch || !strings.ContainsAny(text, ":= ") && !strings.Contains(text, "eyJ") && !strings.HasPrefix(text, "H4sI") {
 		return text
 	}
 	lower := strings.ToLower(text)

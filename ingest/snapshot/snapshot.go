@@ -5,7 +5,6 @@ package snapshot
 import (
 	"cmp"
 	"encoding/gob"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -88,7 +87,7 @@ func (p *Spool) Add(s *Snapshot, object tree.Map, captured time.Time) error {
 		before, seen := s.versions[ref.UID]
 		s.versions[ref.UID], s.streamed = version, s.streamed || seen && before != version
 	}
-	text, err := json.Marshal(object)
+	text, err := tree.Encode(object)
 	return cmp.Or(err, p.encoder.Encode(waiting{s.number, text, captured}))
 }
 

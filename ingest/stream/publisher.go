@@ -48,6 +48,11 @@ func (p *Publisher) Publish(ctx context.Context, cluster string, batch record.Ba
 	if err != nil {
 		return err
 	}
+	return p.Forward(ctx, cluster, batch, body)
+}
+
+// Forward is Publish for a batch that has been encoded already.
+func (p *Publisher) Forward(ctx context.Context, cluster string, batch record.Batch, body []byte) (err error) {
 	p.mu.Lock()
 	p.sequences[cluster]++
 	envelope := Envelope{Cluster: cluster, Epoch: p.epoch, Sequence: p.sequences[cluster], HasRequests: len(batch.Requests) > 0}

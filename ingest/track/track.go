@@ -85,7 +85,7 @@ func (t *Tracker) Observe(s Sighting) (record.Batch, error) {
 	}
 
 	t.redactor.Object(s.Object)
-	body, err := json.Marshal(s.Object)
+	body, err := tree.Encode(s.Object)
 	if err != nil {
 		return record.Batch{}, err
 	}
@@ -281,7 +281,7 @@ func (t *Tracker) Remove(uid string, at time.Time) (record.Batch, error) {
 	}
 	change := describe(RefOf(object), last.resourceVersion, t.source, object)
 	t.date(&change, Sighting{Action: Deleted, At: at.UTC().Truncate(time.Microsecond)}, true)
-	change.Keyframe, err = json.Marshal(object)
+	change.Keyframe, err = tree.Encode(object)
 	return record.Batch{Changes: []record.Change{change}}, err
 }
 

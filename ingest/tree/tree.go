@@ -2,7 +2,6 @@
 package tree
 
 import (
-	"bytes"
 	"encoding/json"
 	"time"
 
@@ -11,15 +10,6 @@ import (
 
 // Map is a JSON object. Its numbers are json.Number, so that none is rounded.
 type Map = map[string]any
-
-// Decode parses one object.
-func Decode(text []byte) (Map, error) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	var object Map
-	err := decoder.Decode(&object)
-	return object, err
-}
 
 // Get follows a path of keys, and returns the zero T if no T is there.
 func Get[T any](node any, path ...string) T {

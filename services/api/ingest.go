@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/fleetline/fleetline/ingest/stream"
@@ -17,6 +18,11 @@ type Accepted struct {
 type Totals struct {
 	Findings    uint64 `json:"findings"`
 	Quarantined uint64 `json:"quarantined"`
+}
+
+// forwarder is a Pipeline that can spare itself encoding a batch again.
+type forwarder interface {
+	Forward(ctx context.Context, cluster string, batch record.Batch, body []byte) error
 }
 
 func (s *server) ingest(w http.ResponseWriter, request *http.Request) error {
@@ -36,7 +42,12 @@ func (s *server) ingest(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return newError(CodeBadRequest, "%s", err)
 	}
-	if err := s.Pipeline.Publish(request.Context(), cluster, batch); err != nil {
+	if f, forwards := s.Pipeline.(forwarder); forwards {
+		err = f.Forward(request.Context(), cluster, batch, body)
+	} else {
+		err = s.Pipeline.Publish(request.Context(), cluster, batch)
+	}
+	if err != nil {
 		return err
 	}
 	return writeJSON(w, http.StatusAccepted, Accepted{Records: batch.Len()})

@@ -112,8 +112,19 @@ func (n *Node) Publish(ctx context.Context, cluster string, batch record.Batch) 
 	return n.publisher.Publish(ctx, cluster, batch)
 }
 
+// Forward is Publish for a batch that has been encoded already.
+func (n *Node) Forward(ctx context.Context, cluster string, batch record.Batch, body []byte) error {
+	if n.publisher == nil {
+		return api.ErrNoStream
+	}
+	return n.publisher.Forward(ctx, cluster, batch, body)
+}
+
 // CatchUp implements api.Pipeline.
 func (n *Node) CatchUp(ctx context.Context) error {
+	if n.sink != nil {
+		n.sink.Hurry()
+	}
 	if n.Stream != nil {
 		if err := stream.WaitStored(ctx, n.Stream, SinkPatience); err != nil {
 			if n.sink != nil && n.sink.Ready() != nil {

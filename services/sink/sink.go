@@ -32,6 +32,8 @@ const (
 	shortestRound  = 200 * time.Millisecond
 	longestRound   = time.Second
 	timePerMessage = 10 * time.Millisecond
+	// An audit log comes in few messages, and far faster than any cluster writes.
+	importRound = 3 * time.Second
 )
 
 // Config connects a sink to its two ends.
@@ -49,6 +51,7 @@ type Sink struct {
 	consumer jetstream.Consumer
 	metrics  metrics
 	trouble  atomic.Pointer[error]
+	hurry    chan struct{}
 }
 
 // Open migrates the store and creates the stream. The sink takes no message until Run.
@@ -60,7 +63,7 @@ func Open(ctx context.Context, config Config) (*Sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sink{config: config, consumer: consumer, metrics: newMetrics(config.Metrics)}, nil
+	return &Sink{config: config, consumer: consumer, metrics: newMetrics(config.Metrics), hurry: make(chan struct{}, 1)}, nil
 }
 
 // Run stores messages until ctx ends. Failures are retried, and show in Ready.
@@ -83,11 +86,27 @@ func (s *Sink) Run(ctx context.Context) {
 			}
 		case len(messages) > 0 && !full:
 			gather := min(max(time.Duration(len(messages))*timePerMessage, shortestRound), longestRound)
-			pause(ctx, gather-time.Since(began))
+			var hurry chan struct{}
+			if envelope, _ := stream.ReadEnvelope(messages[0].Subject(), messages[0].Headers()); envelope.HasRequests {
+				gather, hurry = importRound, s.hurry
+			}
+			select {
+			case <-ctx.Done():
+			case <-hurry:
+			case <-time.After(gather - time.Since(began)):
+			}
 		}
 	}
 	// Acknowledgements are sent in the background.
 	_ = s.config.Stream.Conn().FlushTimeout(time.Second)
+}
+
+// Hurry ends the long wait for more of an import.
+func (s *Sink) Hurry() {
+	select {
+	case s.hurry <- struct{}{}:
+	default:
+	}
 }
 
 // Ready says what keeps the sink from storing, or returns nil.
