@@ -144,6 +144,9 @@ func (w *walker) tar(file File, depth int) error {
 				return nil
 			}
 		}
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			err = errors.New("the archive is cut short, so files may be missing")
+		}
 		if err = cmp.Or(err, w.countEntry()); err != nil {
 			return w.fail(file, damaged("tar", err))
 		}

@@ -37,7 +37,7 @@ func TestExports(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			clusters, summary, err := read(t, zipped(t, strings.Join(c.lines, "\n")), Options{Cluster: c.option})
 			require.NoError(t, err)
-			assert.Equal(t, Summary{Format: "export", Clusters: c.clusters, Changes: 3 * len(c.clusters), Since: second(1), Until: second(3)}, summary)
+			assert.Equal(t, []any{"export", c.clusters, 3 * len(c.clusters), second(1), second(3)}, outline(summary))
 			for _, cluster := range c.clusters {
 				assert.Equal(t, records, clusters[cluster])
 			}

@@ -77,8 +77,8 @@ func (r *reader) sections(file archive.File) error {
 			err = r.section(file, text, line)
 		}
 		if errors.As(err, new(foreign)) {
-			// A log or a script could have a prompt on every line.
-			if strangers = append(strangers, err); len(strangers) > 100 && !understood {
+			// In a folder, only a saved terminal is searched further. Reports and logs merely quote.
+			if strangers = append(strangers, err); !understood && (file.Packed && text.Command == "" || len(strangers) > 1000) {
 				return strangers[0]
 			}
 			continue

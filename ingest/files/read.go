@@ -86,7 +86,7 @@ func ReadAll(walk func(archive.Visit) error, options Options, emit Emit) (Summar
 		return r.Summary, r.failure
 	}
 	if len(r.Formats) == 0 && len(r.Faults) == 0 {
-		r.Faults = append(r.Faults, fmt.Errorf("none of its %d files is in a format that Fleetline knows; %s", r.Files, formats))
+		r.Faults = append(r.Faults, errors.New("no file in it is in a format that Fleetline knows; "+formats))
 	}
 	return r.Summary, errors.Join(r.Faults...)
 }

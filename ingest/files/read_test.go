@@ -34,13 +34,7 @@ var life = line("ADDED", 1) + line("MODIFIED", 2) + line("DELETED", 3)
 func read(t *testing.T, text string, options Options) (map[string]record.Batch, Summary, error) {
 	t.Helper()
 	clusters := map[string]record.Batch{}
-	summary, err := Read(strings.NewReader(text), options, func(cluster string, records record.Batch) error {
-		require.NoError(t, errors.Join(record.CheckClusterName(cluster), records.Validate()))
-		all := clusters[cluster]
-		all.Append(records)
-		clusters[cluster] = all
-		return nil
-	})
+	summary, err := Read(strings.NewReader(text), options, collect(t, clusters))
 	return clusters, summary, err
 }
 
@@ -108,7 +102,7 @@ func TestAFaultNamesItsLineAndKeepsWhatCameBefore(t *testing.T) {
 		{"not JSON", good + "\r\n\r\nerror: watch closed\n", 5, "is not JSON"},
 		{"not JSON after pretty-printing", pretty + "{oops}", strings.Count(pretty, "\n") + 1, "is not JSON"},
 		{"not UTF-8", edited("ö", "\xf6"), 3, "not UTF-8"},
-		{"an array", good + "[]", 3, "not a watch event"},
+		{"an array", good + "[1]", 3, "not a watch event"},
 		{"no time", edited("observedAt", "seen"), 3, `no "observedAt"`},
 		{"a time with no zone", edited("03Z", "03"), 3, "with its zone"},
 		{"a time out of range", edited("2026", "0001"), 3, "outside the years"},

@@ -18,7 +18,7 @@ import (
 func TestAWatchStream(t *testing.T) {
 	clusters, summary, err := read(t, life, east)
 	require.NoError(t, err)
-	assert.Equal(t, Summary{Format: "watch stream", Clusters: []string{"east"}, Changes: 3, Since: second(1), Until: second(3)}, summary)
+	assert.Equal(t, []any{"watch stream", []string{"east"}, 3, second(1), second(3)}, outline(summary))
 
 	records := clusters["east"]
 	assert.Equal(t, []record.KindNames{{Kind: "ConfigMap", Plural: "configmaps"}}, records.Kinds)

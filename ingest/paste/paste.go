@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -35,7 +37,8 @@ const Blanks = " \t\u00a0"
 const longestPrompt = 2048
 
 var (
-	colour = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+	noBreak = []byte("\u00a0")
+	colour  = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
 	// A prompt is known by its shape, whatever follows, or else by the command.
 	prompt  = regexp.MustCompile(`^(?:\(\S+\) )?(?:[$❯➜]|[\w.-]+@[\w.-]+(?::| )\S* ?[$#%]|\[[\w.-]+@[^\]]+\] ?[$#]|(?:ba)?sh-[\d.]+[$#]|PS [^>]*>|[A-Z]:\\[^>]*>)(?:\s|$|kubectl|oc )`)
 	command = regexp.MustCompile(`^(?:[^"{]{0,120}?[$#%>] ?)?(?:sudo )?(?:(?:\S*[./])?kubectl(?:\.exe)?|oc|k) (?:\S+ ){0,6}?(?:get|describe|events|cluster-info)\b`)
@@ -113,6 +116,14 @@ func (t *Text) advance() bool {
 		piece = colour.ReplaceAll(piece, nil)
 	}
 	content := bytes.TrimLeft(piece, Blanks+"\r\n")
+	if begins && !t.midLine && bytes.Contains(piece, noBreak) {
+		indent := utf8.RuneCount(piece[:len(piece)-len(content)])
+		if content = bytes.TrimRight(content, Blanks+"\r\n"); len(content) == 0 {
+			indent = 0
+		}
+		piece = slices.Concat(bytes.Repeat([]byte(" "), indent), content, []byte("\n"))
+		content = bytes.TrimLeft(piece, " \n")
+	}
 	switch indent := len(piece) - len(content); {
 	case t.inLogs(content, begins):
 		piece = nil
@@ -152,7 +163,7 @@ func (t *Text) endsSection(content []byte) bool {
 	if content[0] == '{' || len(content) > longestPrompt {
 		return false
 	}
-	line := bytes.TrimSpace(bytes.ReplaceAll(content, []byte("\u00a0"), []byte(" ")))
+	line := bytes.TrimSpace(bytes.ReplaceAll(content, noBreak, []byte(" ")))
 	if bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~")) {
 		// A command is often shown just above its fence.
 		if t.indent < 0 {
@@ -160,7 +171,9 @@ func (t *Text) endsSection(content []byte) bool {
 		}
 		return true
 	}
-	if prompt.Match(line) || command.Match(line) && !row.Match(line) {
+	// A long log is passed over line by line, so the patterns run only where they could match.
+	mayBeCommand := slices.ContainsFunc([]string{" get", " describe", " events", " cluster-info"}, func(verb string) bool { return bytes.Contains(line, []byte(verb)) })
+	if bytes.ContainsAny(line, "$#%>❯➜") && prompt.Match(line) || mayBeCommand && command.Match(line) && !row.Match(line) {
 		t.nextCommand = string(line)
 		return true
 	}

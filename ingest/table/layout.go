@@ -9,6 +9,9 @@ import (
 
 const agePattern = `(?:(?:\d{1,5}[smhdy]){1,2}|<unknown>|<invalid>|<none>|<nil>|\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+))`
 
+// A quoted mail and grep both put something before each line.
+const linePrefix = `^(?:> ?)*(?:[^\s:]+:)*?\s*`
+
 // cell is what a column holds. A row is told by its cells and not by their places, which pasting does not keep.
 type cell struct {
 	pattern    string
@@ -44,8 +47,7 @@ type layout struct {
 
 func newLayout(columns []string) *layout {
 	build := func(gap string, filled ...string) *regexp.Regexp {
-		// A quoted mail and grep both put something before each line.
-		pattern := `^(?:> ?)*(?:[^\s:]+:)*?\s*`
+		pattern := linePrefix
 		for _, column := range columns {
 			pattern += `(?:` + cells[column].pattern + `(?:` + gap + `|$))`
 			if cells[column].mayBeEmpty && !slices.Contains(filled, column) {
@@ -93,24 +95,24 @@ var usualLayouts = sync.OnceValue(func() (layouts []*layout) {
 
 // match returns a row's cells by name, or nil.
 func (l *layout) match(text string) map[string]string {
-	for _, pattern := range []*regexp.Regexp{l.aligned, l.squeezed} {
-		match := pattern.FindStringSubmatch(text)
-		if match == nil {
-			continue
-		}
-		found := map[string]string{}
-		for i, name := range pattern.SubexpNames() {
-			if name != "" && match[i] != "" && match[i] != "<none>" {
-				found[name] = match[i]
-			}
-		}
-		// Without its gaps, a row's source looks like the start of its message.
-		if pattern == l.aligned && found["source"] == "" && !strings.Contains(text, "  ") {
-			continue
-		}
+	if found := cellsOf(l.aligned, text); found != nil {
 		return found
 	}
-	return nil
+	return cellsOf(l.squeezed, text)
+}
+
+func cellsOf(pattern *regexp.Regexp, text string) map[string]string {
+	match := pattern.FindStringSubmatch(text)
+	if match == nil {
+		return nil
+	}
+	found := map[string]string{}
+	for i, name := range pattern.SubexpNames() {
+		if name != "" && match[i] != "" && match[i] != "<none>" {
+			found[name] = match[i]
+		}
+	}
+	return found
 }
 
 var eventType = regexp.MustCompile(`^(?:Normal|Warning|Error|Info)$`)
@@ -120,14 +122,22 @@ func matchUsual(text string) (*layout, map[string]string) {
 	if !startsRow.MatchString(text) {
 		return nil, nil
 	}
-	for _, l := range usualLayouts() {
-		if found := l.match(text); found != nil && eventType.MatchString(found["type"]) {
-			return l, found
+	for _, squeezed := range []bool{false, true} {
+		for _, l := range usualLayouts() {
+			pattern := l.aligned
+			if squeezed {
+				pattern = l.squeezed
+			}
+			// A message can end like a wide row, but hardly in an Event's name.
+			found := cellsOf(pattern, text)
+			if eventType.MatchString(found["type"]) && (!squeezed || found["object"] == "" || found["name"] == "" || eventSuffix.MatchString(found["name"])) {
+				return l, found
+			}
 		}
 	}
 	return nil, nil
 }
 
 // startsRow tells a row, whole or not, from other text.
-var startsRow = regexp.MustCompile(`^(?:> ?)*(?:\S+\s+)?` + agePattern + `(?:\s+\(x|\s+(?:Nor|War|Err|Inf)|\s+` + agePattern + `\s|\s{2,}[A-Z]|$)` +
-	`|^(?:> ?)*(?:[^\s:]+:)*\s*(?:Normal|Warning)(?:\s{2,}|\s\S+\s+` + agePattern + `|$)|^[^\s:]+:` + agePattern + `\s+(?:\(x|Nor|War)`)
+var startsRow = regexp.MustCompile(linePrefix + `(?:(?:\S+\s+)?` + agePattern + `(?:\s+\(x|\s+(?:Nor|War|Err|Inf)|\s+` + agePattern + `\s|\s{2,}[A-Z]|$)` +
+	`|(?:Normal|Warning)(?:\s{2,}|\s\S+\s+` + agePattern + `|$))`)

@@ -44,12 +44,13 @@ func subjectOf(command string) subject {
 }
 
 // take reports whether a line is one of a description's own fields.
-func (s *subject) take(line paste.Line) (field, value string, isField bool) {
+func (s *subject) take(line paste.Line, onlyNames bool) (field string, isField bool) {
 	match := describeField.FindStringSubmatch(line.Text)
-	if match == nil || s.margin >= 0 && line.Indent > s.margin || s.margin < 0 && match[1] != "Name" && match[1] != "Events" {
-		return "", "", false
+	if match == nil || s.margin >= 0 && line.Indent > s.margin || (s.margin < 0 || onlyNames) && match[1] != "Name" && match[1] != "Events" {
+		return "", false
 	}
-	switch field, value = match[1], match[2]; {
+	field, value := match[1], match[2]
+	switch {
 	case field == "Name":
 		*s = subject{Ref: record.Ref{Name: value}, margin: line.Indent, commandKind: s.commandKind}
 	case field == "Namespace":
@@ -63,7 +64,7 @@ func (s *subject) take(line paste.Line) (field, value string, isField bool) {
 	case kindsByField[field] != "":
 		s.Kind = cmp.Or(s.Kind, kindsByField[field])
 	}
-	return field, value, true
+	return field, true
 }
 
 // regarding gives the object that a row's Event hangs on.

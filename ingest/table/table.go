@@ -19,6 +19,8 @@ import (
 // MaxBytes limits a table, which is held whole since its rows are identified by all of it.
 const MaxBytes = 64 << 20
 
+const longestMessage = 4096
+
 // ErrNoEvents means that a description has no Events section.
 var ErrNoEvents = errors.New("this description has no Events section, and import reads no other part of one; give it the object's -o yaml")
 
@@ -47,7 +49,7 @@ var (
 func Begins(line paste.Line) bool {
 	line.Text = blanks.Replace(line.Text)
 	s := subjectOf("")
-	_, _, isField := s.take(line)
+	_, isField := s.take(line, false)
 	l, _ := matchUsual(line.Text)
 	return isField || l != nil || headerColumns(line.Text) != nil || nothingFound.MatchString(line.Text)
 }
@@ -60,6 +62,7 @@ type reader struct {
 	headed, complete bool
 	// inFields is set within a description, outside its Events.
 	inFields bool
+	afterRow bool
 }
 
 // Read takes a section that begins on a given line. With a fault, it returns the rows before that.
@@ -76,6 +79,9 @@ func Read(section io.Reader, first int, command string) (Table, error) {
 			return r.Table, err
 		}
 	}
+	if len(r.Rows) == 0 && r.Strays > 0 && !r.Described {
+		return r.Table, &paste.Fault{Line: r.FirstStray, Cause: errors.New("this line does not fit the table's header, and no other does")}
+	}
 	if !r.complete {
 		return r.Table, &paste.Fault{Line: first, Cause: ErrNoEvents}
 	}
@@ -83,12 +89,14 @@ func Read(section io.Reader, first int, command string) (Table, error) {
 }
 
 func (r *reader) takeLine(line paste.Line) error {
-	if field, _, isField := r.take(line); isField {
+	// A message may go on in a line that looks like a field.
+	if field, isField := r.take(line, r.afterRow); isField {
 		r.Described, r.inFields, r.layout, r.headed = true, field != "Events", nil, false
-		r.complete = r.complete || !r.inFields
+		r.complete, r.afterRow = r.complete || !r.inFields, false
 		return nil
 	}
 	if r.inFields || rule.MatchString(line.Text) {
+		r.afterRow = false
 		return nil
 	}
 	if columns := headerColumns(line.Text); columns != nil {
@@ -107,11 +115,15 @@ func (r *reader) takeLine(line paste.Line) error {
 	}
 	switch {
 	case found != nil:
-		r.Rows, r.complete = append(r.Rows, r.row(found)), true
+		r.Rows, r.complete, r.afterRow = append(r.Rows, r.row(found)), true, true
 	case nothingFound.MatchString(line.Text):
 		r.complete = true
 	case startsRow.MatchString(line.Text):
 		return line.Fault(errors.New("this row lacks some of its table's columns, so it is cut short or was wrapped"))
+	case r.Described && r.afterRow:
+		// describe prints the line ends within a message.
+		last := &r.Rows[len(r.Rows)-1]
+		last.Message = fmt.Sprintf("%.*s", longestMessage, last.Message+" "+line.Text)
 	default:
 		r.Strays, r.FirstStray = r.Strays+1, cmp.Or(r.FirstStray, line.Number)
 	}

@@ -1,4 +1,4 @@
-// Package recordings checks the answers for watch streams of real control planes.
+// Package recordings checks the answers for recordings of real control planes, and for files from public reports.
 // They are not part of the project: the tests skip if the folder is absent.
 package recordings
 
