@@ -128,24 +128,24 @@ func (l *Log) resourceOf(e *Entry) *resource {
 	kind := l.resources[[2]string{ref.Group, ref.Resource}]
 	if kind == nil {
 		kind = &resource{KindNames: record.KindNames{Group: ref.Group, Kind: record.GuessKind(ref.Resource), Plural: ref.Resource}}
-		if common, known := record.CommonKindNamed(ref.Resource); known && (common.Group == ref.Group || ref.Group == "events.k8s.io") {
-			kind.Kind, kind.spelt = common.Kind, true
+		if common, known := record.CommonKindNamed(ref.Resource); known && common.Plural == ref.Resource {
+			kind.Kind, kind.spelt = common.Kind, common.Group == ref.Group || ref.Group == "events.k8s.io"
 		}
 		// Anyone can ask for a resource that does not exist.
 		if e.Status.Code < 400 {
 			l.resources[[2]string{ref.Group, ref.Resource}] = kind
 		}
 	}
-	if !kind.spelt && ownSubresource(ref.Subresource) {
-		for _, body := range [][]byte{e.ResponseObject, e.RequestObject} {
-			if about := gjson.GetManyBytes(body, "kind", "apiVersion"); about[0].Str != "" && about[1].Str == ref.Group+"/"+ref.Version {
-				if kind.Kind, kind.spelt = about[0].Str, about[0].Str != "DeleteOptions"; !kind.spelt {
-					kind.Kind = record.GuessKind(ref.Resource)
-				} else if e.Verb == "deletecollection" {
-					kind.Kind = strings.TrimSuffix(kind.Kind, "List")
-				}
-				break
+	for _, body := range [][]byte{e.ResponseObject, e.RequestObject} {
+		if kind.spelt || !ownSubresource(ref.Subresource) {
+			break
+		}
+		// DeleteOptions may carry the resource's own apiVersion.
+		if about := gjson.GetManyBytes(body, "kind", "apiVersion"); about[1].Str == ref.Group+"/"+ref.Version && about[0].Str != "DeleteOptions" {
+			if e.Verb == "deletecollection" {
+				about[0].Str = strings.TrimSuffix(about[0].Str, "List")
 			}
+			kind.Kind, kind.spelt = cmp.Or(about[0].Str, kind.Kind), about[0].Str != ""
 		}
 	}
 	return kind
@@ -160,7 +160,7 @@ func (l *Log) request(e *Entry, kind *resource) record.Request {
 	ref := &e.ObjectRef
 	r := record.Request{
 		ID: e.AuditID, Ref: record.Ref{Group: ref.Group, Kind: kind.Kind, Namespace: ref.Namespace, Name: ref.Name, UID: ref.UID},
-		Resource: ref.Resource, Subresource: ref.Subresource, Verb: e.Verb, Received: e.Received, Time: e.Time,
+		Resource: ref.Resource, Subresource: ref.Subresource, Verb: e.Verb, Level: e.Level, Received: e.Received, Time: e.Time,
 		User: cmp.Or(e.Impersonated.Name, e.User.Name, "unknown"), UserAgent: e.UserAgent, Code: e.Status.Code, Effect: record.EffectUnknown,
 	}
 	// A Namespace is logged as being in itself.

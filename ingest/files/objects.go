@@ -36,6 +36,7 @@ func (r *reader) objects(file archive.File, doc document.Document, rest next) (f
 			continue
 		}
 		if r.admit(object) {
+			r.noteLeaving(object)
 			if err := r.spool.Add(into, object, doc.Captured); err != nil {
 				return err
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/audit"
 	"github.com/fleetline/fleetline/ingest/table"
+	"github.com/fleetline/fleetline/ingest/track"
 	"github.com/fleetline/fleetline/ingest/tree"
 	"github.com/fleetline/fleetline/schema/record"
 )
@@ -27,7 +28,9 @@ type Summary struct {
 	ObjectUIDs  Distinct       `json:"objectUids"`
 	Kinds       map[string]int `json:"kinds,omitempty"`
 	Terminating Distinct       `json:"terminating"`
-	Created     Range          `json:"created,omitzero"`
+	// Leaving holds the first MaxLeaving terminating objects of any dump.
+	Leaving []Leaving `json:"leaving,omitempty"`
+	Created Range     `json:"created,omitzero"`
 
 	// Events includes Rows.
 	Events               int      `json:"events"`
@@ -67,6 +70,17 @@ type Skipped struct {
 	Why   string `json:"why"`
 	Count int    `json:"count"`
 	First string `json:"first,omitempty"`
+}
+
+// MaxLeaving bounds Summary.Leaving. The view deletions has them all.
+const MaxLeaving = 100
+
+// Leaving is an object that has a deletionTimestamp.
+type Leaving struct {
+	record.Ref
+	DeletionTimestamp time.Time `json:"deletionTimestamp"`
+	GraceSeconds      int64     `json:"graceSeconds"`
+	Finalizers        []string  `json:"finalizers"`
 }
 
 // Range is zero until it has a time.
@@ -190,6 +204,14 @@ func (s *Summary) countObject(ref record.Ref, object tree.Map) {
 		s.EventTimes.Add(tree.Time(object, field))
 	}
 	s.EventTimes.Add(tree.Time(object, "series", "lastObservedTime"))
+}
+
+func (s *Summary) noteLeaving(object tree.Map) {
+	if due := tree.Time(object, "metadata", "deletionTimestamp"); !due.IsZero() && len(s.Leaving) < MaxLeaving {
+		ref := track.RefOf(object)
+		s.Leaving = append(slices.DeleteFunc(s.Leaving, func(l Leaving) bool { return l.Ref == ref }),
+			Leaving{ref, due, tree.Int(object, "metadata", "deletionGracePeriodSeconds"), append([]string{}, track.FinalizersOf(object)...)})
+	}
 }
 
 func (s *Summary) countRow(row table.Row, event record.Event) {

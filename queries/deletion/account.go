@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/lifecycle"
@@ -33,6 +34,8 @@ func account(chain []link) []string {
 		return []string{fmt.Sprintf("%s was deleted at %s, and nothing held it.", t, phrase.Time(t.whole.Until))}
 	case t.Gone == nil && t.Reported:
 		sentences = append(sentences, fmt.Sprintf("%s was still there %s after it was asked to go. Whether it has gone since is not known.", t, took))
+	case t.Gone == nil && t.Dating == record.Undated && t.whole.Duration() <= time.Second:
+		sentences = append(sentences, fmt.Sprintf("%s has been deleting since %s.", t, phrase.Time(t.whole.Since)))
 	case t.Gone == nil && t.Dating == record.Undated:
 		sentences = append(sentences, fmt.Sprintf("%s has been deleting since %s, for at least %s.", t, phrase.Time(t.whole.Since), took))
 	case t.Gone == nil:
@@ -61,7 +64,7 @@ func (l link) predicate() string {
 	}
 	switch lingering := l.lingering(l.step); {
 	case l.heldByRemains(l.step):
-		return StillHas + l.remains().String()
+		return l.tense(StillHas, "said that it still had ") + l.remains().String()
 	case l.basis == byTiming:
 		return fmt.Sprintf("%s by %s, which seems to wait for %s (%s)", held, describe(l.holders()), l.blocker, phrase.Duration(l.Duration()))
 	case l.phase == Finalizers:

@@ -55,8 +55,8 @@ func (e *examination) unknowns() []string {
 		}
 	}
 	switch authors := e.unknownAuthors(); {
-	case e.top.Reported && e.top.AskedBy != nil:
-		return append(unknowns, "What held it, and when it went: only "+e.top.Hearsay()+" tell of it.")
+	case e.top.OnlyRequested():
+		return []string{"What held it, and when it went: only " + e.top.Hearsay() + " tell of it."}
 	case e.top.Reported:
 		return append(unknowns, "When it was asked to go, and what else held it: only Events tell of it.")
 	case authors != "":
@@ -76,6 +76,8 @@ func (e *examination) unknownReason(l link) string {
 		return fmt.Sprintf("Why nothing removes %s, although its controller is running.", names)
 	case len(foreign) > 0:
 		return fmt.Sprintf("Why nothing removes %s, and whether the controller is running.", names)
+	case len(e.complainedOf(l)) > 0 && l.Gone != nil:
+		return "When that content went: nothing dates it."
 	case len(e.complainedOf(l)) > 0:
 		return "Which objects hold it: it names their finalizers, and they were not recorded."
 	case l.phase == Finalizers:

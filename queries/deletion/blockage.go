@@ -30,8 +30,13 @@ func (e *examination) blockage() *finding.Blockage {
 		}
 		b.Blockers = append(b.Blockers, blocker)
 	}
+	if b.Acts, _ = e.acts(); e.top.OnlyRequested() {
+		if b.MustAct = []string{}; e.top.Gone != nil {
+			b.Ending = finding.Unknown
+		}
+		return b
+	}
 	b.MustAct = e.mustAct()
-	b.Acts, _ = e.acts()
 	if e.top.Gone != nil {
 		b.Ending, b.Outlook = e.ending()
 		return b

@@ -84,6 +84,14 @@ func (l link) holders() []hold {
 	return holders
 }
 
+// inferred reports whether the records only suggest what the link waited for, or that it still does.
+func (l link) inferred() bool {
+	if l.Gone != nil {
+		return l.basis == byTiming || l.heldByRemains(l.step)
+	}
+	return l.basis == byTiming || l.OnlyAudited() || l.OnlyRequested() || l.HeldForUnknownTime()
+}
+
 // current reports whether the link's step still lasts.
 func (l link) current() bool {
 	if l.Gone != nil || len(l.steps) == 0 {

@@ -14,11 +14,14 @@ var (
 	remainingResource  = regexp.MustCompile(`(\S+?)\.? has (\d+) resource instances`)
 )
 
-// remains is what an open Namespace says is left in it, where none of that was recorded.
+// remains is what a Namespace says is left in it, where the records do not show that.
 type remains struct{ resources, counted, finalizers []string }
 
 func (t *timeline) remains() (left remains) {
-	if t.Gone != nil {
+	// Once it has gone its last words are out of date, and count only if nobody saw when its content went.
+	if t.Gone != nil && !slices.ContainsFunc(t.waits, func(w wait) bool {
+		return w.dependent.Gone != nil && w.dependent.Gone.Latest.Sub(w.dependent.KnownUntil) > t.whole.Duration()/2
+	}) {
 		return left
 	}
 	for _, complaint := range t.Complaints {
@@ -56,18 +59,18 @@ func (left remains) String() string {
 
 // complainedOf returns the finalizers that a Namespace says its content has, where none of that was recorded.
 func (e *examination) complainedOf(l link) (holds []hold) {
-	if l.phase != Finalizers && l.phase != Removal || !l.current() {
+	if l.phase != Finalizers && l.phase != Removal || !l.current() && !l.heldByRemains(l.step) {
 		return nil
 	}
 	for _, name := range l.remains().finalizers {
-		holds = append(holds, hold{Hold: Hold{Name: name}, entry: e.Catalogue.FinalizerOnAnyKind(name), complained: true})
+		holds = append(holds, hold{Hold: Hold{Name: name, Released: l.Gone != nil}, entry: e.Catalogue.FinalizerOnAnyKind(name), complained: true})
 	}
 	return holds
 }
 
 // listRemains is the step that finds the objects, which a Namespace never names.
 func (l link) listRemains() []string {
-	if resources := l.remains().resources; l.heldByRemains(l.step) && len(resources) > 0 {
+	if resources := l.remains().resources; l.Gone == nil && l.heldByRemains(l.step) && len(resources) > 0 {
 		return []string{onCluster(l.Life, "See what is left, and import that too", phrase.Command("kubectl", "get", strings.Join(resources, ","), "-n", l.Name, "-o", "yaml"))}
 	}
 	return nil

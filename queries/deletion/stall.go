@@ -32,7 +32,7 @@ func (j *Judge) stall(t *timeline, siblings []*timeline) finding.Finding {
 		Start: d.Start, End: d.End, DurationSeconds: d.DurationSeconds, Confidence: finding.Observed, Stall: e.blockage(),
 	}
 	for _, l := range e.chain {
-		if l.basis == byTiming || e.verdict.inferred || l.Gone == nil && (l.OnlyAudited() || l.Reported && l.AskedBy != nil) || l.HeldForUnknownTime() {
+		if l.inferred() || e.verdict.inferred {
 			f.Confidence = finding.Inferred
 		}
 		f.Related, f.Evidence, f.Unknowns = append(f.Related, l.Key), append(f.Evidence, l.evidence()...), append(f.Unknowns, l.gaps()...)

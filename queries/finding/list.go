@@ -42,8 +42,11 @@ func Get(ctx context.Context, db *store.Store, id string) (Finding, error) {
 // Involving returns the latest findings of any cluster, begun by until, that have one of the UIDs as subject or related object.
 func Involving(ctx context.Context, db *store.Store, key record.Key, uids []string, until time.Time) ([]Finding, error) {
 	page, err := conclusion.List[Finding](ctx, db, conclusion.Findings, conclusion.Filter{Until: until}, conclusion.Condition{
-		SQL:    involvingSQL,
-		Params: store.Params{"uids": uids, "own": key.Cluster, "scope": conclusion.ScopeOf(key).Name},
+		SQL: involvingSQL,
+		Params: store.Params{
+			"uids": uids, "own": key.Cluster, "scope": conclusion.ScopeOf(key).Name,
+			"group": key.Group, "kind": key.Kind, "namespace": key.Namespace, "name": key.Name,
+		},
 	})
 	return page.Items, err
 }

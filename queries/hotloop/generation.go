@@ -82,10 +82,11 @@ func climbOf(q *inquiry.Inquiry, life *lifecycle.Life) (latest climb, found bool
 	if life.Dating == record.Undated && !q.Object(life, record.MaxTime).Get("metadata.managedFields.0.time").Exists() {
 		return latest, false
 	}
-	c := climb{Life: life, since: life.Born.Earliest}
+	c := climb{Life: life, since: life.Born.Earliest, until: life.Born.Earliest}
 	for _, v := range life.Versions {
+		step := climb{since: c.until, until: v.Time, from: c.to, to: v.Generation}
 		c.until, c.to, c.version = v.Time, v.Generation, v.ResourceVersion
-		if c.rate()*60 < float64(childrenPerMinute(q.Thresholds)) {
+		if step.rate()*60 < float64(childrenPerMinute(q.Thresholds)) {
 			c.since, c.from = c.until, c.to
 		} else if c.to-c.from >= int64(SpreadWrites(q.Thresholds)) {
 			latest, found = c, true

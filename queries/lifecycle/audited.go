@@ -106,7 +106,10 @@ func (l *Life) findRequester(requests []*record.Request) {
 		}
 	}
 	if l.Requested != nil && l.Requested.Precision == record.Exact {
-		asking = narrow(asking, func(r *record.Request) bool { return meets(r, *l.Requested, receiptJitter) })
+		// A dry run may have come just before.
+		for _, lag := range []time.Duration{receiptJitter, receiptJitter / 10} {
+			asking = narrow(asking, func(r *record.Request) bool { return meets(r, *l.Requested, lag) })
+		}
 	}
 	// Of two at once, either may have been the one.
 	if len(asking) > 0 && !slices.ContainsFunc(asking, func(r *record.Request) bool { return r.User != asking[0].User && r.Received.Before(asking[0].Time) }) {

@@ -16,15 +16,16 @@ func (l *Life) date() {
 	if slices.ContainsFunc(l.Sources, record.FromSnapshot) {
 		l.Dating = l.Coverage.Dating(l.Sources)
 	}
-	// A deletion that takes no time has no phases. Whenever the dump was taken, that was after the request.
+	// Both times are cut to the second, and a deletion of no length would have no phase to name what holds it.
 	if l.Dating != "" && l.Requested != nil {
 		l.KnownUntil = coverage.Later(l.KnownUntil, l.Requested.Latest.Add(time.Second))
 	}
 }
 
-// HeldForUnknownTime reports whether a dump without a time shows the object waiting for more than a grace period.
+// HeldForUnknownTime reports whether a dump without a time shows a Namespace whose controller has tried to empty it, and failed.
+// Any other object may have been dumped just after it was deleted.
 func (l *Life) HeldForUnknownTime() bool {
-	return l.Dating == record.Undated && l.Gone == nil && l.Requested != nil && l.Last().GraceSeconds == 0 && (len(l.Last().Finalizers) > 0 || l.IsNamespace())
+	return l.Dating == record.Undated && l.Gone == nil && len(l.Complaints) > 0
 }
 
 // DatingDoubt is for what rests on the time of a dump, where that was assumed.
@@ -37,7 +38,8 @@ func (l *Life) DatingDoubt() []string {
 	if assumed == "" || l.Gone != nil {
 		return nil
 	}
-	return []string{"When the dump was taken. This goes by " + fmt.Sprintf(assumed, phrase.Time(l.KnownUntil)) + ". Import it with --at to settle that."}
+	taken := coverage.Later(l.lastSeen, l.Coverage.VouchedUntil(l.Sources, l.GroupKind(), record.MaxTime))
+	return []string{"When the dump was taken. This goes by " + fmt.Sprintf(assumed, phrase.Time(taken)) + ". Import it with --at to settle that."}
 }
 
 // dropUnidentified removes the copies of an object that have lost its UID, which would pass for other objects under its name.

@@ -111,7 +111,7 @@ func (l *Life) hear(m mention.Mention, known *catalogue.Catalogue) {
 	if m.Means != catalogue.Noted && l.Gone == nil {
 		l.KnownUntil, l.lastSeen = coverage.Later(l.KnownUntil, when.Earliest), m.Time
 	}
-	if m.Request != nil && m.Request.Deletes() && l.Requested == nil {
+	if m.Request != nil && m.Request.Deletes() && m.Means != catalogue.Noted && l.Requested == nil {
 		l.AskedBy = m.Request
 	}
 	if m.Means == removed && l.Gone == nil {

@@ -58,33 +58,47 @@ func (l Loader) readRequests(ctx context.Context, sightings map[record.Key]map[s
 func withRequests(mentions []mention.Mention, requests []record.Request) []mention.Mention {
 	// Only the same UID before and after a delete shows that it was held, since the log may lack a new object's creation.
 	var uid string
-	asked := false
+	asked := -1
 	for i := range requests {
 		r := &requests[i]
-		var means catalogue.Meaning
+		m := mention.Mention{Time: r.Time, Reporter: r.User, Request: r}
 		switch {
 		case r.Name == "" || !r.Accepted():
 		case r.Effect == record.EffectCreated:
-			means, uid, asked = catalogue.Created, "", false
+			m.Means, uid, asked = catalogue.Created, "", -1
 		case r.Effect == record.EffectDeleted:
-			means, uid, asked = removed, "", false
+			m.Means, uid, asked = removed, "", -1
+		case r.Deletes() && asked < 0:
+			m.Means, asked = catalogue.Deleting, len(mentions)
+		case r.Deletes() && mentions[asked].Request.MayBeDryRun():
+			// The latest gives the shortest deletion.
+			mentions[asked].Means, m.Means, asked = catalogue.Noted, catalogue.Deleting, len(mentions)
 		case r.Deletes():
-			means, asked = catalogue.Deleting, true
-		case asked && r.Kind != "Pod" && (r.UID != "" && r.UID == uid || r.Subresource == "finalize"):
-			means = stillThere
-		case r.UID != "" && !asked:
+		case asked >= 0 && r.Subresource == "finalize":
+			m.Means = stillThere
+		case asked >= 0 && r.Kind != "Pod" && r.UID != "" && r.UID == uid:
+			if m.Means = stillThere; mentions[asked].Request.MayBeDryRun() {
+				m.Means, m.Detail = catalogue.Noted, string(stillThere)
+			}
+		case r.UID != "" && asked < 0:
 			uid = r.UID
 		}
-		// A repeated delete may be of another object.
-		if means == catalogue.Deleting && len(mentions) > 0 && mentions[len(mentions)-1].Request != nil && mentions[len(mentions)-1].Request.Deletes() {
-			continue
-		}
-		if means != "" {
-			mentions = append(mentions, mention.Mention{Time: r.Time, Means: means, Reporter: r.User, Request: r})
+		if m.Means != "" {
+			mentions = append(mentions, m)
 		}
 	}
 	slices.SortStableFunc(mentions, func(a, b mention.Mention) int { return a.Time.Compare(b.Time) })
 	return mentions
+}
+
+// WrittenAfterDelete returns the last update to an object after a delete that may have been a dry run, or nil.
+func (l *Life) WrittenAfterDelete() *record.Request {
+	for _, m := range slices.Backward(l.Mentions) {
+		if m.Request != nil && m.Detail == string(stillThere) && l.AskedBy != nil && m.Time.After(l.AskedBy.Time) {
+			return m.Request
+		}
+	}
+	return nil
 }
 
 // Hearsay completes "only ... tell of it" for a life that is reported.
@@ -94,3 +108,6 @@ func (l *Life) Hearsay() string {
 	}
 	return "audit entries without bodies"
 }
+
+// OnlyRequested reports whether a request is all that is known of a deletion.
+func (l *Life) OnlyRequested() bool { return l.Reported && l.AskedBy != nil }

@@ -1,6 +1,7 @@
 package why
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,6 +20,11 @@ func (t *teller) tellReported() {
 		t.Verdict += fmt.Sprintf(" It was asked to go at %s by %s.", phrase.Time(asked.Time), asked.Who())
 	}
 	t.Timeline, t.Unknowns = t.accepted(), []string{"Whether it is still there, and anything that no controller reported."}
+	if last := t.life.WrittenAfterDelete(); last != nil {
+		t.Verdict += fmt.Sprintf(" %s still updated it %s later.", last.Who(), phrase.Duration(last.Time.Sub(t.life.AskedBy.Time)))
+		t.Unknowns = []string{"Whether a finalizer held it, or the delete was a dry run: at level Metadata the two look the same."}
+		t.NextSteps = []string{"See who wrote to it: " + phrase.Requests(t.Subject)}
+	}
 }
 
 // tellUnrecorded is for a name that Events hang on, or that requests give, without their telling of a life.
@@ -30,14 +36,14 @@ func tellUnrecorded(ctx context.Context, db *store.Store, t teller) (Story, erro
 	t.Timeline, t.Unknowns = t.accepted(), []string{"Its state, and whether it is being deleted."}
 	t.NextSteps = []string{"Import the object too. On " + t.Subject.Cluster + ": " + phrase.Kubectl("get", t.Subject.Ref, "-o", "yaml", "--show-managed-fields")}
 	for _, e := range slices.Backward(t.Events) {
-		text := fmt.Sprintf("%s %s says: %s", e.Type, e.Reason, abridge(e.Message))
+		text := fmt.Sprintf("%s says: %s (%s %s", cmp.Or(e.Reporter, "an Event"), abridge(e.Message), e.Type, e.Reason)
 		if e.Count > 1 {
-			text += fmt.Sprintf(" (%d times)", e.Count)
+			text += fmt.Sprintf(", %d times", e.Count)
 		}
 		if e.SlackSeconds == record.AnySlack {
-			text += " (age unknown)"
+			text += ", age unknown"
 		}
-		t.Timeline = append(t.Timeline, finding.Evidence{Time: e.Last, Confidence: finding.Observed, Object: t.Subject, Text: text})
+		t.Timeline = append(t.Timeline, finding.Evidence{Time: e.Last, Confidence: finding.Observed, Object: t.Subject, Text: text + ")"})
 	}
 	if len(t.Events) > 0 {
 		t.Verdict += " Only Events tell of it."

@@ -103,7 +103,9 @@ func (s Story) Text(width int) string {
 	}
 	others = append(others, besides(races)...)
 	for _, e := range s.Events[:min(len(s.Events), mostEvents)] {
-		onTimeline := slices.ContainsFunc(shown, func(step finding.Evidence) bool { return strings.Contains(step.Text, " says: "+e.Message) })
+		onTimeline := slices.ContainsFunc(shown, func(step finding.Evidence) bool {
+			return strings.Contains(step.Text, " says: "+abridge(e.Message)) || strings.HasSuffix(step.Text, " says: "+e.Message)
+		})
 		// Once a stall is over, routine Events only push its story off the screen.
 		if !onTimeline && (e.Type != "Normal" || shown != nil || s.Deletion == nil || !s.Deletion.Stalled || s.Deletion.End == nil) {
 			events = append(events, fmt.Sprintf("%s %s %s: %s", phrase.Time(e.Last), e.Type, e.Reason, abridge(e.Message)))

@@ -119,6 +119,8 @@ func deletionHeadline(d *deletion.Deletion, life *lifecycle.Life) string {
 		return "STUCK for " + took
 	case d.End == nil:
 		return "DELETING for " + took
+	case d.DurationSeconds == 0 && d.GoneBy != nil:
+		return "DELETED in an unknown time"
 	case d.DurationSeconds == 0 && d.Precision == record.Interval:
 		return "GONE, unobserved"
 	case d.DurationSeconds == 0:

@@ -35,6 +35,8 @@ type Request struct {
 	Resource    string `json:"resource"`
 	Subresource string `json:"subresource,omitempty"`
 	Verb        string `json:"verb"`
+	// Level is the audit policy's: Metadata, Request or RequestResponse.
+	Level string `json:"level"`
 
 	Received time.Time `json:"received"`
 	// Time is when the response was complete.
@@ -75,6 +77,11 @@ func (r *Request) Deletes() bool {
 
 // Accepted reports whether the request was carried out, whatever it changed.
 func (r *Request) Accepted() bool { return r.Effect != EffectFailed && r.Effect != EffectDryRun }
+
+// MayBeDryRun is true of a delete that was logged without its body, which is where clients put that option.
+func (r *Request) MayBeDryRun() bool {
+	return r.Deletes() && r.Effect == EffectUnknown && !strings.HasPrefix(r.Level, "Request")
+}
 
 // Program names the client. kube-controller-manager ends its user agent with the controller's name.
 func (r *Request) Program() string {

@@ -8,7 +8,7 @@ import (
 )
 
 // RequestColumns is the column list of request_records, in the order that EachRequest reads.
-const RequestColumns = `cluster, api_group, kind, namespace, name, uid, id, resource, subresource, verb, received, time,
+const RequestColumns = `cluster, api_group, kind, namespace, name, uid, id, resource, subresource, verb, level, received, time,
 	user, impersonator, user_agent, source_ip, code, message, effect, base_version, resource_version, query, members`
 
 func requestRow(cluster string, r *record.Request) []any {
@@ -17,7 +17,7 @@ func requestRow(cluster string, r *record.Request) []any {
 		members, _ = json.Marshal(r.Members) // Strings and numbers always marshal.
 	}
 	return []any{
-		cluster, r.Group, r.Kind, r.Namespace, r.Name, r.UID, r.ID, r.Resource, r.Subresource, r.Verb, r.Received, r.Time,
+		cluster, r.Group, r.Kind, r.Namespace, r.Name, r.UID, r.ID, r.Resource, r.Subresource, r.Verb, r.Level, r.Received, r.Time,
 		r.User, r.Impersonator, r.UserAgent, r.SourceIP, r.Code, r.Message, string(r.Effect), r.BaseVersion, r.ResourceVersion, r.Query, string(members),
 	}
 }
@@ -29,7 +29,7 @@ func (s *Store) EachRequest(ctx context.Context, from string, params Params, vis
 			r                record.Request
 			cluster, members string
 		)
-		err := row.Scan(&cluster, &r.Group, &r.Kind, &r.Namespace, &r.Name, &r.UID, &r.ID, &r.Resource, &r.Subresource, &r.Verb, &r.Received, &r.Time,
+		err := row.Scan(&cluster, &r.Group, &r.Kind, &r.Namespace, &r.Name, &r.UID, &r.ID, &r.Resource, &r.Subresource, &r.Verb, &r.Level, &r.Received, &r.Time,
 			&r.User, &r.Impersonator, &r.UserAgent, &r.SourceIP, &r.Code, &r.Message, (*string)(&r.Effect), &r.BaseVersion, &r.ResourceVersion, &r.Query, &members)
 		if err == nil && members != "" {
 			err = json.Unmarshal([]byte(members), &r.Members)

@@ -111,13 +111,13 @@ func TestAMalformedFileKeepsWhatCameBefore(t *testing.T) {
 	notes := writeFile(t, "notes.txt", "no JSON here")
 	assertOneMessage(t, binary.Run(t, "import", "--cluster", "hub", notes), 1, notes+": line 1: ", "Nothing of it was imported")
 	assertOneMessage(t, binary.Run(t, "import", "--cluster", "hub", cut, notes+".missing"), 1, "no such file")
-	assertOneMessage(t, binary.Run(t, "import", "--cluster", "hub", filepath.Dir(notes)), 1, "has no .json")
+	assertOneMessage(t, binary.Run(t, "import", "--cluster", "hub", filepath.Dir(notes)), 1, "no file in it is in a format")
 	assertOneMessage(t, binary.Run(t, "import", cut), 2, "name it with --cluster")
 
 	whole := writeFile(t, "whole.jsonl", incidenttest.Incident())
 	mixed := binary.Run(t, "import", "--cluster", "hub", notes, filepath.Dir(whole))
 	require.Equal(t, 1, mixed.Status)
-	require.Contains(t, mixed.Stderr, whole+": read 48 changes")
+	require.Contains(t, mixed.Stderr, filepath.Dir(whole)+": read 48 changes")
 	require.Equal(t, incidenttest.Changes, countChanges(t))
 	require.Len(t, findings(t), 3)
 }

@@ -43,13 +43,19 @@ func describeSummary(s files.Summary) []string {
 	}
 	add(watchEvents, "%s (%s)", phrase.Count(watchEvents, "watch event"), tally(s.WatchEvents))
 	add(s.Objects, "%s, %s (%s); %s terminating", phrase.Count(s.Objects, "object"), distinct(s.ObjectUIDs, "distinct UID"), tally(s.Kinds), distinct(s.Terminating, ""))
+	for _, l := range s.Leaving[:min(len(s.Leaving), mostLeavingShown)] {
+		add(1, "  %s", describeLeaving(l))
+	}
+	add(len(s.Leaving)-mostLeavingShown, "  and more; see the view deletions")
 	if listed := s.Events - s.Rows; !s.EventTimes.Since.IsZero() {
 		add(listed, "%s, %s%s; %s", phrase.Count(listed, "Event"), distinct(s.EventUIDs, "distinct UID"), warnings(s, s.Rows == 0), describeRange(s.EventTimes))
 	}
 	add(s.Rows, "%s%s, %s; last seen %s", phrase.Count(s.Rows, "row"), warnings(s, s.Rows == s.Events), phrase.Count(s.Occurrences, "occurrence"), describeRange(s.LastSeen))
 	add(s.AuditEntries, "%s (%s); responses to writes: %s", distinct(s.AuditIDs, "audit ID"), tally(s.Verbs), cmp.Or(tally(s.WriteCodes), "none"))
 	for _, dating := range slices.Sorted(maps.Keys(s.Taken)) {
-		if dating != record.DatedByUser {
+		if terminating, _ := s.Terminating.Count(); dating == record.Undated && terminating == 0 {
+			add(1, datings[record.DatedByContent], describeRange(s.Taken[dating]))
+		} else if dating != record.DatedByUser {
 			add(1, datings[dating], describeRange(s.Taken[dating]))
 		}
 	}
@@ -65,11 +71,24 @@ func describeSummary(s files.Summary) []string {
 	return append(lines, s.Notes...)
 }
 
+const mostLeavingShown = 10
+
+func describeLeaving(l files.Leaving) string {
+	text := fmt.Sprintf("%s since %s", l.Ref, phrase.Time(l.DeletionTimestamp.Add(-time.Duration(l.GraceSeconds)*time.Second)))
+	if l.GraceSeconds > 0 {
+		text += ", with grace until " + phrase.Time(l.DeletionTimestamp)
+	}
+	if len(l.Finalizers) > 0 && !l.IsNamespace() {
+		text += ", behind " + phrase.List(l.Finalizers)
+	}
+	return text
+}
+
 var datings = map[record.Dating]string{
 	record.DatedByInput:   "Taken %s, as it says itself.",
 	record.DatedByFile:    "Assumed to be taken %s, the file's modification time. If that is wrong, import it again with --at.",
 	record.DatedByContent: "Assumed to be taken %s, the newest time in it. If it was later, import it again with --at.",
-	record.Undated:        "Dated %s, the newest time in it, since the file's time is too far from that. Give --at, or --at now, to time what is terminating.",
+	record.Undated:        "Its file's time is not believable, so it is judged %s, the newest time in it. To tell what has stalled, import it again with --at TIME or --at now.",
 }
 
 func describeCounts(s files.Summary) string {

@@ -21,6 +21,7 @@ CREATE TABLE IF NOT EXISTS request_records (
     resource LowCardinality(String),
     subresource LowCardinality(String),
     verb LowCardinality(String),
+    level LowCardinality(String),
     received DateTime64(6, 'UTC') CODEC(ZSTD(1)),
     time DateTime64(6, 'UTC') CODEC(ZSTD(1)),
     user LowCardinality(String),
@@ -108,7 +109,7 @@ LIMIT 1 BY cluster, regarding_kind, regarding_namespace, regarding_name, uid;
 
 CREATE OR REPLACE VIEW requests AS
 SELECT time, cluster, id, verb, api_group, resource, subresource, kind, namespace, name, uid,
-    user, impersonator, user_agent, source_ip, code, effect, message, resource_version, received
+    user, impersonator, user_agent, source_ip, code, effect, message, resource_version, received, level
 FROM request_records FINAL;
 
 CREATE OR REPLACE VIEW deletions AS
