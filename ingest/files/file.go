@@ -110,7 +110,9 @@ func (r *reader) section(file archive.File, text *paste.Text, line int) error {
 	input := bufio.NewReaderSize(text, headBytes)
 	head, err := input.Peek(headBytes)
 	found := sniff(head, file.Packed)
-	switch {
+	switch body := bytes.TrimSpace(head); {
+	case found.format != jsonFormat && bytes.ContainsRune(body, '\r') && !bytes.ContainsAny(body, "\n\x00"):
+		return foreign{&Fault{Line: line, Cause: errors.New("the lines end in CR alone, and must end in LF or CRLF")}}
 	case found.format != unknownFormat:
 	case err != nil && !errors.Is(err, io.EOF):
 		return paste.At(line, err)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,7 +18,10 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-var errNoName = errors.New("this document has no kind or no metadata.name, so it is no object or is cut short")
+var (
+	errNoName = errors.New("this document has no kind or no metadata.name, so it is no object or is cut short")
+	validKind = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
+)
 
 // objects reads a dump. Its objects do not depend on each other, so one that is wrong stops no other.
 func (r *reader) objects(file archive.File, doc document.Document, rest next) (fault error) {
@@ -79,12 +83,29 @@ func objectOf(doc document.Document, fileName string) (tree.Map, error) {
 	if tree.String(object, "kind") == "" || tree.String(metadata, "name") == "" {
 		return nil, errNoName
 	}
+	if err := spellKind(object); err != nil {
+		return nil, err
+	}
 	for _, field := range []string{"creationTimestamp", "deletionTimestamp"} {
 		if value := metadata[field]; value != nil && value != "" && value != "null" && tree.Time(value).IsZero() && !strings.HasPrefix(fmt.Sprint(value), "0001-") {
 			return nil, fmt.Errorf("the %s is %.40q; it must be a time with a zone, like 2026-03-01T09:30:00Z", field, fmt.Sprint(value))
 		}
 	}
 	return object, nil
+}
+
+// spellKind mends the case of a kind that was typed by hand: a "secret" must still be redacted as one.
+func spellKind(object tree.Map) error {
+	ref := track.RefOf(object)
+	kind := strings.TrimSpace(ref.Kind)
+	if !validKind.MatchString(kind) {
+		return fmt.Errorf("the kind is %.40q; a kind has only the letters A to Z, digits and hyphens", ref.Kind)
+	}
+	if common, known := record.CommonKindNamed(kind); known && common.Group == ref.Group && strings.EqualFold(common.Kind, kind) {
+		kind = common.Kind
+	}
+	object["kind"] = kind
+	return nil
 }
 
 // kindFromPath is for older support bundles, which keep bare arrays such as cluster-resources/pods/default.json.

@@ -91,6 +91,7 @@ func TestWhatIsValidlyEmptySucceeds(t *testing.T) {
 func TestAWrongObjectStopsNoOther(t *testing.T) {
 	for want, wrong := range map[string]string{
 		"line 2: this document has no kind or no metadata.name": `{"kind":"Pod"}` + "\n",
+		`line 2: the kind is "ConfigMap."`:                      strings.Replace(configMap("x"), "ConfigMap", "ConfigMap.", 1),
 		`line 2: the creationTimestamp is "yesterday"`:          strings.Replace(configMap("x"), "2026-03-02T09:00:00Z", "yesterday", 1),
 	} {
 		clusters, _, err := read(t, configMap("a")+wrong+configMap("b"), east)
@@ -99,11 +100,20 @@ func TestAWrongObjectStopsNoOther(t *testing.T) {
 	}
 }
 
+func TestLinesThatEndInCRAloneAreRefusedAsSuch(t *testing.T) {
+	for _, text := range []string{eventTable, description, "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n"} {
+		_, _, err := read(t, strings.ReplaceAll(text, "\n", "\r"), east)
+		assert.ErrorContains(t, err, "line 1: the lines end in CR alone")
+	}
+}
+
 func TestEveryFormatIsRedacted(t *testing.T) {
 	secret := strings.NewReplacer("ConfigMap", "Secret", "configmaps", "secrets", `"größe":"1"`, `"pin":"planted"`, `"script":"`, `"pin":"planted`)
 	token := `{"apiVersion":"oauth.openshift.io/v1","kind":"OAuthAccessToken","metadata":{"name":"planted"}}`
 	for _, text := range []string{
 		secret.Replace(configMap("a")) + token,
+		strings.Replace(secret.Replace(configMap("a")), "Secret", "secret ", 1),
+		`{"type":"ADDED","object":` + strings.Replace(secret.Replace(configMap("a")), "Secret", "SECRET", 1) + "}",
 		listOf("SecretList", strings.Replace(secret.Replace(configMap("a")), `"kind":"Secret",`, "", 1)),
 		secret.Replace(entry(1, "create", `,"requestObject":{"data":{"pin":"planted"}}`+response(1, ""))),
 		entry(1, "patch", `,"responseStatus":{"code":422,"message":"data[pin]: Invalid value: \"planted\""}`) +

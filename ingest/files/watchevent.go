@@ -54,6 +54,11 @@ func (e *watchEvent) parse(doc document.Document) (tree.Map, error) {
 		return nil, fmt.Errorf("the type %q is not ADDED, MODIFIED, DELETED or BOOKMARK", e.Type)
 	}
 	object, _ := tree.Decode(e.Object)
+	if tree.String(object, "kind") != "" {
+		if err := spellKind(object); err != nil {
+			return nil, err
+		}
+	}
 	ref := track.RefOf(object)
 	e.uid, e.version, e.names = ref.UID, tree.String(object, "metadata", "resourceVersion"), record.KindNames{Group: ref.Group, Kind: ref.Kind}
 	if version := tree.Get[any](object, "metadata", "resourceVersion"); ref.Kind == "" || ref.Name == "" || version != nil && version != e.version {

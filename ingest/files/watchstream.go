@@ -114,6 +114,7 @@ func (s *watchStream) replay(events []watchEvent) error {
 		if err != nil {
 			return err
 		}
+		object["kind"] = event.names.Kind // As parse spelt it.
 		observed, err := s.trackers[kind].Observe(track.Sighting{Action: event.Type, Object: object, At: event.at, NotBefore: event.notBefore})
 		if err != nil {
 			return err

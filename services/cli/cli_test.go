@@ -28,7 +28,6 @@ func importIncident(t *testing.T, cluster string, flags ...string) string {
 	t.Helper()
 	result := binary.Command{Stdin: strings.NewReader(incidenttest.Incident())}.Run(t, append([]string{"import", "--cluster", cluster, "-"}, flags...)...)
 	require.Zero(t, result.Status, result.Stderr)
-	require.Empty(t, result.Stdout)
 	return result.Stderr
 }
 

@@ -105,7 +105,10 @@ func TestAMalformedFileKeepsWhatCameBefore(t *testing.T) {
 	binary.Start(t, "serve")
 	lines := strings.SplitAfter(incidenttest.Incident(), "\n")
 	cut := writeFile(t, "cut.jsonl", strings.Join(lines[:10], "")+lines[10][:40])
-	assertOneMessage(t, binary.Run(t, "import", "--cluster", "hub", cut), 1, cut+": line 11: ", "Kept the 10 changes")
+	partial := binary.Run(t, "import", "--cluster", "hub", cut)
+	require.Equal(t, 1, partial.Status)
+	require.Regexp(t, `^fleetline: .*cut.jsonl: line 11: .*Kept the 10 changes.*\n$`, partial.Stderr)
+	require.Contains(t, partial.Stdout, "Widget shop/w1", "what was kept has its findings")
 	require.Equal(t, 10, countChanges(t))
 
 	notes := writeFile(t, "notes.txt", "no JSON here")

@@ -33,6 +33,7 @@ func TestFindingsInEveryForm(t *testing.T) {
 
 	require.Equal(t, "stdin: read 48 changes and 0 Events of hub, from 2026-03-01T09:30:00Z to 2026-03-01T09:31:40Z.\n"+
 		"  48 watch events (MODIFIED: 42, ADDED: 4, DELETED: 2)\n"+
+		"  48 objects, 4 distinct UIDs (Clock: 41, Widget: 4, Gear: 3); 1 terminating\n"+
 		"3 findings in all; see `fleetline findings`.\n", importIncident(t, "hub"))
 	_, fromAPI := server.Get("/api/v1/findings")
 	require.JSONEq(t, fromAPI, binary.Output(t, "findings", "-o", "json"))
