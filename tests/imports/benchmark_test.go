@@ -125,7 +125,7 @@ func BenchmarkAuditLog(b *testing.B) {
 		name, level string
 		reads       int
 	}{{"metadata", "Metadata", 15}, {"bodies", "RequestResponse", 15}, {"only-writes", "RequestResponse", 0}} {
-		for _, megabytes := range []int{250, 1000} {
+		for _, megabytes := range []int{1000, 4000} {
 			b.Run(fmt.Sprintf("%s/%dMB", c.name, megabytes), func(b *testing.B) {
 				path, log := writeLog(b, c.level, c.reads, megabytes*1e6)
 				program, engine := binary.Path(b), storetest.RequireEngine(b)
