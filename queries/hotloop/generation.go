@@ -110,7 +110,7 @@ func tellClimbs(kind record.Key, all []climb) finding.Finding {
 			Paths: []string{"metadata.generation"}, Writer: unknown, WritesPerSecond: rounded(c.rate()), Writes: uint64(c.to - c.from), Objects: len(all), Shared: none, Spared: none,
 		},
 		Evidence: []finding.Evidence{
-			c.Witness(c.Born, c.Ref.String()+" is created"),
+			c.Witness(c.Born, c.String()+" is created"),
 			{Time: c.until, Confidence: finding.Observed, Object: c.Key, ResourceVersion: c.version, Text: fmt.Sprintf("a dump shows it at generation %d", c.to)},
 		},
 		Unknowns: slices.Concat([]string{"Who writes it, what changes, and whether that still goes on: a dump shows only the count."}, c.DatingDoubt()),
