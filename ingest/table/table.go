@@ -19,7 +19,11 @@ import (
 // MaxBytes limits a table, which is held whole since its rows are identified by all of it.
 const MaxBytes = 64 << 20
 
-const longestMessage = 4096
+const (
+	longestMessage = 4096
+	// Even a blank line takes this much memory.
+	leastLineBytes = 32
+)
 
 // ErrNoEvents means that a description has no Events section.
 var ErrNoEvents = errors.New("this description has no Events section, and import reads no other part of one; give it the object's -o yaml")
@@ -67,17 +71,26 @@ type reader struct {
 
 // Read takes a section that begins on a given line. With a fault, it returns the rows before that.
 func Read(section io.Reader, first int, command string) (Table, error) {
-	r, size := reader{subject: subjectOf(command)}, 0
+	var lines []paste.Line
+	var unreadable error
+	size := 0
 	for line, err := range paste.Lines(section, first) {
-		if size += len(line.Text) + 1; size > MaxBytes {
+		if size += max(len(line.Text), leastLineBytes) + 1; size > MaxBytes {
 			return Table{}, line.Fault(fmt.Errorf("the table is longer than the limit of %d MiB", MaxBytes>>20))
 		}
-		if line.Text = blanks.Replace(line.Text); err == nil {
-			err = r.takeLine(line)
+		if unreadable = err; err == nil {
+			lines = append(lines, line)
 		}
-		if err != nil {
+	}
+	r := reader{subject: subjectOf(command)}
+	for _, line := range unwrap(lines) {
+		line.Text = blanks.Replace(line.Text)
+		if err := r.takeLine(line); err != nil {
 			return r.Table, err
 		}
+	}
+	if unreadable != nil {
+		return r.Table, unreadable
 	}
 	if len(r.Rows) == 0 && r.Strays > 0 && !r.Described {
 		return r.Table, &paste.Fault{Line: r.FirstStray, Cause: errors.New("this line does not fit the table's header, and no other does")}

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -155,6 +156,36 @@ func TestARowThatIsCutShortIsAFault(t *testing.T) {
 		assert.ErrorContains(t, err, "line 4: this row lacks some of its table's columns")
 		assert.Len(t, table.Rows, 2)
 	}
+}
+
+func TestATableThatATerminalWrapped(t *testing.T) {
+	var rows []string
+	for i := range 6 {
+		rows = append(rows, fmt.Sprintf("shop   %ds   Normal   Deleted         deployment/operator   Deleted RoleBinding/%s -n größe%s", i+1, strings.Repeat("name-", 10+i), strings.Repeat(" and so on.", i*3)))
+	}
+	rows = append(rows, "shop   9s   Normal   Done            deployment/operator   ok", "Any ideas?")
+	whole, err := Read(strings.NewReader(strings.Join(rows, "\n")), 1, "")
+	require.NoError(t, err)
+	for edge := 64; edge < 150; edge++ {
+		for _, indent := range []string{"", "    "} {
+			var text string
+			for _, row := range rows {
+				for piece := range slices.Chunk([]rune(row), edge) {
+					text += indent + string(piece) + "\n"
+				}
+			}
+			table, err := Read(strings.NewReader(text), 1, "")
+			require.NoError(t, err)
+			require.Equal(t, describeEvents(whole), describeEvents(table), "wrapped at %d", edge)
+			require.Equal(t, 1, table.Strays)
+		}
+	}
+}
+
+func TestARemarkIsNotJoinedToTheWidestRow(t *testing.T) {
+	table, err := Read(strings.NewReader("1s   Normal   Deleted   pod/a   Deleted Secret/a\nand later\n2s   Normal   Done   pod/a   ok\nsee?"), 1, "")
+	require.NoError(t, err)
+	assert.Equal(t, []any{"Deleted Secret/a", "ok", 2}, []any{table.Rows[0].Message, table.Rows[1].Message, table.Strays})
 }
 
 func TestIdenticalRowsAreSeparateEvents(t *testing.T) {

@@ -22,7 +22,7 @@ func manual(t *testing.T) string {
 
 func TestTheManualHasEveryColumnOfEveryView(t *testing.T) {
 	documented := map[string][]string{}
-	for _, section := range regexp.MustCompile(`(?m)^### ([a-z_]+)\n[^#]*`).FindAllStringSubmatch(manual(t), -1) {
+	for _, section := range regexp.MustCompile(`(?m)^### ([a-z_]+)\n(?:(?:[^#\n].*)?\n)*`).FindAllStringSubmatch(manual(t), -1) {
 		for _, cell := range regexp.MustCompile("(?m)^\\| `([^|]+)` \\|").FindAllStringSubmatch(section[0], -1) {
 			documented[section[1]] = append(documented[section[1]], strings.Split(cell[1], "`, `")...)
 		}

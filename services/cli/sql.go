@@ -19,7 +19,7 @@ func sqlCommand() *cobra.Command {
 		Use:   "sql QUERY",
 		Short: "Run a read-only ClickHouse query",
 		Long: `Run a read-only ClickHouse query; - reads it from stdin.
-The views are changes, objects, events, deletions, deletion_phases, finalizer_waits,
+The views are changes, objects, events, requests, deletions, deletion_phases, finalizer_waits,
 recreations, update_rates, findings, clusters, coverage and quarantine.`,
 		Example: `  fleetline sql "SELECT kind, actor, count() AS writes FROM changes GROUP BY ALL ORDER BY writes DESC LIMIT 10"
   fleetline sql -o csv - < slow-deletions.sql`,
