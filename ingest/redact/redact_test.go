@@ -134,3 +134,13 @@ func TestHashesDependOnTheKeyAndTheCluster(t *testing.T) {
 	assert.NotEqual(t, hash, New(testKey, "west").hash(planted))
 	assert.NotEqual(t, hash, New([]byte("fedcba9876543210"), "east").hash(planted))
 }
+
+func TestEveryCredentialSuffixIsKnownInAnySpelling(t *testing.T) {
+	keys := []string{"client-key-data", "clientKeyData"}
+	for _, suffix := range credentialSuffixes {
+		keys = append(keys, suffix, "DB_"+strings.ToUpper(suffix), "db."+suffix+"_")
+	}
+	for _, key := range keys {
+		assert.True(t, credentialKey(key), key)
+	}
+}

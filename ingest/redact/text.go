@@ -13,10 +13,18 @@ var credentialSuffixes = []string{
 
 var separators = strings.NewReplacer("-", "", "_", "", ".", "")
 
+// credentialEndings holds the bytes that such a name can end in, which rules most names out at once.
+var credentialEndings = func() string {
+	endings := "-_."
+	for _, suffix := range credentialSuffixes {
+		endings += suffix[len(suffix)-1:]
+	}
+	return endings + strings.ToUpper(endings)
+}()
+
 // credentialKey reports whether a field or flag of this name holds a credential.
 func credentialKey(key string) bool {
-	// Most keys are ruled out by their last letter.
-	if key == "" || !strings.Contains("degntyDEGNTY-_.", key[len(key)-1:]) {
+	if key == "" || !strings.Contains(credentialEndings, key[len(key)-1:]) {
 		return false
 	}
 	folded := strings.ToLower(separators.Replace(key))
