@@ -28,6 +28,11 @@ func importIncident(t *testing.T, cluster string, flags ...string) string {
 	t.Helper()
 	result := binary.Command{Stdin: strings.NewReader(incidenttest.Incident())}.Run(t, append([]string{"import", "--cluster", cluster, "-"}, flags...)...)
 	require.Zero(t, result.Status, result.Stderr)
+	if strings.Contains(result.Stderr, "Stored.") {
+		require.Empty(t, result.Stdout)
+	} else {
+		require.Regexp(t, `^ID +TYPE +CAUSE .*\n(?:\w+-\w+ .*\n)+$`, result.Stdout)
+	}
 	return result.Stderr
 }
 
