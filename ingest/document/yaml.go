@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/fleetline/fleetline/ingest/paste"
-	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/ingest/tree"
 )
 
 // A list's items are parsed about this many bytes at a time. Aliases work within that.
@@ -77,8 +77,8 @@ func (r *yamlReader) take(line paste.Line) error {
 	case line.Text == "" || atTop && line.Text[0] == '#':
 		if r.yamlDocument != nil {
 			r.piece = append(r.piece, '\n')
-		} else if at, ok := record.ParseInstant(gjson.Get(strings.TrimLeft(line.Text, "# "), "time").Str); ok && record.CheckTime(at) == nil {
-			r.captured = at.Truncate(time.Microsecond)
+		} else if at := tree.Time(gjson.Get(strings.TrimLeft(line.Text, "# "), "time").Str); !at.IsZero() {
+			r.captured = at
 		}
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/fleetline/fleetline/ingest/tree"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
@@ -42,11 +43,8 @@ var (
 
 // parseAge takes what agePattern matches.
 func parseAge(text string, modern bool) (age Age) {
-	if at, ok := record.ParseInstant(text); ok {
-		if record.CheckTime(at) == nil {
-			age.At = at.Truncate(time.Microsecond)
-		}
-		return age
+	if at := tree.Time(text); !at.IsZero() {
+		return Age{At: at}
 	}
 	// The cluster's clock was ahead, so by the reader's it had only just happened.
 	if text == "<invalid>" {

@@ -199,7 +199,7 @@ func compare(c *record.Change, previous held, s Sighting) error {
 	c.Previous, c.Paths, c.Class = previous.resourceVersion, result.Paths, result.Class
 
 	had := FinalizersOf(before)
-	c.FinalizersAdded, c.FinalizersRemoved = without(c.Finalizers, had), without(had, c.Finalizers)
+	c.FinalizersAdded, c.FinalizersRemoved = record.DiffFinalizers(had, c.Finalizers)
 	if c.Deleted() {
 		// The last finalizer's removal shows only as a DELETED that still lists it.
 		c.FinalizersRemoved = had
@@ -230,10 +230,6 @@ func (h held) object() (tree.Map, error) {
 	return tree.Decode(body)
 }
 
-func without(items, unwanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(unwanted, item) })
-}
-
 // BeginList starts a complete list. Every object in it must be passed to Observe.
 func (t *Tracker) BeginList() {
 	t.listing++
@@ -253,17 +249,13 @@ func (t *Tracker) EndList(notBefore, at time.Time, emit func(record.Batch) error
 		if missing.listing == t.listing {
 			continue
 		}
-		records, err := t.Remove(uid, at)
+		records, err := t.remove(uid, notBefore, at)
+		if err == nil && len(records.Changes) > 0 {
+			records.Changes[0].Precision = record.Interval
+			err = emit(records)
+		}
 		if err != nil {
 			return err
-		}
-		for i := range records.Changes {
-			change := &records.Changes[i]
-			t.date(change, Sighting{Action: Deleted, At: change.Time, NotBefore: notBefore.UTC().Truncate(time.Microsecond)}, true)
-			change.Precision = record.Interval
-			if err := emit(records); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
@@ -271,6 +263,10 @@ func (t *Tracker) EndList(notBefore, at time.Time, emit func(record.Batch) error
 
 // Remove reports the held version of an object as deleted at an instant.
 func (t *Tracker) Remove(uid string, at time.Time) (record.Batch, error) {
+	return t.remove(uid, time.Time{}, at)
+}
+
+func (t *Tracker) remove(uid string, notBefore, at time.Time) (record.Batch, error) {
 	last := t.objects[uid]
 	if t.Forget(uid); last.compressed == nil {
 		return record.Batch{}, nil
@@ -280,7 +276,7 @@ func (t *Tracker) Remove(uid string, at time.Time) (record.Batch, error) {
 		return record.Batch{}, err
 	}
 	change := describe(RefOf(object), last.resourceVersion, t.source, object)
-	t.date(&change, Sighting{Action: Deleted, At: at.UTC().Truncate(time.Microsecond)}, true)
+	t.date(&change, Sighting{Action: Deleted, At: at.UTC().Truncate(time.Microsecond), NotBefore: notBefore.UTC().Truncate(time.Microsecond)}, true)
 	change.Keyframe, err = tree.Encode(object)
 	return record.Batch{Changes: []record.Change{change}}, err
 }

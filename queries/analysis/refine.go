@@ -57,15 +57,11 @@ func refine(q *inquiry.Inquiry, compare Compare) error {
 		paths, class, err := compare(bodies.Keyframe(chain.IDOf(s.life.Cluster, &s.before.Change)), bodies.Keyframe(chain.IDOf(s.life.Cluster, &s.after.Change)))
 		// A version whose content is not stored stays a baseline.
 		if err == nil {
+			added, removed := record.DiffFinalizers(s.before.Finalizers, s.after.Finalizers)
 			add(s.life, &s.after.Change, history.Refinement{
-				Previous: s.before.ResourceVersion, Paths: paths, Class: class,
-				FinalizersAdded: without(s.after.Finalizers, s.before.Finalizers), FinalizersRemoved: without(s.before.Finalizers, s.after.Finalizers),
+				Previous: s.before.ResourceVersion, Paths: paths, Class: class, FinalizersAdded: added, FinalizersRemoved: removed,
 			})
 		}
 	}
 	return conclusion.Replace(q.Ctx, q.DB, conclusion.Refinements, set, conclusion.Keys{})
-}
-
-func without(items, unwanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(unwanted, item) })
 }

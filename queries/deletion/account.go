@@ -140,7 +140,7 @@ func (l link) evidence() []finding.Evidence {
 			if l.Reported && l.AskedBy == nil {
 				text = l.String() + " has been asked to go by now"
 			}
-			text += by("", l.AskedBy)
+			text += phrase.By("", l.AskedBy)
 			if s.version.GraceSeconds > 0 {
 				text += fmt.Sprintf(", with %ds of grace", s.version.GraceSeconds)
 			}
@@ -148,10 +148,8 @@ func (l link) evidence() []finding.Evidence {
 				text += "; it has " + finalizerNames(s.version.Finalizers)
 			}
 			note(*l.Requested, s.version.ResourceVersion, text)
-		} else if removed := slices.DeleteFunc(slices.Clone(l.stretches[i-1].version.Finalizers), func(name string) bool {
-			return slices.Contains(s.version.Finalizers, name)
-		}); len(removed) > 0 {
-			note(s.version.When, s.version.ResourceVersion, fmt.Sprintf("%s loses %s", l, finalizerNames(removed))+by(", removed", s.version.By))
+		} else if _, removed := record.DiffFinalizers(l.stretches[i-1].version.Finalizers, s.version.Finalizers); len(removed) > 0 {
+			note(s.version.When, s.version.ResourceVersion, fmt.Sprintf("%s loses %s", l, finalizerNames(removed))+phrase.By(", removed", s.version.By))
 			if s.version.ByTiming {
 				evidence[len(evidence)-1].Confidence = finding.Inferred
 			}
@@ -175,9 +173,9 @@ func (l link) evidence() []finding.Evidence {
 				text = fmt.Sprintf("%s loses %s and is gone", l, finalizerNames(last.Finalizers))
 			}
 			if last.By != nil && last.By.Deletes() {
-				text += by(", deleted", last.By)
+				text += phrase.By(", deleted", last.By)
 			} else {
-				text += by(", removed", last.By)
+				text += phrase.By(", removed", last.By)
 			}
 		}
 		if note(*l.Gone, version, text); l.Last().ByTiming {

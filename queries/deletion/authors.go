@@ -17,14 +17,6 @@ var handTools = []string{"kubectl", "kubectl.exe", "oc", "oc.exe", "k9s", "curl"
 
 func byHand(r *record.Request) bool { return slices.Contains(handTools, r.Program()) }
 
-// by completes a statement with who did it, where an audit log shows that.
-func by(verb string, r *record.Request) string {
-	if r == nil {
-		return ""
-	}
-	return verb + " by " + r.Who()
-}
-
 // releaseOf returns the version in which a finalizer went, or nil.
 func releaseOf(l *lifecycle.Life, finalizer string) *lifecycle.Version {
 	for i := len(l.Versions) - 1; i >= 0; i-- {

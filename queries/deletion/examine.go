@@ -173,7 +173,7 @@ func observed(life *lifecycle.Life, at time.Time, text string) finding.Evidence 
 }
 
 func went(life *lifecycle.Life) finding.Evidence {
-	return life.Witness(*life.Gone, life.String()+" is gone"+by(", deleted", life.AskedBy))
+	return life.Witness(*life.Gone, life.String()+" is gone"+phrase.By(", deleted", life.AskedBy))
 }
 
 // lately is a step with the hours before it. It begins on the hour, so that open deletions share their lookups.

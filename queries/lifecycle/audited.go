@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
@@ -131,7 +132,7 @@ func (l *Life) standInForStart(r *record.Request, graceSeconds int64) {
 		return
 	}
 	l.Requested = new(exactly(r.Time, ""))
-	l.KnownUntil = slices.MaxFunc([]time.Time{l.KnownUntil, r.Time}, time.Time.Compare)
+	l.KnownUntil = coverage.Later(l.KnownUntil, r.Time)
 	at := slices.IndexFunc(l.Versions, func(v Version) bool { return v.Deleting() || v.Deleted() })
 	if at < 0 {
 		at = len(l.Versions)

@@ -112,3 +112,11 @@ func Requests(object record.Key) string {
 	}
 	return `fleetline sql "` + query + `"`
 }
+
+// By completes a statement with who did it, where an audit log shows that.
+func By(verb string, r *record.Request) string {
+	if r == nil {
+		return ""
+	}
+	return verb + " by " + r.Who()
+}

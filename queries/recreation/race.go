@@ -58,12 +58,7 @@ func (b birth) evidence() []finding.Evidence {
 	return append(evidence, b.Witness(b.Born, fmt.Sprintf("%s is %s by %s%s", b, created, cmp.Or(b.Creator(), "an unknown client"), uidOf(b.Life))))
 }
 
-func deletedBy(l *lifecycle.Life) string {
-	if l.AskedBy == nil {
-		return ""
-	}
-	return ", deleted by " + l.AskedBy.Who()
-}
+func deletedBy(l *lifecycle.Life) string { return phrase.By(", deleted", l.AskedBy) }
 
 func uidOf(l *lifecycle.Life) string {
 	if l.Reported {

@@ -39,7 +39,7 @@ func (a Address) Collection() Address {
 	return a
 }
 
-// Set holds requests by their address, in the order in which they ended.
+// Set holds requests by their address, in no order.
 type Set map[Address][]record.Request
 
 // AddTurns reads the accepted requests that created or deleted something under some names, or in their collections.
@@ -57,7 +57,7 @@ func (s Set) AddWrites(ctx context.Context, db *store.Store, addresses []Address
 }
 
 func (s Set) add(ctx context.Context, db *store.Store, addresses []Address, params store.Params) error {
-	for some, tuples := range store.Tuples(addresses, Address.fields) {
+	for _, tuples := range store.Tuples(addresses, Address.fields) {
 		params["addresses"] = tuples
 		err := db.EachRequest(ctx, addressedSQL, params, func(cluster string, r record.Request) {
 			address := Address{cluster, r.Namespace, r.Name, r.Group, r.Resource}
@@ -65,9 +65,6 @@ func (s Set) add(ctx context.Context, db *store.Store, addresses []Address, para
 		})
 		if err != nil {
 			return err
-		}
-		for _, address := range some {
-			slices.SortFunc(s[address], Compare)
 		}
 	}
 	return nil

@@ -117,6 +117,14 @@ func (c *Change) Deleted() bool { return c.Op == OpDelete }
 // Deleting reports whether the object has a deletionTimestamp.
 func (c *Change) Deleting() bool { return !c.DeletionTimestamp.IsZero() }
 
+// DiffFinalizers compares two versions' lists.
+func DiffFinalizers(before, after []string) (added, removed []string) {
+	without := func(items, unwanted []string) []string {
+		return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(unwanted, item) })
+	}
+	return without(after, before), without(before, after)
+}
+
 // ActorSource says how Actor is known.
 func (c *Change) ActorSource() ActorSource {
 	switch {
