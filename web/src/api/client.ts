@@ -1,0 +1,40 @@
+import createClient from "openapi-fetch";
+import type { paths } from "./schema.gen";
+import type { Failure } from "./types";
+
+/** Where the app is served. The <base> is relative, so it is read once, before any navigation. */
+export const root = new URL(document.querySelector("base")?.href ?? "/", location.href);
+
+const baseUrl = new URL("api/v1", root).href;
+
+export const api = createClient<paths>({ baseUrl });
+
+export const apiUrl = (path: string, query: Record<string, string>): string =>
+  `${baseUrl}${path}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString()}`;
+
+export class ApiError extends Error {
+  constructor(
+    readonly code: Failure["error"]["code"] | "unreachable",
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+interface Outcome<T> {
+  data?: T;
+  error?: unknown;
+  response: Response;
+}
+
+/** Waits for a call, and throws an ApiError unless it succeeded. */
+export async function succeeded<T>(call: Promise<Outcome<T>>): Promise<{ data: T; response: Response }> {
+  const { data, error, response } = await call.catch(() => {
+    throw new ApiError("unreachable", `no whole answer came from ${root.host}; check that Fleetline is still running`);
+  });
+  if (response.ok) return { data: data as T, response };
+  const failure = (error as Partial<Failure> | undefined)?.error;
+  throw new ApiError(failure?.code ?? "unreachable", failure?.message ?? `${root.host} answered with status ${response.status}`);
+}
+
+export const answer = async <T>(call: Promise<Outcome<T>>): Promise<T> => (await succeeded(call)).data;

@@ -1,0 +1,23 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { api, succeeded } from "./client";
+import { useLive } from "./live";
+import type { Finding, FindingType } from "./types";
+
+export const mostListed = 500;
+
+export interface Listed {
+  findings: Finding[];
+  more: boolean;
+}
+
+/** The latest findings of a type. */
+export function useFindings(
+  type: FindingType,
+  filter: { cluster: string; since: string; until: string },
+): UseQueryResult<Listed> {
+  const query = { type, limit: mostListed, ...filter };
+  return useLive(["findings", query], async (signal) => {
+    const { data, response } = await succeeded(api.GET("/findings", { params: { query }, signal }));
+    return { findings: data, more: response.headers.has("Link") };
+  });
+}

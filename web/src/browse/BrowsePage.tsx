@@ -1,0 +1,99 @@
+import { Link } from "react-router";
+import { answer, api } from "../api/client";
+import { useLive } from "../api/live";
+import { Welcome } from "../fleet/Welcome";
+import { Workbench } from "../incident/Workbench";
+import { Field } from "../parts/controls";
+import { Filter, TimeFilter, useChoices } from "../parts/filters";
+import { Awaited, Empty } from "../parts/states";
+import { linkTo } from "../shell/links";
+import { useUrlState } from "../shell/params";
+import { count, number } from "../text/words";
+import { Timeline } from "../timeline/Timeline";
+
+export function BrowsePage() {
+  const [get, set] = useUrlState();
+  const [cluster, unchanged] = [get("cluster"), get("unchanged") !== ""];
+  const query = {
+    cluster,
+    namespace: get("namespace"),
+    kind: get("kind"),
+    name: get("name"),
+    since: get("since"),
+    until: get("until"),
+    unchanged,
+  };
+  const outline = useLive(["browse", query], (signal) => answer(api.GET("/timeline/browse", { params: { query }, signal })), {
+    enabled: cluster !== "",
+    everySeconds: 5,
+  });
+  const showUnchanged = (left: number) =>
+    (unchanged || left > 0) && (
+      <button className="link" onClick={() => set({ unchanged: unchanged ? "" : "true" })}>
+        {unchanged ? "Hide unchanged objects" : `Show ${count(left, "unchanged object")}`}
+      </button>
+    );
+  return (
+    <div className="page full">
+      <title>{`${cluster || "Browse"} · Fleetline`}</title>
+      <header className="filters">
+        <h1>Browse</h1>
+        <Filter name="cluster" placeholder="choose one" />
+        <Filter name="namespace" within={cluster} />
+        <Filter name="kind" within={cluster} />
+        <Field label="Name contains" value={query.name} onChange={(name) => set({ name })} />
+        <TimeFilter />
+      </header>
+      {cluster === "" ? (
+        <Clusters />
+      ) : (
+        <Awaited query={outline} what="the timeline">
+          {(found) =>
+            found.lanes.length === 0 ? (
+              <Empty title="Nothing is recorded here">
+                No change or Event matches these filters in this time. {showUnchanged(found.unchanged)}
+              </Empty>
+            ) : (
+              <Workbench>
+                <Timeline outline={found} fold={false}>
+                  {showUnchanged(found.unchanged)}
+                  {get("from") && (
+                    <button className="link" onClick={() => set({ since: get("from"), until: get("to"), from: "", to: "" })}>
+                      List only what changed in view
+                    </button>
+                  )}
+                </Timeline>
+              </Workbench>
+            )
+          }
+        </Awaited>
+      )}
+    </div>
+  );
+}
+
+const mostOffered = 60;
+
+function Clusters() {
+  return (
+    <Awaited query={useChoices("")} what="the clusters">
+      {({ clusters }) =>
+        clusters.length === 0 ? (
+          <Welcome />
+        ) : (
+          <Empty title="Choose a cluster">
+            <p>Everything that happened on it goes on one timeline, with or without a finding.</p>
+            <div className="actions">
+              {clusters.slice(0, mostOffered).map((cluster) => (
+                <Link key={cluster} className="button" to={linkTo("/browse", { cluster })}>
+                  <bdi>{cluster}</bdi>
+                </Link>
+              ))}
+            </div>
+            {clusters.length > mostOffered && <p>Type above to find the other {number(clusters.length - mostOffered)}.</p>}
+          </Empty>
+        )
+      }
+    </Awaited>
+  );
+}

@@ -1,0 +1,88 @@
+import { sum } from "d3-array";
+import { Link } from "react-router";
+import type { Group } from "../api/types";
+import { cutSummary } from "../incident/verdict";
+import { ClusterTag, Inferred, Lasting, ObjectName, Time, TypeBadge, Prose } from "../parts/labels";
+import { findingLink } from "../shell/links";
+import { useUrlState } from "../shell/params";
+import { causeName, count, number } from "../text/words";
+
+// Up to this many findings, every subject is named. Beyond it, each group names its worst.
+const fewFindings = 40;
+const examplesOfMany = 3;
+
+export function Groups({ groups, filtered }: { groups: Group[]; filtered: boolean }) {
+  const [get] = useUrlState();
+  const most = get("cause") || sum(groups, (group) => group.count) <= fewFindings ? Infinity : examplesOfMany;
+  const part = (title: string, open: boolean, otherwise: string) => {
+    const chosen = groups.filter((group) => group.open === open);
+    return (
+      <section className="stack" aria-label={title}>
+        <h2>
+          {title} <span className="total">{number(sum(chosen, (group) => group.count))}</span>
+        </h2>
+        {chosen.length === 0 && <p className="card padded quiet">{otherwise}</p>}
+        {chosen.map((group) => (
+          <GroupCard key={`${group.type} ${group.cause}`} group={group} most={most} />
+        ))}
+      </section>
+    );
+  };
+  const among = filtered ? "that matches the filters" : "in what is recorded";
+  return (
+    <div className="stack wide">
+      {part("Needs a person", true, `Nothing ${among} is still going on.`)}
+      {part("Over", false, `Nothing ${among} has ended.`)}
+    </div>
+  );
+}
+
+function GroupCard({ group, most }: { group: Group; most: number }) {
+  const [get, set] = useUrlState();
+  const examples = group.examples.slice(0, most);
+  const left = group.count - examples.length;
+  return (
+    <section className={group.open ? "group card open" : "group card"}>
+      <header className="headline">
+        <TypeBadge type={group.type} open={group.open} />
+        <h3>{causeName(group.cause)}</h3>
+        <span className="spacer" />
+        {group.count > 1 && (
+          <span className="quiet">
+            {number(group.count)} on {count(group.clusters, "cluster")}
+          </span>
+        )}
+      </header>
+      <ul>
+        {examples.map(({ id, object, start, durationSeconds, confidence, summary }, i) => (
+          <li key={id}>
+            <Link to={findingLink(id)}>
+              <span className="subject">
+                <ObjectName name={object} /> <ClusterTag name={object.cluster} /> <Inferred confidence={confidence} />
+              </span>
+              <span className="when">
+                {!group.open && <Time at={start} />} <Lasting open={group.open} seconds={durationSeconds} />
+              </span>
+              {i === 0 && (
+                <span className="summary">
+                  <Prose text={cutSummary(summary, group.type === "stall")[0]} />
+                </span>
+              )}
+            </Link>
+          </li>
+        ))}
+      </ul>
+      {left > 0 && (
+        <footer>
+          {get("cause") ? (
+            <span className="quiet">And {number(left)} shorter ones. Narrow the filters to see them.</span>
+          ) : (
+            <button className="link" onClick={() => set({ type: group.type, cause: group.cause })}>
+              Show the other {number(left)}
+            </button>
+          )}
+        </footer>
+      )}
+    </section>
+  );
+}

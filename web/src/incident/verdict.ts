@@ -1,0 +1,29 @@
+import { subjectOf, type Finding } from "../api/types";
+import { duration } from "../text/time";
+import { causeName, label, typeNames } from "../text/words";
+
+/** Splits a summary into the verdict and its details. A stall's first sentence gives only its length, and the second its cause. */
+export function cutSummary(summary: string, stalled: boolean): [verdict: string, details: string] {
+  const sentences = summary.split(/(?<=\.) (?=[A-Z])/);
+  const lead = stalled ? 2 : 1;
+  return [sentences.slice(0, lead).join(" "), sentences.slice(lead).join(" ")];
+}
+
+/** A finding as plain text, to paste into a ticket. */
+export function ticketText(finding: Finding, url: string): string {
+  const list = (title: string, lines: string[]) =>
+    lines.length > 0 ? [`${title}:\n${lines.map((line) => `- ${line}`).join("\n")}`] : [];
+  const lasted = `${finding.end ? "lasted" : "open for"} ${duration(finding.durationSeconds)}`;
+  return [
+    `${typeNames[finding.type]}: ${causeName(finding.cause)} (${finding.confidence})\n` +
+      `${label(subjectOf(finding))} on ${finding.cluster}, from ${finding.start}, ${lasted}`,
+    finding.summary,
+    ...list(
+      "Evidence",
+      finding.evidence.map((e) => `${e.time} ${e.text}${e.confidence === "inferred" ? " (inferred)" : ""}`),
+    ),
+    ...list("Not known", finding.unknowns),
+    ...list("Next steps", finding.nextSteps),
+    url,
+  ].join("\n\n");
+}

@@ -1,0 +1,28 @@
+import copyToClipboard from "copy-to-clipboard";
+import { Check, Copy as CopyIcon } from "lucide-react";
+import { useState } from "react";
+
+/** The library also copies over plain HTTP, where a browser has no clipboard API. */
+export function Copy({ text, what, worded }: { text: () => string; what: string; worded?: boolean }) {
+  const [copied, setCopied] = useState(false);
+  const copy = async () => {
+    setCopied(await copyToClipboard(text()));
+    setTimeout(() => setCopied(false), 1500);
+  };
+  const words = copied ? "Copied" : `Copy ${what}`;
+  return (
+    <button className={worded ? undefined : "ghost"} onClick={() => void copy()} aria-label={words} title={words}>
+      {copied ? <Check /> : <CopyIcon />}
+      {worded && words}
+    </button>
+  );
+}
+
+export function Command({ text }: { text: string }) {
+  return (
+    <div className="command">
+      <code>{text}</code>
+      <Copy text={() => text} what="the command" />
+    </div>
+  );
+}

@@ -1,0 +1,56 @@
+import { useState, type ReactNode } from "react";
+import { mostListed, useFindings } from "../api/findings";
+import type { Finding, FindingType } from "../api/types";
+import { useUrlState } from "../shell/params";
+import { number } from "../text/words";
+import { Filter, TimeFilter } from "./filters";
+import { Awaited, Empty, Notice } from "./states";
+
+interface Props {
+  type: FindingType;
+  title: string;
+  /** What such a finding is, for a page that has none. */
+  meaning: string;
+  cards: (findings: Finding[]) => ReactNode[];
+}
+
+// Each card asks the server questions of its own.
+const cardsAtOnce = 6;
+
+/** A page of cards about one type of finding, the open and the long ones first. */
+export function FindingsOfType({ type, title, meaning, cards }: Props) {
+  const [get] = useUrlState();
+  const [shown, setShown] = useState(cardsAtOnce);
+  const listed = useFindings(type, { cluster: get("cluster"), since: get("since"), until: get("until") });
+  return (
+    <div className="page">
+      <title>{`${title} · Fleetline`}</title>
+      <header className="filters">
+        <h1>{title}</h1>
+        <Filter name="cluster" />
+        <TimeFilter />
+      </header>
+      <Awaited query={listed} what="the findings">
+        {({ findings, more }) => {
+          const all = cards(
+            findings.toSorted((a, b) => Number(!b.end) - Number(!a.end) || b.durationSeconds - a.durationSeconds),
+          );
+          return (
+            <>
+              {more && (
+                <Notice>These are the latest {number(mostListed)} findings. Choose a cluster or a time to see others.</Notice>
+              )}
+              {all.length === 0 && (
+                <Empty title="None found">{meaning} Nothing recorded for these clusters and this time shows one.</Empty>
+              )}
+              {all.slice(0, shown)}
+              {all.length > shown && (
+                <button onClick={() => setShown(shown + cardsAtOnce)}>Show more ({all.length - shown} left)</button>
+              )}
+            </>
+          );
+        }}
+      </Awaited>
+    </div>
+  );
+}

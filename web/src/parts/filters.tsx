@@ -1,0 +1,79 @@
+import { useState } from "react";
+import { answer, api } from "../api/client";
+import { useLive } from "../api/live";
+import { useUrlState } from "../shell/params";
+import { useZone } from "../shell/preferences";
+import { format, iso, ms, patterns } from "../text/time";
+import { Field, Select } from "./controls";
+
+const filters = {
+  cluster: { label: "Cluster", choices: "clusters" },
+  label: { label: "Cluster label", choices: "labels" },
+  namespace: { label: "Namespace", choices: "namespaces" },
+  kind: { label: "Kind", choices: "kinds" },
+} as const;
+
+/** A filter kept in the URL, which suggests what is recorded. */
+export function Filter({
+  name,
+  placeholder,
+  within = "",
+}: {
+  name: keyof typeof filters;
+  placeholder?: string;
+  within?: string;
+}) {
+  const [get, set] = useUrlState();
+  const { data } = useChoices(within);
+  const { label, choices } = filters[name];
+  return (
+    <Field
+      label={label}
+      value={get(name)}
+      onChange={(value) => set({ [name]: value })}
+      suggestions={data?.[choices]}
+      placeholder={placeholder}
+    />
+  );
+}
+
+export const useChoices = (cluster: string) =>
+  useLive(["choices", cluster], (signal) => answer(api.GET("/fleet/choices", { params: { query: { cluster } }, signal })), {
+    everySeconds: 30,
+  });
+
+const ranges = { "": "All stored", "15m": "Last 15 minutes", "1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days" };
+
+/** Sets since and until in the URL. */
+export function TimeFilter() {
+  const [get, set] = useUrlState();
+  const zone = useZone();
+  const [asked, setAsked] = useState(false);
+  const custom = asked || get("until") !== "" || get("since").includes("-");
+  const end = (name: string, label: string) => (
+    <Field
+      label={`${label} (${zone === "utc" ? "UTC" : "local"})`}
+      type="datetime-local"
+      value={get(name).includes("-") && !Number.isNaN(ms(get(name))) ? format(get(name), zone, patterns.input) : ""}
+      onChange={(text) => {
+        const time = ms(zone === "utc" ? `${text}Z` : text);
+        set({ [name]: Number.isNaN(time) ? "" : iso(time) });
+      }}
+    />
+  );
+  return (
+    <>
+      <Select
+        label="Time"
+        value={custom ? "custom" : get("since")}
+        options={{ ...ranges, custom: "Between…" }}
+        onChange={(range) => {
+          setAsked(range === "custom");
+          if (range !== "custom") set({ since: range, until: "", from: "", to: "" });
+        }}
+      />
+      {custom && end("since", "From")}
+      {custom && end("until", "To")}
+    </>
+  );
+}

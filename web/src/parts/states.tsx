@@ -1,0 +1,63 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { CircleAlert, Info, LoaderCircle } from "lucide-react";
+import type { ReactNode } from "react";
+import { sentence } from "../text/words";
+
+export function Loading({ what }: { what: string }) {
+  return (
+    <p className="loading" role="status">
+      <LoaderCircle /> Reading {what}…
+    </p>
+  );
+}
+
+export function Empty({ title, level = 2, children }: { title: string; level?: 1 | 2; children?: ReactNode }) {
+  const Heading = `h${level}` as const;
+  return (
+    <div className="empty">
+      <Heading>{title}</Heading>
+      <div>{children}</div>
+    </div>
+  );
+}
+
+export function Notice({ children }: { children: ReactNode }) {
+  return (
+    <div className="notice">
+      <Info />
+      <div>{children}</div>
+    </div>
+  );
+}
+
+export function Trouble({ lead, error, retry }: { lead: string; error: Error; retry?: () => unknown }) {
+  return (
+    <div className="notice trouble" role="alert">
+      <CircleAlert />
+      <div>
+        {lead && <strong>{lead} </strong>}
+        {sentence(error.message)}
+      </div>
+      {retry && <button onClick={retry}>Try again</button>}
+    </div>
+  );
+}
+
+/** Shows an answer, or why there is none. One that could not be renewed stays, and says so. */
+export function Awaited<T>({
+  query,
+  what,
+  children,
+}: {
+  query: UseQueryResult<T>;
+  what: string;
+  children: (data: T) => ReactNode;
+}) {
+  const { data, error } = query;
+  return (
+    <>
+      {error && <Trouble lead={data ? "This may be out of date." : `Cannot read ${what}.`} error={error} retry={query.refetch} />}
+      {data === undefined ? !error && <Loading what={what} /> : children(data)}
+    </>
+  );
+}

@@ -1,0 +1,66 @@
+import { groups, median, pairs } from "d3-array";
+import { ms } from "../text/time";
+import { numberOf, textOf, type Result } from "./result";
+
+export interface Series {
+  name: string;
+  points: [time: number, value: number][];
+}
+
+export type Figure = { sort: "lines"; series: Series[] } | { sort: "bars"; bars: { label: string; value: number }[] };
+
+const mostSeries = 4;
+const mostBars = 25;
+
+export const measuresOf = ({ columns }: Result): string[] =>
+  columns.filter(({ sort }) => sort === "number").map(({ name }) => name);
+
+/** Draws one measure against the columns that come before the first number, if those tell the rows apart. */
+export function figureOf({ columns, rows, truncated }: Result, measure: string): Figure | undefined {
+  const keys = columns.slice(
+    0,
+    Math.max(
+      columns.findIndex(({ sort }) => sort === "number"),
+      0,
+    ),
+  );
+  const label = (row: Result["rows"][number], among = keys) =>
+    among
+      .map(({ name }) => textOf(row[name]))
+      .filter(Boolean)
+      .join(" · ");
+  const distinct = (among: typeof keys) => new Set(rows.map((row) => label(row, among))).size === rows.length;
+  if (truncated || rows.length < 2 || !distinct(keys)) return undefined;
+
+  const time = keys.find(({ sort }) => sort === "time");
+  const series =
+    time &&
+    groups(rows, (row) =>
+      label(
+        row,
+        keys.filter((key) => key !== time),
+      ),
+    );
+  if (time && series && series.length <= mostSeries && series.length < rows.length) {
+    return {
+      sort: "lines",
+      series: series.map(([name, members]) => ({
+        name: name || measure,
+        points: members
+          .map((row): [number, number] => [ms(textOf(row[time.name])), numberOf(row[measure])])
+          .filter((point) => point.every(Number.isFinite))
+          .sort((a, b) => a[0] - b[0]),
+      })),
+    };
+  }
+  const enough = keys.slice(0, keys.findIndex((_, i) => distinct(keys.slice(0, i + 1))) + 1);
+  const bars = rows.map((row) => ({ label: label(row, enough), value: numberOf(row[measure]) }));
+  return bars.length <= mostBars && bars.every(({ value }) => value >= 0) ? { sort: "bars", bars } : undefined;
+}
+
+/** Cuts a line where rows are missing, since nothing is known of the time between. */
+export function stretchesOf(points: Series["points"]): Series["points"][] {
+  const usual = median(pairs(points), ([a, b]) => b[0] - a[0]) ?? 0;
+  const starts = points.flatMap(([time], i) => (time - (points[i - 1]?.[0] ?? -Infinity) > 1.5 * usual ? [i] : []));
+  return starts.map((start, i) => points.slice(start, starts[i + 1]));
+}
