@@ -6,9 +6,18 @@ BINDIR = $(if $(PREFIX),$(PREFIX)/bin,$(or $(shell go env GOBIN),$(shell go env 
 LINT_VERSION := v2.15.0
 LINT_DIR = $(shell scripts/cache-dir)/golangci-lint-$(LINT_VERSION)
 
-.PHONY: build engine demo test lint install dist
+# These act out incidents in real time, where a starved machine would cause real stalls, so each runs alone.
+PACED = $(shell go list ./tests/faults ./tests/incidents ./tests/live)
 
-build:
+.PHONY: build web engine demo test lint install dist
+
+web/node_modules/.package-lock.json: web/package-lock.json
+	cd web && npm ci --ignore-scripts --no-audit --no-fund
+
+web: web/node_modules/.package-lock.json
+	cd web && npm run --silent build
+
+build: web
 	go build -o bin/ ./services/cmd/...
 
 engine:
@@ -17,12 +26,16 @@ engine:
 demo: build engine
 	bin/fleetline demo
 
-# Each package starts an engine or a control plane of its own, so few run at once.
-test: engine
+# Each package starts an engine or a control plane of its own, so few run at once. The race detector needs cgo.
+test: build engine
 	@scripts/fetch-kube || echo "Without Kubernetes, the tests that need a control plane are skipped." >&2
-	go test -p 2 -timeout 20m ./...
+	CGO_ENABLED=1 go test -race -p 2 -timeout 30m $(filter-out $(PACED),$(shell go list ./...))
+	CGO_ENABLED=1 go test -race -p 1 -timeout 30m $(PACED)
+	cd web && npm test
+	@if scripts/find-chromium >/dev/null; then cd web && npm run test:browser; else test -z "$$CI"; fi
 
-lint:
+lint: web/node_modules/.package-lock.json
+	cd web && npm run check
 	go vet ./...
 	test -x "$(LINT_DIR)/golangci-lint" || GOBIN="$(LINT_DIR)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 	"$(LINT_DIR)/golangci-lint" run ./...
@@ -33,5 +46,5 @@ install: build engine
 	install -m 755 bin/fleetline bin/fleetline-shipper "$(BINDIR)"
 	library=$$(scripts/fetch-engine) && { [ "$$library" -ef "$(BINDIR)/libchdb.so" ] || install -m 644 "$$library" "$(BINDIR)/libchdb.so"; }
 
-dist:
+dist: web
 	@scripts/dist

@@ -98,7 +98,7 @@ func (s *watchStream) replay(events []watchEvent) error {
 	for _, event := range events {
 		if s.source == "" {
 			// The same for a cut copy of the file and the whole one, so that the whole continues the cut.
-			s.source = "file-" + record.Digest(event.at.String(), event.names.Kind, event.version)
+			s.source = record.StreamSource + record.Digest(event.at.String(), event.names.Kind, event.version)
 		}
 		if event.Type == bookmark {
 			continue

@@ -26,6 +26,9 @@ func New(key []byte, cluster string) *Redactor {
 	return &Redactor{key: mac(key, cluster)}
 }
 
+// Fingerprint tells one key from another, and gives neither away.
+func (r *Redactor) Fingerprint() string { return r.hash("the key's fingerprint") }
+
 func mac(key []byte, text string) []byte {
 	hash := hmac.New(sha256.New, key)
 	hash.Write([]byte(text))

@@ -41,7 +41,7 @@ type textRule struct {
 	pattern *regexp.Regexp
 }
 
-var credentialHints = []string{"pass", "token", "key", "secret"}
+var credentialHints = []string{"passw", "passph", "token", "secret", "apikey", "api-key", "api_key", "access", "private", "client-key"}
 
 var textRules = []textRule{
 	{[]string{"private key"}, regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY`)},

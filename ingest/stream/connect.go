@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -9,18 +8,9 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
+	"k8s.io/apimachinery/pkg/util/wait"
 )
-
-// The stream and its one consumer, which all sinks share.
-const (
-	Name         = "FLEETLINE"
-	ConsumerName = "sink"
-)
-
-// AckWait is how long a silent sink keeps a message.
-const AckWait = 30 * time.Second
 
 // Connect fails if the server cannot be reached now, and afterwards reconnects for ever.
 func Connect(servers string, log zerolog.Logger, options ...nats.Option) (*nats.Conn, error) {
@@ -40,6 +30,7 @@ func Connect(servers string, log zerolog.Logger, options ...nats.Option) (*nats.
 		nats.Name("fleetline"),
 		nats.MaxReconnects(-1),
 		nats.IgnoreAuthErrorAbort(),
+		nats.CustomReconnectDelay(reconnectDelay),
 		nats.PingInterval(20 * time.Second),
 		// The publisher keeps what is unsent. The client's own buffer would only repeat it.
 		nats.ReconnectBufSize(-1),
@@ -57,62 +48,8 @@ func Connect(servers string, log zerolog.Logger, options ...nats.Option) (*nats.
 	return conn, nil
 }
 
-// Consumer creates the stream and its consumer, unless they exist: an operator's own limits are left alone.
-func Consumer(ctx context.Context, js jetstream.JetStream) (jetstream.Consumer, error) {
-	_, err := js.CreateStream(ctx, jetstream.StreamConfig{
-		Name:      Name,
-		Subjects:  []string{subjectPrefix + "*"},
-		Storage:   jetstream.FileStorage,
-		Retention: jetstream.WorkQueuePolicy,
-		// A full stream must refuse new batches, not drop ones that are not stored yet.
-		Discard: jetstream.DiscardNew,
-	})
-	if err != nil && !errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
-		return nil, fmt.Errorf("cannot create the stream %s (%w); start nats-server with JetStream enabled (-js)", Name, err)
-	}
-	return js.CreateOrUpdateConsumer(ctx, Name, jetstream.ConsumerConfig{
-		Durable:   ConsumerName,
-		AckPolicy: jetstream.AckExplicitPolicy,
-		AckWait:   AckWait,
-		// Any limit would turn a database outage into loss.
-		MaxDeliver:    -1,
-		MaxAckPending: 20_000,
-	})
-}
-
-// WaitStored returns once sinks have acknowledged all that was in the stream
-// at the call. It gives up when they make no progress for patience.
-func WaitStored(ctx context.Context, js jetstream.JetStream, patience time.Duration) error {
-	queue, err := js.Stream(ctx, Name)
-	if err != nil {
-		return err
-	}
-	state := queue.CachedInfo().State
-	last, progressed := state.LastSeq, time.Now()
-	for state.Msgs > 0 && state.FirstSeq <= last {
-		if time.Since(progressed) > patience {
-			return fmt.Errorf("no sink has stored anything for %s; the records are safe in NATS, and appear once `fleetline sink` runs", patience)
-		}
-		if err := sleep(ctx, 20*time.Millisecond); err != nil {
-			return err
-		}
-		info, err := queue.Info(ctx)
-		if err != nil {
-			return err
-		}
-		if info.State.FirstSeq != state.FirstSeq {
-			progressed = time.Now()
-		}
-		state = info.State
-	}
-	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
+// reconnectDelay spreads a fleet's return over more time, the longer the server was away.
+func reconnectDelay(attempts int) time.Duration {
+	const step, longest = 250 * time.Millisecond, 10 * time.Second
+	return wait.Jitter(min(time.Duration(attempts)*step, longest), 1)
 }

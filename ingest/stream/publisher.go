@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/fleetline/fleetline/schema/record"
 )
@@ -52,12 +53,16 @@ func (p *Publisher) Publish(ctx context.Context, cluster string, batch record.Ba
 }
 
 // Forward is Publish for a batch that has been encoded already.
-func (p *Publisher) Forward(ctx context.Context, cluster string, batch record.Batch, body []byte) (err error) {
+func (p *Publisher) Forward(ctx context.Context, cluster string, batch record.Batch, body []byte) error {
 	p.mu.Lock()
 	p.sequences[cluster]++
 	envelope := Envelope{Cluster: cluster, Epoch: p.epoch, Sequence: p.sequences[cluster], HasRequests: len(batch.Requests) > 0}
 	p.mu.Unlock()
+	return p.Send(ctx, envelope, body)
+}
 
+// Send is Forward for a caller that numbers its batches itself.
+func (p *Publisher) Send(ctx context.Context, envelope Envelope, body []byte) (err error) {
 	// A stream may have a limit of its own, and a restarted server a lower one.
 	// Halving changes the number of parts, and so the batch's id.
 	for size := min(max(int(p.js.Conn().MaxPayload())-headerRoom, smallestPart), largestPart); size >= smallestPart; size /= 2 {
@@ -77,19 +82,19 @@ func (p *Publisher) sendParts(ctx context.Context, envelope Envelope, parts [][]
 	envelope.Parts = len(parts)
 	for i, part := range parts {
 		envelope.Part = i + 1
-		if err := p.send(ctx, envelope.message(part)); err != nil {
+		if err := p.sendPart(ctx, envelope, part); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// send repeats the same message id, since a failed attempt may have been stored.
-func (p *Publisher) send(ctx context.Context, message *nats.Msg) error {
+// sendPart repeats the same message id, since a failed attempt may have been stored.
+func (p *Publisher) sendPart(ctx context.Context, envelope Envelope, part []byte) error {
 	const firstPause = 100 * time.Millisecond
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
-		_, err := p.js.PublishMsg(attempt, message)
+		_, err := p.js.PublishMsg(attempt, envelope.message(part))
 		cancel()
 		if err == nil {
 			if pause > firstPause {
@@ -100,13 +105,16 @@ func (p *Publisher) send(ctx context.Context, message *nats.Msg) error {
 		if tooLarge(err) || errors.Is(err, nats.ErrConnectionClosed) {
 			return fmt.Errorf("cannot publish: %w", err)
 		}
-		if errors.Is(err, jetstream.ErrNoStreamResponse) {
+		switch {
+		case !p.js.Conn().IsConnected():
+			err = errors.New("not connected to NATS; check --nats and that the server is running")
+		case errors.Is(err, jetstream.ErrNoStreamResponse):
 			err = errors.New("NATS has no stream " + Name + "; start `fleetline sink`, which creates it")
 		}
 		if pause == firstPause && ctx.Err() == nil {
 			p.log.Warn().Err(err).Msg("cannot publish; retrying")
 		}
-		if sleep(ctx, pause) != nil {
+		if sleep(ctx, wait.Jitter(pause/2, 1)) != nil {
 			return fmt.Errorf("cannot publish: %w", err)
 		}
 	}

@@ -8,10 +8,12 @@ package stream
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	json "github.com/go-json-experiment/json/v1"
 	"github.com/klauspost/compress/zstd"
@@ -30,6 +32,9 @@ const (
 // MaxBatchBytes limits a batch, compressed or not. etcd's limit for one object is 1.5 MiB.
 const MaxBatchBytes = 64 << 20
 
+// TargetBatchBytes is the size, before compression, at which a batch is sent without waiting for more.
+const TargetBatchBytes = 1 << 20
+
 const (
 	subjectPrefix = "fleetline.records."
 
@@ -37,11 +42,15 @@ const (
 	headerEpoch    = "Fleetline-Epoch"
 	headerSequence = "Fleetline-Sequence"
 	headerPart     = "Fleetline-Part"
+	headerFirst    = "Fleetline-First"
+	headerSent     = "Fleetline-Sent"
 )
 
 // Subject encodes any cluster name into one token: bytes other than letters, digits and "-" become _XX.
-func Subject(cluster string) string {
-	token := []byte(subjectPrefix)
+func Subject(cluster string) string { return subjectPrefix + token(cluster) }
+
+func token(cluster string) string {
+	var token []byte
 	for _, b := range []byte(cluster) {
 		if 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '-' {
 			token = append(token, b)
@@ -70,24 +79,41 @@ type Envelope struct {
 	Part, Parts int
 	// HasRequests keeps a sink that would ignore them from taking the batch.
 	HasRequests bool
+
+	// First is set by a spool, which leaves no number out. The message holds its batches First to Sequence.
+	First uint64
+	// Copy tells a batch that is sent again on purpose from a retry, which the stream drops.
+	Copy string
+	// Sent is the publisher's clock, if it told it.
+	Sent time.Time
 }
 
 // BatchID is shared by a batch's parts.
-func (e Envelope) BatchID() string { return fmt.Sprintf("%s/%d/%d", e.Epoch, e.Sequence, e.Parts) }
+func (e Envelope) BatchID() string {
+	if e.First > 0 {
+		return fmt.Sprintf("%s/%d-%d/%d", e.Epoch, e.First, e.Sequence, e.Parts)
+	}
+	return fmt.Sprintf("%s/%d/%d", e.Epoch, e.Sequence, e.Parts)
+}
 
 func (e Envelope) message(body []byte) *nats.Msg {
 	subject, version := Subject(e.Cluster), FormatVersion
 	if e.HasRequests {
 		version = FormatVersionWithRequests
 	}
-	return &nats.Msg{Subject: subject, Data: body, Header: nats.Header{
+	header := nats.Header{
 		// The server compares ids across the whole stream, so the cluster is in it.
-		nats.MsgIdHdr:  {fmt.Sprintf("%s/%s/%d", record.Digest(subject), e.BatchID(), e.Part)},
+		nats.MsgIdHdr:  {fmt.Sprintf("%s/%s/%d%s", record.Digest(subject), e.BatchID(), e.Part, e.Copy)},
 		headerVersion:  {strconv.Itoa(version)},
 		headerEpoch:    {e.Epoch},
 		headerSequence: {strconv.FormatUint(e.Sequence, 10)},
 		headerPart:     {fmt.Sprintf("%d/%d", e.Part, e.Parts)},
-	}}
+	}
+	if e.First > 0 {
+		header.Set(headerFirst, strconv.FormatUint(e.First, 10))
+		header.Set(headerSent, strconv.FormatInt(time.Now().Unix(), 10))
+	}
+	return &nats.Msg{Subject: subject, Data: body, Header: header}
 }
 
 // ReadEnvelope checks a message's subject and headers.
@@ -112,6 +138,15 @@ func ReadEnvelope(subject string, header nats.Header) (e Envelope, err error) {
 	e.Sequence, err = strconv.ParseUint(header.Get(headerSequence), 10, 64)
 	if err != nil || e.Epoch == "" || e.Part < 1 || e.Part > e.Parts || e.Parts > MaxBatchBytes/smallestPart {
 		return e, errors.New("the message's epoch, sequence or part header is wrong")
+	}
+	if first := header.Get(headerFirst); first != "" {
+		// The store doubles a number to make a row's version of it.
+		if e.First, err = strconv.ParseUint(first, 10, 64); err != nil || e.First < 1 || e.First > e.Sequence || e.Sequence > math.MaxInt64 {
+			return e, errors.New("the message's " + headerFirst + " header is wrong")
+		}
+	}
+	if seconds, err := strconv.ParseInt(header.Get(headerSent), 10, 64); err == nil {
+		e.Sent = time.Unix(seconds, 0)
 	}
 	return e, nil
 }

@@ -46,19 +46,15 @@ type Sighting struct {
 	At     time.Time
 	// NotBefore is set when the sighting may be late: it is the last instant at which nothing had been missed.
 	NotBefore time.Time
-}
-
-// held is all that stays in memory for an object.
-type held struct {
-	resourceVersion string
-	compressed      []byte
-	keyframeWeek    int64
-	patches         uint8
-	listing         uint8
+	// Folded is set when versions before this one may have been left out.
+	Folded bool
 }
 
 // Tracker follows the objects of one kind. It is not safe for concurrent use.
 type Tracker struct {
+	// OnChange, if set, is given what Restore needs whenever that changes, and nil once the object is gone.
+	OnChange func(uid string, state []byte)
+
 	source   string
 	started  time.Time
 	redactor *redact.Redactor
@@ -121,17 +117,20 @@ func (t *Tracker) Observe(s Sighting) (record.Batch, error) {
 		} else {
 			change.Patch = nil
 		}
-		next.compressed = slices.Clone(s2.EncodeBetter(nil, body))
+		next.compressed = slices.Clone(s2.EncodeSnappyBetter(nil, body))
 		batch.Changes = []record.Change{change}
 	}
 
 	if s.Action == Deleted {
-		delete(t.objects, ref.UID)
+		t.Forget(ref.UID)
 	} else {
-		t.objects[ref.UID] = next
+		t.hold(ref.UID, next)
 	}
 	return batch, nil
 }
+
+// Skip counts an object as listed, and keeps the version of it that is held.
+func (t *Tracker) Skip(uid string) { t.seenAgain(uid, t.HeldVersion(uid)) }
 
 // seenAgain reports whether this is the held version, and if so counts it as listed.
 func (t *Tracker) seenAgain(uid, version string) bool {
@@ -206,7 +205,7 @@ func compare(c *record.Change, previous held, s Sighting) error {
 		return nil
 	}
 	// A list may fold several writers' work into one version.
-	if s.Action == Listed {
+	if s.Action == Listed || s.Folded {
 		return nil
 	}
 	var written time.Time
@@ -220,14 +219,6 @@ func compare(c *record.Change, previous held, s Sighting) error {
 // Patch libraries take an empty key for its parent, so such a version goes out whole.
 func passesEmptyKey(operation jsondiff.Operation) bool {
 	return strings.Contains(operation.Path+"/", "//")
-}
-
-func (h held) object() (tree.Map, error) {
-	body, err := s2.Decode(nil, h.compressed)
-	if err != nil {
-		return nil, err
-	}
-	return tree.Decode(body)
 }
 
 // BeginList starts a complete list. Every object in it must be passed to Observe.
@@ -282,7 +273,11 @@ func (t *Tracker) remove(uid string, notBefore, at time.Time) (record.Batch, err
 }
 
 // Forget makes an object's next sighting a first one.
-func (t *Tracker) Forget(uid string) { delete(t.objects, uid) }
+func (t *Tracker) Forget(uid string) {
+	if delete(t.objects, uid); t.OnChange != nil {
+		t.OnChange(uid, nil)
+	}
+}
 
 // HeldVersion is the resourceVersion of an object's latest sighting, or "".
 func (t *Tracker) HeldVersion(uid string) string { return t.objects[uid].resourceVersion }

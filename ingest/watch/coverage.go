@@ -10,8 +10,15 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-// settleTime lets a new watch deliver its backlog, or its 410, before it counts as coverage.
-const settleTime = 300 * time.Millisecond
+const (
+	// settleTime lets a new watch deliver its backlog, or its 410, before it counts as coverage.
+	settleTime = 300 * time.Millisecond
+	// deliveryTime lets what was written before a probe arrive, or its watch break, before that instant is vouched for.
+	deliveryTime = 250 * time.Millisecond
+	// After a smaller step back, coverage waits for the clock to catch up.
+	clockStep     = time.Minute
+	clockWentBack = "the API server's clock went back"
+)
 
 // ledger turns the kinds' states into spans of coverage.
 type ledger struct {
@@ -21,21 +28,20 @@ type ledger struct {
 	settled bool
 }
 
-func (w *Watcher) reportCoverage(ctx context.Context) {
-	var book ledger
+func wentBack(now, before time.Time) bool { return before.Sub(now) > clockStep }
+
+func (w *Watcher) reportCoverage(ctx context.Context, book *ledger) {
 	reachable := true
 	for {
 		select {
 		case <-ctx.Done():
-			// A span's full record makes the analyser bring open findings up to its end.
-			if book.open.HasKinds() {
-				_ = w.emit(record.Batch{Coverage: []record.Coverage{book.open}})
-			}
 			return
 		case <-time.After(w.config.Heartbeat):
 		case <-w.beatSoon:
 			pause(ctx, settleTime+settleTime/4, nil)
 		}
+		w.repay()
+		w.relieve()
 		now, err := w.api.probe(ctx)
 		if ctx.Err() != nil {
 			continue
@@ -48,11 +54,38 @@ func (w *Watcher) reportCoverage(ctx context.Context) {
 			}
 			w.retryNow(reachable)
 		}
-		if reachable {
-			_ = w.emit(record.Batch{Coverage: w.cover(&book, now)})
-			w.announce(&book)
+		switch {
+		case !reachable:
+		case wentBack(now, book.open.Until):
+			w.replace(record.ClockSource, clockWentBack)
+		case w.awaitDelivery(ctx):
+			w.beat(book, now)
+			w.announce(book)
 		}
 	}
+}
+
+// lastBeat brings the coverage up to the moment of stopping, if the server answers at once.
+func (w *Watcher) lastBeat(ctx context.Context, book *ledger) {
+	ctx, cancel := context.WithTimeout(ctx, slowProbe)
+	defer cancel()
+	w.repay()
+	if now, err := w.api.probe(ctx); err == nil && book.settled && w.awaitDelivery(ctx) {
+		w.beat(book, now)
+	}
+}
+
+func (w *Watcher) beat(book *ledger, now time.Time) {
+	// A beat that is left out is made up for by the next.
+	if w.journal.Fullness() >= 1 {
+		return
+	}
+	w.mu.Lock()
+	before := book.spans
+	spans := w.cover(book, now)
+	notes := w.coverageNotes(book, book.spans > before)
+	w.mu.Unlock()
+	w.journal.Add(record.Batch{Coverage: spans}, notes)
 }
 
 // announce makes the watcher ready, after the coverage that shows it has gone out.
@@ -76,10 +109,8 @@ func (w *Watcher) retryNow(reachable bool) {
 	}
 }
 
-// cover returns the records that bring coverage up to now.
+// cover returns the records that bring coverage up to now. It is called with w.mu held.
 func (w *Watcher) cover(book *ledger, now time.Time) []record.Coverage {
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	if w.skipped == nil || !now.After(book.open.Until) {
 		return nil
 	}
@@ -102,7 +133,7 @@ func (w *Watcher) cover(book *ledger, now time.Time) []record.Coverage {
 		default:
 			continuing[kind.coveredUntil] = append(continuing[kind.coveredUntil], name)
 		}
-		watched, kind.coveredUntil = append(watched, name), now
+		watched, kind.coveredUntil, kind.vouched = append(watched, name), now, true
 	}
 	if settled && !book.settled {
 		book.settled = true
@@ -112,7 +143,7 @@ func (w *Watcher) cover(book *ledger, now time.Time) []record.Coverage {
 	_, offset := w.api.clock()
 	if slices.Equal(watched, book.open.Watched) && slices.Equal(watched, continuing[book.open.Until]) &&
 		maps.Equal(unwatched, book.open.Unwatched) && offset.Milliseconds() == book.open.ClockOffsetMillis &&
-		w.clusterUID == book.open.ClusterUID && book.spans > 0 {
+		w.clusterUID == book.open.ClusterUID && book.open.Span != "" {
 		book.open.Until = now
 		return []record.Coverage{{Source: w.source, Span: book.open.Span, Since: book.open.Since, Until: now, ClockOffsetMillis: offset.Milliseconds()}}
 	}
@@ -138,12 +169,16 @@ func (w *Watcher) cover(book *ledger, now time.Time) []record.Coverage {
 // problemAt says why the kind cannot be vouched for up to now, or "" if it can.
 func (s *status) problemAt(now time.Time) string {
 	switch {
+	case s.shedding:
+		return spoolFull
 	case s.problem != "":
 		return s.problem
-	case now.Sub(s.liveSince) < settleTime && s.coveredUntil.IsZero():
+	case now.Sub(s.liveSince) < settleTime && !s.vouched:
 		return starting
 	case now.Sub(s.liveSince) < settleTime, !s.busySince.IsZero() && now.Sub(s.busySince) > promptly:
 		return reconnecting
+	case s.behind:
+		return lagging
 	}
 	return ""
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetline/fleetline/ingest/track"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
@@ -50,10 +49,12 @@ func (w *Watcher) discover(ctx context.Context) error {
 		skipped[record.GroupKind(group, "*")] = "its API does not answer"
 	}
 
-	clusterUID := w.api.clusterUID(ctx)
+	if err := w.identify(w.api.clusterUID(ctx)); err != nil {
+		w.replace(record.WatchSource, err.Error())
+		return err
+	}
 
 	w.mu.Lock()
-	w.clusterUID = cmp.Or(clusterUID, w.clusterUID)
 	var all, fresh []record.KindNames
 	for _, kind := range w.kinds {
 		kind.served = false
@@ -92,7 +93,18 @@ func (w *Watcher) discover(ctx context.Context) error {
 		}
 		signal(w.beatSoon)
 	}
-	return w.emit(record.Batch{Kinds: fresh})
+	w.journal.Add(record.Batch{Kinds: fresh}, nil)
+	return nil
+}
+
+// identify fails if the UID of kube-system is not the one that this source began with. An empty one is unknown.
+func (w *Watcher) identify(clusterUID string) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.clusterUID = cmp.Or(w.clusterUID, clusterUID); clusterUID != "" && clusterUID != w.clusterUID {
+		return errReplaced
+	}
+	return nil
 }
 
 // serve is called with w.mu held.
@@ -100,11 +112,10 @@ func (w *Watcher) serve(ctx context.Context, names record.KindNames, apiVersion 
 	groupKind := record.GroupKind(names.Group, names.Kind)
 	kind := w.kinds[groupKind]
 	if kind == nil {
-		kind = &kindWatcher{
-			Watcher: w, groupKind: groupKind, wake: make(chan struct{}, 1),
-			tracker: track.New(w.source, w.started, w.config.Redactor),
-			status:  status{problem: starting},
+		if kind = w.recalled[groupKind]; kind == nil {
+			kind = w.newKind(groupKind)
 		}
+		delete(w.recalled, groupKind)
 		w.kinds[groupKind] = kind
 		w.running.Go(func() { kind.run(ctx) })
 	}

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -33,13 +34,16 @@ const (
 const (
 	starting     = "being listed"
 	reconnecting = "its watch is broken"
+	lagging      = "the shipper is behind with its changes"
 	forbidden    = "forbidden: the shipper needs list and watch on it"
 	notServed    = "no longer served"
+	spoolFull    = "the shipper's spool is full"
 )
 
 var (
 	errFellBehind = errors.New("the watch fell behind")
-	errWentBack   = errors.New("the cluster's versions went back, as after a restore or a reinstall")
+	errWentBack   = errors.New("the cluster's versions went back, as after a restore of etcd")
+	errReplaced   = errors.New("the cluster has been reinstalled")
 )
 
 type endpoint struct{ apiVersion, kind, plural string }
@@ -63,6 +67,14 @@ type status struct {
 	// busySince is set while a record waits to be taken, or a watch to be opened.
 	busySince    time.Time
 	coveredUntil time.Time
+	// drained is the last instant by which all that had arrived was reported, and readingSince is set while the watch waits for more.
+	drained, readingSince time.Time
+	behind                bool
+	// vouched is set once this process has covered the kind.
+	vouched bool
+	// shedding lasts from the first version that is left out until the next list, which interrupt brings on.
+	shedding  bool
+	interrupt func()
 }
 
 // kindWatcher lists and watches one kind.
@@ -71,13 +83,35 @@ type kindWatcher struct {
 	status
 	groupKind string
 	wake      chan struct{}
-	tracker   *track.Tracker
+
+	// tracking guards these three, which the heartbeat uses too.
+	tracking sync.Mutex
+	tracker  *track.Tracker
+	loops    loops
+	notes    map[string][]byte
+
+	// shed is the highest tier that has been left out since the last list, and shedSince an instant before the first.
+	shed      tier
+	shedSince time.Time
+	// lastTaken is caughtUp as of the last version that was not left out.
+	lastTaken time.Time
 
 	// position is the resourceVersion to watch from; empty means list first.
 	position string
+	// furthest is the last position that there was.
+	furthest string
 	// caughtUp is the last instant at which everything before had been received.
 	caughtUp time.Time
 	failures int
+}
+
+func (w *Watcher) newKind(groupKind string) *kindWatcher {
+	k := &kindWatcher{
+		Watcher: w, groupKind: groupKind, wake: make(chan struct{}, 1), status: status{problem: starting},
+		tracker: track.New(w.source, w.started, w.config.Redactor), notes: map[string][]byte{}, loops: loops{owed: map[string]record.Change{}},
+	}
+	k.tracker.OnChange = func(uid string, state []byte) { k.noteObject(objectKey, uid, state) }
+	return k
 }
 
 func (k *kindWatcher) update(change func(*status)) status {
@@ -95,6 +129,13 @@ func (k *kindWatcher) run(ctx context.Context) {
 		err := k.listAndWatch(ctx, k.current().endpoint)
 		if ctx.Err() != nil {
 			return
+		}
+		if k.wantsNewSource(err) {
+			return
+		}
+		if k.shed > shedNothing && k.journal.Fullness() < relieved && k.position != "" {
+			k.position = ""
+			continue
 		}
 		if time.Since(began) > longestRetry {
 			retry = firstRetry
@@ -115,6 +156,34 @@ func (k *kindWatcher) run(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// wantsNewSource reports whether the cluster's past has changed, which the source that saw that past cannot express.
+func (k *kindWatcher) wantsNewSource(err error) bool {
+	switch {
+	case errors.Is(err, errReplaced):
+		k.replace(record.WatchSource, errReplaced.Error())
+	case errors.Is(err, errWentBack) && k.inMainEtcd():
+		k.replace(record.RestoredSource, errWentBack.Error())
+	default:
+		return false
+	}
+	k.update(func(s *status) { s.problem = reconnecting })
+	return true
+}
+
+// inMainEtcd is false for a kind that may have a store of its own, whose versions say nothing of the cluster's.
+func (k *kindWatcher) inMainEtcd() bool {
+	_, group, _ := strings.Cut(k.groupKind, ".")
+	return k.groupKind != "Event" && (!strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io"))
+}
+
+// checkCluster comes before a list or a watch that follows a break. Neither would show that another cluster answers.
+func (k *kindWatcher) checkCluster(ctx context.Context) error {
+	if k.completeSince.IsZero() {
+		return nil
+	}
+	return k.identify(k.api.clusterUID(ctx))
 }
 
 func (k *kindWatcher) fail(err error) status {
@@ -156,6 +225,7 @@ func (k *kindWatcher) listAndWatch(ctx context.Context, at endpoint) error {
 	timeout := wait.Jitter(watchTimeout, 1)
 	ctx, cancel := context.WithTimeout(ctx, timeout+requestTimeout)
 	defer cancel()
+	k.update(func(s *status) { s.interrupt = cancel })
 	body, err := k.api.open(ctx, at.path(), url.Values{
 		"watch": {"true"}, "allowWatchBookmarks": {"true"}, "resourceVersion": {k.position},
 		"timeoutSeconds": {strconv.Itoa(int(timeout.Seconds()))},
@@ -169,7 +239,7 @@ func (k *kindWatcher) listAndWatch(ctx context.Context, at endpoint) error {
 	opened := k.api.now()
 	var present metav1.List
 	if opened.Sub(k.caughtUp) > promptly {
-		if err := k.api.get(ctx, at.path(), url.Values{"limit": {"1"}}, &present); err != nil {
+		if err := errors.Join(k.checkCluster(ctx), k.api.get(ctx, at.path(), url.Values{"limit": {"1"}}, &present)); err != nil {
 			return err
 		}
 	}
@@ -190,9 +260,11 @@ func (k *kindWatcher) listAndWatch(ctx context.Context, at endpoint) error {
 
 // receive reads a watch until it ends. Versions up to backlog were written before it was opened.
 func (k *kindWatcher) receive(body io.Reader, opened time.Time, backlog string) error {
-	decoder := json.NewDecoder(body)
+	decoder := json.NewDecoder(&intake{Reader: body, kind: k})
+	k.update(func(s *status) { s.drained = latest(s.drained, opened) })
 	decoder.UseNumber()
 	brokeAt := k.caughtUp
+	k.lastTaken = brokeAt
 	for {
 		var event struct {
 			Type   track.Action
@@ -212,7 +284,8 @@ func (k *kindWatcher) receive(body io.Reader, opened time.Time, backlog string) 
 		silent := now.Sub(latest(k.caughtUp, waiting)) > 2*k.config.Heartbeat+5*time.Second || k.api.stalledAfter(opened)
 		switch {
 		case errors.Is(err, io.EOF):
-			if !silent && now.Sub(opened) > settleTime {
+			// The server also ends a watch that cannot keep up, and that one has not been waiting.
+			if !silent && now.Sub(opened) > settleTime && now.Sub(waiting) > deliveryTime {
 				k.caughtUp = now
 			}
 			return nil
@@ -226,15 +299,14 @@ func (k *kindWatcher) receive(body io.Reader, opened time.Time, backlog string) 
 		sighting := track.Sighting{Action: event.Type, Object: event.Object, At: now}
 		if order, ok := record.CompareResourceVersions(version, backlog); ok && order <= 0 {
 			sighting.NotBefore = brokeAt
-		} else {
-			k.caughtUp = now
-		}
-		if event.Type != "BOOKMARK" {
-			if err := k.report(sighting); err != nil {
-				return err
-			}
+			// More of the backlog may follow, so the kind is not vouched for yet.
+			k.update(func(s *status) { s.liveSince = now })
+			signal(k.beatSoon)
+		} else if k.caughtUp = latest(k.caughtUp, k.current().drained.Add(-deliveryTime)); now.Sub(k.caughtUp) > promptly+deliveryTime {
+			sighting.NotBefore = k.caughtUp
 		}
 		k.position = version
+		k.report(sighting)
 		if k.api.now().Sub(now) > promptly {
 			return errFellBehind
 		}
@@ -249,30 +321,6 @@ func statusError(status tree.Map) error {
 		err = json.Unmarshal(text, &failure.ErrStatus)
 	}
 	return errors.Join(&failure, err)
-}
-
-func (k *kindWatcher) report(sighting track.Sighting) error {
-	records, err := k.tracker.Observe(sighting)
-	if err != nil {
-		// One unusable object must not stop its kind.
-		k.config.Log.Error().Err(err).Str("kind", k.groupKind).Msg("an object was not recorded")
-		return nil
-	}
-	if definesKinds(k.groupKind) && records.Len() > 0 {
-		signal(k.rediscover)
-	}
-	return k.send(records)
-}
-
-func (k *kindWatcher) markBusy() {
-	now := k.api.now()
-	k.update(func(s *status) { s.busySince = now })
-}
-
-func (k *kindWatcher) send(records record.Batch) error {
-	k.markBusy()
-	defer k.update(func(s *status) { s.busySince = time.Time{} })
-	return k.emit(records)
 }
 
 func latest(a, b time.Time) time.Time {

@@ -15,24 +15,26 @@ import (
 
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/link"
 )
 
 // Each hindrance delays a watch's events without losing any.
 func TestDelayedChangesAreAllRecordedAndNoneIsCalledExact(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
-		begin, end func(*link, *recorder)
+		begin, end func(*link.Link, *recorder)
 		lasts      time.Duration
 	}{
-		"a cut link":     {func(l *link, _ *recorder) { l.cut() }, func(l *link, _ *recorder) { l.mend() }, 2 * promptly},
-		"a stalled link": {func(l *link, _ *recorder) { l.stalled.Lock() }, func(l *link, _ *recorder) { l.stalled.Unlock() }, 4 * promptly},
-		"a full outbox":  {func(_ *link, r *recorder) { r.outlet.Lock() }, func(_ *link, r *recorder) { r.outlet.Unlock() }, 2 * promptly},
+		"a cut link":     {func(l *link.Link, _ *recorder) { l.Cut() }, func(l *link.Link, _ *recorder) { l.Mend() }, 2 * promptly},
+		"a stalled link": {func(l *link.Link, _ *recorder) { l.Stall() }, func(l *link.Link, _ *recorder) { l.Resume() }, 4 * promptly},
+		"a slow spool":   {func(_ *link.Link, r *recorder) { r.outlet.Lock() }, func(_ *link.Link, r *recorder) { r.outlet.Unlock() }, 2 * promptly},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			plane := oldEtcd.Plane(t)
-			client, l := plane.As(t, "user"), newLink(t, plane.Admin)
-			r := recordKinds(t, l.config, "configmaps")
+			client := plane.As(t, "user")
+			l, linked := link.ToCluster(t, plane.Admin)
+			r := recordKinds(t, linked, "configmaps")
 
 			c.begin(l, r)
 			// One record may be stamped before the watcher is held up.
@@ -99,13 +101,14 @@ func TestARelistInventsNothingAndHidesNothing(t *testing.T) {
 	for name, options := range map[string]controlplane.Options{"old etcd": {}, "modern etcd": {ModernEtcd: true}} {
 		t.Run(name, func(t *testing.T) {
 			plane := controlplane.Start(t, options)
-			client, l := plane.As(t, "user"), newLink(t, plane.Admin)
-			r := recordKinds(t, l.config)
+			client := plane.As(t, "user")
+			l, linked := link.ToCluster(t, plane.Admin)
+			r := recordKinds(t, linked)
 			const reused = `{apiVersion: v1, kind: ConfigMap, metadata: {name: reused, namespace: default}}`
 			same, edited, deleted, replaced := client.Create(configMap("same")), client.Create(configMap("edited")), client.Create(configMap("deleted")), client.Create(reused)
 			r.awaitChanges(replaced, 1)
 
-			l.cut()
+			l.Cut()
 			r.await("the outage to show", func() bool { return !r.Ready() })
 			from := time.Now()
 			for i := range 5 {
@@ -116,7 +119,7 @@ func TestARelistInventsNothingAndHidesNothing(t *testing.T) {
 			replacement := client.Create(reused)
 			to := time.Now()
 			plane.RestartAPIServer(t)
-			l.mend()
+			l.Mend()
 
 			covered := r.awaitCoverage("ConfigMap")
 			require.Len(t, covered, 2)
@@ -154,8 +157,8 @@ func TestAClusterReinstalledAtTheSameAddressIsListedAgain(t *testing.T) {
 	toAfter, err := rest.TransportFor(after.Admin)
 	require.NoError(t, err)
 	var reinstalled atomic.Bool
-	l := newLink(t, before.Admin)
-	r := recordKinds(t, intercept(l.config, func(request *http.Request, toBefore http.RoundTripper) (*http.Response, error) {
+	l, linked := link.ToCluster(t, before.Admin)
+	r := recordKinds(t, intercept(linked, func(request *http.Request, toBefore http.RoundTripper) (*http.Response, error) {
 		if !reinstalled.Load() {
 			return toBefore.RoundTrip(request)
 		}
@@ -166,14 +169,16 @@ func TestAClusterReinstalledAtTheSameAddressIsListedAgain(t *testing.T) {
 	}), "configmaps")
 	firstUID := r.lastSpan().ClusterUID
 
-	l.cut()
+	l.Cut()
 	fresh := after.As(t, "user").Create(configMap("fresh"))
 	time.Sleep(2 * promptly)
 	reinstalled.Store(true)
 
-	r.awaitChanges(fresh, 1)
-	assert.Equal(t, record.OpDelete, r.awaitChanges(old, 2)[1].Op)
-	assert.Len(t, r.awaitCoverage("ConfigMap"), 2)
+	assert.NotEqual(t, r.changesOf(old)[0].Source, r.awaitChanges(fresh, 1)[0].Source)
+	covered := r.awaitCoverage("ConfigMap")
+	require.Len(t, covered, 2)
+	assert.Len(t, r.changesOf(old), 1, "the new source's list says that it has gone, and nobody saw it go")
+	assert.True(t, covered[1].ListedAfter.After(r.changesOf(old)[0].Time))
 	r.await("the new cluster's UID", func() bool { return r.lastSpan().ClusterUID != firstUID })
 	assert.NotEmpty(t, r.lastSpan().ClusterUID)
 }

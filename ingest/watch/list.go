@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/track"
 	"github.com/fleetline/fleetline/ingest/tree"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 const pageSize = "500"
@@ -24,10 +26,20 @@ func (k *kindWatcher) list(ctx context.Context, at endpoint) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	if err := k.checkCluster(ctx); err != nil {
+		return err
+	}
+	k.update(func(s *status) { s.problem = cmp.Or(s.problem, reconnecting) })
+	if k.shed > shedNothing {
+		k.caughtUp = k.shedSince
+	}
+	k.shed, k.lastTaken = shedNothing, k.caughtUp
 	asked := k.api.now()
 	// Every page is from the snapshot that the first one took.
 	var answered time.Time
+	k.tracking.Lock()
 	k.tracker.BeginList()
+	k.tracking.Unlock()
 	query := url.Values{"limit": {pageSize}}
 	for {
 		body, err := k.api.open(ctx, at.path(), query)
@@ -41,7 +53,11 @@ func (k *kindWatcher) list(ctx context.Context, at endpoint) error {
 		page, err := readPage(json.NewDecoder(body), func(object tree.Map) error {
 			// The items of built-in lists have neither.
 			object["apiVersion"], object["kind"] = at.apiVersion, at.kind
-			return k.report(track.Sighting{Action: track.Listed, Object: object, At: answered, NotBefore: k.caughtUp})
+			if k.inMainEtcd() && k.olderThanHeld(object) {
+				return errWentBack
+			}
+			k.report(track.Sighting{Action: track.Listed, Object: object, At: answered, NotBefore: k.caughtUp})
+			return nil
 		})
 		if err = errors.Join(err, body.Close()); err != nil {
 			return err
@@ -50,13 +66,45 @@ func (k *kindWatcher) list(ctx context.Context, at endpoint) error {
 			query.Set("continue", page.Continue)
 			continue
 		}
-		if err := k.tracker.EndList(k.caughtUp, answered, k.send); err != nil {
-			return err
+		if order, _ := record.CompareResourceVersions(page.ResourceVersion, k.furthest); order < 0 && k.inMainEtcd() {
+			return errWentBack
 		}
-		k.position, k.caughtUp = page.ResourceVersion, asked
-		k.update(func(s *status) { s.completeSince = answered })
+		k.endList(page.ResourceVersion, asked, answered)
 		return nil
 	}
+}
+
+// olderThanHeld shows a restore even once the cluster's versions have passed the old ones again.
+func (k *kindWatcher) olderThanHeld(object tree.Map) bool {
+	k.tracking.Lock()
+	defer k.tracking.Unlock()
+	order, _ := record.CompareResourceVersions(tree.String(object, "metadata", "resourceVersion"), k.tracker.HeldVersion(track.RefOf(object).UID))
+	return order < 0
+}
+
+var errNoRoom = errors.New("no room for more deletions")
+
+func (k *kindWatcher) endList(position string, asked, answered time.Time) {
+	k.tracking.Lock()
+	defer k.tracking.Unlock()
+	err := errNoRoom
+	if k.journal.Fullness() < tiers[deletions].shedFrom {
+		err = k.tracker.EndList(k.caughtUp, answered, func(records record.Batch) error {
+			if k.send(records); k.journal.Fullness() >= tiers[deletions].shedFrom {
+				return errNoRoom
+			}
+			return nil
+		})
+	}
+	if errors.Is(err, errNoRoom) {
+		// The tracker still holds what has gone, and the next list finds it again.
+		k.startShedding(deletions)
+	} else if err != nil {
+		k.replace(record.WatchSource, "an object that has gone could not be read from memory: "+err.Error())
+	}
+	k.position, k.caughtUp = position, asked
+	k.update(func(s *status) { s.completeSince, s.shedding = answered, k.shed > shedNothing })
+	k.send(record.Batch{})
 }
 
 func readPage(decoder *json.Decoder, visit func(tree.Map) error) (page metav1.ListMeta, err error) {

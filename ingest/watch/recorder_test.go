@@ -3,6 +3,7 @@ package watch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -51,6 +52,8 @@ type recorder struct {
 
 	recordsMu sync.Mutex
 	records   record.Batch
+	notes     map[string][]byte
+	fullness  float64
 }
 
 func testConfig(t *testing.T, config *rest.Config, rules Rules) Config {
@@ -65,12 +68,27 @@ func recordKinds(t *testing.T, config *rest.Config, kinds ...string) *recorder {
 
 func start(t *testing.T, config Config) *recorder {
 	t.Helper()
-	watcher, err := Connect(t.Context(), config)
+	return startAfter(&recorder{t: t}, config)
+}
+
+func connect(ctx context.Context, config Config) (*Watcher, error) {
+	w, err := New(config)
+	if err != nil {
+		return nil, err
+	}
+	return w, w.Check(ctx)
+}
+
+// startAfter goes on with the records and the notes of a recorder that has stopped.
+func startAfter(last *recorder, config Config) *recorder {
+	t := last.t
+	t.Helper()
+	watcher, err := connect(t.Context(), config)
 	require.NoError(t, err)
-	r := &recorder{Watcher: watcher, t: t}
+	r := &recorder{Watcher: watcher, t: t, records: last.records, notes: last.notes}
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { watcher.Run(ctx, r.take) })
+	running.Go(func() { watcher.Run(ctx, r) })
 	r.stop = func() {
 		cancel()
 		running.Wait()
@@ -80,14 +98,43 @@ func start(t *testing.T, config Config) *recorder {
 	return r
 }
 
-func (r *recorder) take(records record.Batch) error {
+func (r *recorder) Add(records record.Batch, notes map[string][]byte) {
 	r.outlet.RLock()
 	defer r.outlet.RUnlock()
 	assert.NoError(r.t, records.Validate())
 	r.recordsMu.Lock()
 	defer r.recordsMu.Unlock()
 	r.records.Append(records)
-	return nil
+	for key, note := range notes {
+		if r.notes[key] = note; note == nil {
+			delete(r.notes, key)
+		}
+	}
+}
+
+func (r *recorder) Recall(visit func(string, []byte) error) (err error) {
+	for key, note := range r.notes {
+		err = errors.Join(err, visit(key, note))
+	}
+	return err
+}
+
+func (r *recorder) Forget() {
+	r.recordsMu.Lock()
+	defer r.recordsMu.Unlock()
+	r.notes = map[string][]byte{}
+}
+
+func (r *recorder) Fullness() float64 {
+	r.recordsMu.Lock()
+	defer r.recordsMu.Unlock()
+	return r.fullness
+}
+
+func (r *recorder) fill(share float64) {
+	r.recordsMu.Lock()
+	defer r.recordsMu.Unlock()
+	r.fullness = share
 }
 
 func (r *recorder) all() record.Batch {
@@ -116,7 +163,7 @@ func (r *recorder) awaitChanges(object *controlplane.Object, count int) []record
 func (r *recorder) spans() []record.Coverage {
 	var spans []record.Coverage
 	for _, c := range r.all().Coverage {
-		if i := slices.IndexFunc(spans, func(span record.Coverage) bool { return span.Span == c.Span }); i >= 0 {
+		if i := slices.IndexFunc(spans, func(span record.Coverage) bool { return span.Span == c.Span && span.Source == c.Source }); i >= 0 {
 			spans[i].Until = c.Until
 		} else {
 			spans = append(spans, c)

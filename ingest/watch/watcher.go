@@ -6,17 +6,19 @@
 // On an unbroken watch every version is reported, stamped on receipt. After a
 // short break the missed versions are reported with the interval they fell in.
 // After a relist only each object's net change is known, and coverage has a gap.
+// A restart is such a break, since the journal keeps where each watch had got to.
 package watch
 
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
+	"golang.org/x/time/rate"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 
 	"github.com/fleetline/fleetline/ingest/redact"
@@ -33,65 +35,141 @@ type Config struct {
 	Redactor *redact.Redactor
 	// Heartbeat is how often coverage is extended. Zero means DefaultHeartbeat.
 	Heartbeat time.Duration
-	Log       zerolog.Logger
+	// LoopBudget is the bytes a second of patches and keyframes that hot loops may send. Zero means DefaultLoopBudget.
+	LoopBudget int
+	// Dropped, if set, counts what is left out, by one of the Drop reasons.
+	Dropped func(reason string)
+	Log     zerolog.Logger
 }
 
-// Emit takes records. It is called from many goroutines, and may block. It may
-// fail only once the watcher's context has ended, since a record is made only once.
-type Emit func(record.Batch) error
+// Journal takes records. It is called from many goroutines.
+type Journal interface {
+	// Add keeps records together with the notes that they make true. A nil note is deleted.
+	Add(records record.Batch, notes map[string][]byte)
+	// Recall visits the notes that an earlier process left, and Forget drops all notes.
+	Recall(visit func(key string, note []byte) error) error
+	Forget()
+	// Fullness is the share of its room that is taken. The watcher leaves records out to keep it below 1.
+	Fullness() float64
+}
 
 // Watcher records one cluster.
 type Watcher struct {
 	config  Config
 	api     *apiServer
-	source  string
-	started time.Time
-	emit    Emit
+	journal Journal
+	budget  *rate.Limiter
 
 	// listSlots spares the API server a hundred lists at once.
 	listSlots  chan struct{}
 	rediscover chan struct{}
 	beatSoon   chan struct{}
-	running    sync.WaitGroup
+	// successor takes the prefix of the source that is to replace this one.
+	successor chan string
+	running   sync.WaitGroup
+
+	// source and started change only while nothing runs.
+	source  string
+	started time.Time
 
 	mu    sync.Mutex
 	kinds map[string]*kindWatcher
+	// recalled holds the kinds that an earlier process watched, until discovery finds them.
+	recalled map[string]*kindWatcher
 	// skipped holds the kinds that have no watcher, with the reason.
 	skipped    map[string]string
 	clusterUID string
 	ready      bool
 }
 
-// Connect checks that the cluster answers and accepts the credentials.
-func Connect(ctx context.Context, config Config) (*Watcher, error) {
+// New returns a watcher that has not tried the cluster yet.
+func New(config Config) (*Watcher, error) {
 	if err := config.Rules.check(); err != nil {
 		return nil, err
 	}
-	config.Heartbeat = cmp.Or(config.Heartbeat, DefaultHeartbeat)
+	config.Heartbeat, config.LoopBudget = cmp.Or(config.Heartbeat, DefaultHeartbeat), cmp.Or(config.LoopBudget, DefaultLoopBudget)
+	if config.Dropped == nil {
+		config.Dropped = func(string) {}
+	}
 	api, err := dial(config.REST)
 	if err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be used (%w); mend it, or choose another with --kubeconfig", err)
 	}
-	if _, err = api.probe(ctx); err == nil {
-		_, _, err = api.resources(ctx)
-	}
-	if err != nil {
-		return nil, explain(config.REST.Host, err)
-	}
 	return &Watcher{
-		config: config, api: api,
-		source: "watch-" + rand.Text()[:12], started: api.now(),
-		listSlots: make(chan struct{}, 4), rediscover: make(chan struct{}, 1), beatSoon: make(chan struct{}, 1),
-		kinds: map[string]*kindWatcher{},
+		config: config, api: api, budget: rate.NewLimiter(rate.Limit(config.LoopBudget), config.LoopBudget*loopBurstSeconds),
+		listSlots: make(chan struct{}, 4), rediscover: make(chan struct{}, 1), beatSoon: make(chan struct{}, 1), successor: make(chan string, 1),
 	}, nil
 }
 
+// Check fails unless the cluster answers and accepts the credentials.
+func (w *Watcher) Check(ctx context.Context) error {
+	_, err := w.api.probe(ctx)
+	if err == nil {
+		_, _, err = w.api.resources(ctx)
+	}
+	if err != nil {
+		return explain(w.config.REST.Host, err)
+	}
+	return nil
+}
+
 // Run records until ctx ends. Failures are retried, and show in the coverage.
-func (w *Watcher) Run(ctx context.Context, emit Emit) {
-	w.emit = emit
-	w.running.Go(func() { w.followDiscovery(ctx) })
-	w.running.Go(func() { w.reportCoverage(ctx) })
+func (w *Watcher) Run(ctx context.Context, journal Journal) {
+	w.journal = journal
+	// Nothing can be dated until the server's clock is known.
+	for retry := firstRetry; ; retry = min(2*retry, longestRetry) {
+		if _, err := w.api.probe(ctx); err == nil {
+			break
+		} else if !pause(ctx, wait.Jitter(retry, 0.5), nil) {
+			return
+		}
+	}
+	for book := w.resume(); ; {
+		prefix := w.follow(ctx, book)
+		if ctx.Err() != nil {
+			return
+		}
+		book = w.begin(prefix)
+	}
+}
+
+// follow records as one source until ctx ends, or until another must begin.
+func (w *Watcher) follow(ctx context.Context, book *ledger) (successor string) {
+	// The watches outlive ctx by one last heartbeat.
+	watching, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
+	beating, stopBeating := context.WithCancel(ctx)
+	var beats sync.WaitGroup
+	w.running.Go(func() { w.followDiscovery(watching) })
+	beats.Go(func() { w.reportCoverage(beating, book) })
+	select {
+	case <-ctx.Done():
+	case successor = <-w.successor:
+	}
+	stopBeating()
+	beats.Wait()
+	if successor == "" {
+		w.lastBeat(watching, book)
+	}
+	stopWatching()
 	w.running.Wait()
+	if book.open.HasKinds() {
+		// A span's full record makes the analyser bring open findings up to its end.
+		w.journal.Add(record.Batch{Coverage: []record.Coverage{book.open}}, nil)
+	}
+	return successor
+}
+
+// StartOver has every object sent again by a new source, which vouches for nothing that the last one saw.
+func (w *Watcher) StartOver() { w.replace(record.WatchSource, "") }
+
+func (w *Watcher) replace(prefix, reason string) {
+	select {
+	case w.successor <- prefix:
+		if reason != "" {
+			w.config.Log.Warn().Msg(reason + "; sending every object again")
+		}
+	default:
+	}
 }
 
 // Ready reports whether every kind has been listed or refused, and the API server still answers.

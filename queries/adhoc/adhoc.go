@@ -49,67 +49,108 @@ func (l Limits) orDefaults() Limits {
 	}
 }
 
-// Run answers one SELECT, SHOW TABLES or DESCRIBE. A *Refused or a *Failed is the user's error.
+// The most that a caller may raise the limits on a result to.
+const (
+	MaxRows        = 10_000_000
+	MaxResultBytes = 2 << 30
+)
+
+// Request is one SELECT, SHOW TABLES or DESCRIBE.
+type Request struct {
+	SQL string
+	// Params has the text of each {name:Type} in it.
+	Params map[string]string
+	// ParseTime reads those whose type is a DateTime. Without it the engine does.
+	ParseTime func(text string) (time.Time, error)
+	Limits    Limits
+}
+
+// Run is Stream for a query without parameters, and returns the whole result.
 func Run(ctx context.Context, db *store.Store, sql string, limits Limits) (Result, error) {
+	var all Collector
+	truncated, err := Stream(ctx, db, Request{SQL: sql, Limits: limits}, &all)
+	if err != nil {
+		return Result{}, err
+	}
+	all.Truncated = truncated
+	return all.Result, nil
+}
+
+// Stream gives a result to a receiver as it comes, and reports whether it was cut. A *Refused or a *Failed is the
+// user's error. The query is ended if ctx is, or if the receiver fails.
+func Stream(ctx context.Context, db *store.Store, request Request, to Receiver) (truncated bool, err error) {
 	// The driver would replace the time limit with one taken from a deadline.
 	undated, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
-
-	limits = limits.orDefaults()
-	r := runner{db: db, limits: limits, deadline: time.Now().Add(limits.Time)}
-	result, err := r.run(undated, sql)
+	limits := request.Limits.orDefaults()
+	r := runner{db: db, limits: limits, deadline: time.Now().Add(limits.Time), to: to}
+	truncated, err = r.run(undated, request)
 	switch {
 	case ctx.Err() != nil:
-		return Result{}, ctx.Err()
+		return false, ctx.Err()
 	case err != nil:
-		return Result{}, r.explain(err)
+		return false, r.explain(err)
 	}
-	return result, nil
+	return truncated, nil
 }
 
 type runner struct {
 	db       *store.Store
 	limits   Limits
 	deadline time.Time
+	to       Receiver
 }
 
 var describeTable = regexp.MustCompile("^DESCRIBE TABLE (?:(\\w+)\\.)?`?(\\w+)`?$")
 
-func (r runner) run(ctx context.Context, sql string) (Result, error) {
+func (r runner) run(ctx context.Context, request Request) (truncated bool, err error) {
+	sql := request.SQL
 	switch {
 	case strings.Trim(sql, "; \t\r\n") == "":
-		return Result{}, &Failed{Message: "it is empty; try SHOW TABLES"}
+		return false, &Failed{Message: "it is empty; try SHOW TABLES"}
 	case len(sql) > MaxQueryBytes:
-		return Result{}, refuse("it is longer than %d KiB", MaxQueryBytes>>10)
+		return false, refuse("it is longer than %d KiB", MaxQueryBytes>>10)
 	}
 	var formatted, again string
-	err := r.db.Each(ctx, store.Query{SQL: formatSQL, Params: store.Params{"sql": sql}}, func(row store.Row) error {
+	err = r.db.Each(ctx, store.Query{SQL: formatSQL, Params: store.Params{"sql": sql}}, func(row store.Row) error {
 		return row.Scan(&formatted, &again)
 	})
 	if err != nil {
-		return Result{}, err
+		return false, err
 	}
 
+	params, err := bind(formatted, request)
+	if err != nil {
+		return false, err
+	}
 	if formatted == "SHOW TABLES" {
 		return r.read(ctx, viewsSQL, nil)
 	}
 	if name := describeTable.FindStringSubmatch(formatted); name != nil && (name[1] == "" || name[1] == r.db.Database()) {
-		result, err := r.read(ctx, columnsSQL, store.Params{"table": name[2]})
-		if err == nil && len(result.Rows) == 0 {
-			err = &Failed{Message: fmt.Sprintf("there is no view %s; SHOW TABLES lists them", name[2])}
-		}
-		return result, err
+		return r.describe(ctx, name[2])
 	}
-	if err := r.guard(ctx, formatted); err != nil {
-		return Result{}, err
+	if err := r.guard(ctx, formatted, params); err != nil {
+		return false, err
 	}
-	return r.read(ctx, formatted, nil)
+	return r.read(ctx, formatted, params)
+}
+
+func (r runner) describe(ctx context.Context, table string) (truncated bool, err error) {
+	params := store.Params{"table": table}
+	names, err := store.Column[string](ctx, r.db, "SELECT name FROM "+subquery(columnsSQL), params)
+	switch {
+	case err != nil:
+		return false, err
+	case len(names) == 0:
+		return false, &Failed{Message: fmt.Sprintf("there is no view %s; SHOW TABLES lists them", table)}
+	}
+	return r.read(ctx, columnsSQL, params)
 }
 
 // query puts a statement under readonly=1 and what is left of the limits.
 func (r runner) query(sql string, params store.Params) store.Query {
-	return store.Query{SQL: sql, Params: params, Settings: map[string]any{
+	return store.Query{SQL: sql, Params: params, Streamed: true, Settings: map[string]any{
 		"readonly": 1,
 		// Zero would mean no limit.
 		"max_execution_time":    fmt.Sprintf("%.3f", max(time.Until(r.deadline), time.Millisecond).Seconds()),

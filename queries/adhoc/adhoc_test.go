@@ -84,7 +84,7 @@ func TestTheViewsCanBeListedAndDescribed(t *testing.T) {
 	db := pods(t)
 	require.Contains(t, rows(t, db, "show tables;"), `{"name":"changes"} {"name":"clusters"}`)
 	require.NotContains(t, rows(t, db, "SHOW TABLES"), "change_records")
-	require.Contains(t, rows(t, db, "desc events"), `{"name":"count","type":"Int64"}`)
+	require.Contains(t, rows(t, db, "desc events"), `{"name":"count","type":"Int64","comment":"How often it occurred, at least: recorders drop repeats."}`)
 }
 
 func TestACutResultIsInOrderAndSaysSo(t *testing.T) {
@@ -140,7 +140,7 @@ func TestAMistakeGetsAShortMessage(t *testing.T) {
 		"SELECT name + 1 FROM changes": "Illegal types String and UInt8 of arguments of function plus",
 		"SELECT throwIf(name = 'a', 'late') FROM changes": "late",
 		"SELECT 1 IN nowhere.t":                           "Database nowhere does not exist",
-		"SELECT {a:String}":                               "Substitution `a` is not set",
+		"SELECT {a:String}":                               "the parameter a has no value",
 		"DESCRIBE nothing":                                "there is no view nothing; SHOW TABLES lists them",
 	} {
 		_, err := adhoc.Run(t.Context(), db, sql, adhoc.DefaultLimits)

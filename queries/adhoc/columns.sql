@@ -1,1 +1,1 @@
-SELECT name, type FROM system.columns WHERE database = currentDatabase() AND table = {table:String} ORDER BY position
+SELECT name, type, comment FROM system.columns WHERE database = currentDatabase() AND table = {table:String} ORDER BY position

@@ -1,7 +1,7 @@
 package adhoc_test
 
 import (
-	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"regexp"
@@ -20,28 +20,34 @@ func manual(t *testing.T) string {
 	return string(text)
 }
 
-func TestTheManualHasEveryColumnOfEveryView(t *testing.T) {
-	documented := map[string][]string{}
-	for _, section := range regexp.MustCompile(`(?m)^### ([a-z_]+)\n(?:(?:[^#\n].*)?\n)*`).FindAllStringSubmatch(manual(t), -1) {
-		for _, cell := range regexp.MustCompile("(?m)^\\| `([^|]+)` \\|").FindAllStringSubmatch(section[0], -1) {
-			documented[section[1]] = append(documented[section[1]], strings.Split(cell[1], "`, `")...)
-		}
-	}
+var update = flag.Bool("update", false, "write docs/views.md from the schema")
 
-	db, actual := storetest.Open(t), map[string][]string{}
-	views, err := adhoc.Run(t.Context(), db, "SHOW TABLES", adhoc.DefaultLimits)
+const referenceHead = `# Views
+
+What [SQL](sql.md) can read. This page is made from the comments in the database, which ` + "`DESCRIBE`" + ` shows too.
+`
+
+func TestTheReferenceIsMadeFromTheCommentOnEveryColumn(t *testing.T) {
+	views, err := adhoc.Schema(t.Context(), storetest.Open(t))
 	require.NoError(t, err)
-	for _, row := range views.Rows {
-		var view struct{ Name string }
-		require.NoError(t, json.Unmarshal(row, &view))
-		result, err := adhoc.Run(t.Context(), db, "SELECT * FROM "+view.Name, adhoc.DefaultLimits)
-		require.NoError(t, err)
-		for _, column := range result.Columns {
-			actual[view.Name] = append(actual[view.Name], column.Name)
+	plainType := strings.NewReplacer("LowCardinality(String)", "String", "(6, 'UTC')", "", "('UTC')", "")
+	var page strings.Builder
+	page.WriteString(referenceHead)
+	for _, view := range views {
+		require.NotEmpty(t, view.Comment, view.Name)
+		fmt.Fprintf(&page, "\n## %s\n\n%s\n\n| column | type | meaning |\n| --- | --- | --- |\n", view.Name, view.Comment)
+		for _, column := range view.Columns {
+			require.NotEmpty(t, column.Comment, "%s.%s", view.Name, column.Name)
+			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", column.Name, plainType.Replace(column.Type), column.Comment)
 		}
 	}
-	require.Contains(t, actual, "changes")
-	require.Equal(t, actual, documented)
+	const path = "../../docs/views.md"
+	if *update {
+		require.NoError(t, os.WriteFile(path, []byte(page.String()), 0o600))
+	}
+	written, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Equal(t, page.String(), string(written), "run go test ./queries/adhoc -update")
 }
 
 func TestTheManualsExamplesRun(t *testing.T) {

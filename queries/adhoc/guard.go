@@ -12,13 +12,13 @@ import (
 //go:embed surroundings.sql
 var surroundingsSQL string
 
-// guard refuses a formatted query that could do more than read this database.
-func (r runner) guard(ctx context.Context, formatted string) error {
+// guard refuses a formatted query that could do more than read this database. The tree has the parameters' values in it.
+func (r runner) guard(ctx context.Context, formatted string, params store.Params) error {
 	if err := checkWords(words(formatted)); err != nil {
 		return err
 	}
 	var lines []string
-	err := r.db.Each(ctx, r.query("EXPLAIN AST SELECT * FROM "+subquery(formatted), nil), func(row store.Row) error {
+	err := r.db.Each(ctx, r.query("EXPLAIN AST SELECT * FROM "+subquery(formatted), params), func(row store.Row) error {
 		var line string
 		err := row.Scan(&line)
 		lines = append(lines, line)

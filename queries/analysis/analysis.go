@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/queries/mention"
@@ -26,41 +27,78 @@ type Analyser struct {
 
 	db       *store.Store
 	settings Settings
-	turn     chan struct{}
+	// stored is set once the settings are. From then on those of whichever process started last apply.
+	stored atomic.Bool
 }
 
 // New returns an analyser. A zero setting stays as it was last stored.
-func New(db *store.Store, settings Settings) *Analyser {
-	return &Analyser{db: db, settings: settings, turn: make(chan struct{}, 1)}
+func New(db *store.Store, settings Settings) *Analyser { return &Analyser{db: db, settings: settings} }
+
+// Pass returns once everything that was stored before the call has been analysed, by this process or another.
+func (a *Analyser) Pass(ctx context.Context) error {
+	// Many passes find nothing to do, and on a server the lock costs more than seeing that.
+	if !a.db.Embedded() {
+		if last, _, err := a.plan(ctx); err != nil || last == nil {
+			return err
+		}
+	}
+	return a.db.WithLock(ctx, store.LockConclusions, func(ctx context.Context) error {
+		last, next, err := a.plan(ctx)
+		if err != nil || last == nil {
+			return err
+		}
+		rules, err := next.Settings.rules()
+		if err != nil {
+			return err
+		}
+		touches, err := last.touchesUntil(ctx, a.db, next)
+		if err == nil {
+			err = a.analyse(ctx, touches, rules, !next.sameRules(*last))
+		}
+		if err == nil {
+			err = next.write(ctx, a.db)
+		}
+		if err != nil {
+			return fmt.Errorf("analysing: %w", err)
+		}
+		a.stored.Store(true)
+		return nil
+	})
 }
 
-// Pass returns once everything that was stored before the call has been analysed.
-func (a *Analyser) Pass(ctx context.Context) error {
-	select {
-	case a.turn <- struct{}{}:
-		defer func() { <-a.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+// plan returns the stored checkpoint and the next, or nil if there is nothing new.
+func (a *Analyser) plan(ctx context.Context) (_ *checkpoint, next checkpoint, err error) {
 	last, err := readCheckpoint(ctx, a.db)
 	if err != nil {
-		return fmt.Errorf("reading the analyser's checkpoint: %w", err)
+		return nil, next, fmt.Errorf("reading the analyser's checkpoint: %w", err)
 	}
-	settings := a.settings.over(last.Settings)
+	settings := a.settings
+	if a.stored.Load() && last.version > 0 {
+		settings = Settings{}
+	}
+	settings = settings.over(last.Settings)
 	rules, err := settings.rules()
+	if err != nil {
+		return nil, next, err
+	}
+	if next, err = last.advance(ctx, a.db, settings, rules.Catalogue.Version()); err != nil {
+		return nil, next, fmt.Errorf("analysing: %w", err)
+	}
+	if next.sameRules(last) && len(next.fresh) == 0 {
+		a.stored.Store(true)
+		return nil, next, nil
+	}
+	return &last, next, nil
+}
+
+// Reconsider has the next pass judge all stored history again. The caller holds store.LockConclusions.
+func Reconsider(ctx context.Context, db *store.Store) error {
+	last, err := readCheckpoint(ctx, db)
 	if err != nil {
 		return err
 	}
-	touches, next, err := last.advance(ctx, a.db, settings, rules.Catalogue.Version())
-	if err == nil && next.version != last.version {
-		if err = a.analyse(ctx, touches, rules, !next.sameRules(last)); err == nil {
-			err = next.write(ctx, a.db)
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("analysing: %w", err)
-	}
-	return nil
+	last.Revision, last.version = 0, last.version+1
+	return last.write(ctx, db)
 }
 
 func (a *Analyser) analyse(ctx context.Context, touches []store.Touch, rules inquiry.Rules, newRules bool) error {

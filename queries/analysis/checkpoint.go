@@ -4,8 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/fleetline/fleetline/schema/store"
@@ -21,7 +19,7 @@ var (
 )
 
 // revision rises when the analyses change, so that stored history is judged again.
-const revision = 2
+const revision = 4
 
 // An insert can become visible this long after a later one.
 const overlap = time.Minute
@@ -37,6 +35,8 @@ type checkpoint struct {
 	Done map[string]uint64
 
 	version uint64
+	// fresh names the inserts that the checkpoint before had not seen.
+	fresh []string
 }
 
 func readCheckpoint(ctx context.Context, db *store.Store) (c checkpoint, err error) {
@@ -69,20 +69,17 @@ type insert struct {
 	touches uint64
 }
 
-// advance returns what has been touched since the checkpoint, and the checkpoint that follows once that is analysed.
-// It returns c itself if there is nothing new.
-func (c checkpoint) advance(ctx context.Context, db *store.Store, settings Settings, catalogue string) ([]store.Touch, checkpoint, error) {
+// advance returns the checkpoint that follows once all that has been touched is analysed.
+func (c checkpoint) advance(ctx context.Context, db *store.Store, settings Settings, catalogue string) (checkpoint, error) {
 	next := checkpoint{Settings: settings, Revision: revision, Catalogue: catalogue, Through: c.Through, Done: map[string]uint64{}, version: c.version + 1}
-	from := c.Through - overlap.Microseconds()
-	inserts, err := store.Select(ctx, db, insertsSQL, store.Params{"from": from}, func(i *insert) []any { return []any{&i.id, &i.at, &i.touches} })
+	inserts, err := store.Select(ctx, db, insertsSQL, store.Params{"from": c.from()}, func(i *insert) []any { return []any{&i.id, &i.at, &i.touches} })
 	if err != nil {
-		return nil, c, err
+		return c, err
 	}
-	fresh := map[string]bool{}
 	for _, i := range inserts {
 		next.Through = max(next.Through, i.at)
 		if c.Done[i.id] != i.touches {
-			fresh[i.id] = true
+			next.fresh = append(next.fresh, i.id)
 		}
 	}
 	for _, i := range inserts {
@@ -90,24 +87,23 @@ func (c checkpoint) advance(ctx context.Context, db *store.Store, settings Setti
 			next.Done[i.id] = i.touches
 		}
 	}
+	return next, nil
+}
 
-	sameRules := next.sameRules(c)
-	if sameRules && len(fresh) == 0 {
-		return nil, c, nil
+func (c checkpoint) from() int64 { return c.Through - overlap.Microseconds() }
+
+func (c checkpoint) touchesUntil(ctx context.Context, db *store.Store, next checkpoint) (touches []store.Touch, err error) {
+	if !next.sameRules(c) || c.Through > 0 && next.Through-c.Through > (store.TouchesKept-overlap).Microseconds() {
+		return store.Select(ctx, db, everythingSQL, nil, touchColumns)
 	}
-	if !sameRules || c.Through > 0 && next.Through-c.Through > (store.TouchesKept-overlap).Microseconds() {
-		touches, err := store.Select(ctx, db, everythingSQL, nil, touchColumns)
-		return touches, next, err
-	}
-	var touches []store.Touch
-	for _, ids := range store.Tuples(slices.Collect(maps.Keys(fresh)), func(id string) []any { return []any{id} }) {
-		some, err := store.Select(ctx, db, touchesSQL, store.Params{"from": from, "inserts": ids}, touchColumns)
+	for _, ids := range store.Tuples(next.fresh, func(id string) []any { return []any{id} }) {
+		some, err := store.Select(ctx, db, touchesSQL, store.Params{"from": c.from(), "inserts": ids}, touchColumns)
 		if err != nil {
-			return nil, c, err
+			return nil, err
 		}
 		touches = append(touches, some...)
 	}
-	return touches, next, nil
+	return touches, nil
 }
 
 func touchColumns(t *store.Touch) []any {

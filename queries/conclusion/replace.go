@@ -73,15 +73,22 @@ type stored struct {
 	version   uint64
 	withdrawn bool
 	digest    string
+	start     time.Time
+	ended     bool
 }
+
+func (s stored) live() bool { return s.version > 0 && !s.withdrawn }
 
 // Replace makes the set the only conclusions of its scopes. It writes only what differs, so repeating it is free.
 func Replace(ctx context.Context, db *store.Store, table Table, set Set, keys Keys) error {
-	before := map[address]stored{}
+	before, period := map[address]stored{}, "toDateTime64(0, 6), false"
+	if table.dated() {
+		period = "start, toBool(end IS NOT NULL)"
+	}
 	for _, scopes := range store.Tuples(slices.Collect(maps.Keys(set)), Scope.Fields) {
 		params := store.Params{"table": string(table), "scopes": scopes, "from": keys.From, "to": keys.To}
-		rows, err := store.Select(ctx, db, storedSQL, params, func(s *stored) []any {
-			return []any{&s.Cluster, &s.Name, &s.key, &s.version, &s.withdrawn, &s.digest}
+		rows, err := store.Select(ctx, db, "SELECT cluster, scope, key, version, withdrawn, digest, "+period+"\n"+storedSQL, params, func(s *stored) []any {
+			return []any{&s.Cluster, &s.Name, &s.key, &s.version, &s.withdrawn, &s.digest, &s.start, &s.ended}
 		})
 		if err != nil {
 			return err
@@ -91,12 +98,7 @@ func Replace(ctx context.Context, db *store.Store, table Table, set Set, keys Ke
 		}
 	}
 
-	var rows [][]any
-	now := uint64(time.Now().UnixMicro())
-	write := func(at address, digest string, doc []byte) {
-		// A clock that was set back must not lose to its own past.
-		rows = append(rows, []any{at.Cluster, at.Name, at.key, max(now, before[at].version+1), doc == nil, digest, string(doc)})
-	}
+	var revisions []revision
 	for scope, docs := range set {
 		for key, doc := range docs {
 			text, err := json.Marshal(doc)
@@ -104,14 +106,23 @@ func Replace(ctx context.Context, db *store.Store, table Table, set Set, keys Ke
 				return err
 			}
 			if at, digest := (address{scope, key}), record.Digest(string(text)); before[at].digest != digest {
-				write(at, digest, text)
+				revisions = append(revisions, revision{at, digest, text})
 			}
 		}
 	}
 	for at, old := range before {
 		if set[at.Scope][at.key] == nil && !old.withdrawn {
-			write(at, "", nil)
+			revisions = append(revisions, revision{address: at})
 		}
+	}
+	revisions, err := withoutFrozen(ctx, db, table, before, revisions)
+	if err != nil {
+		return err
+	}
+	rows, now := make([][]any, len(revisions)), uint64(time.Now().UnixMicro())
+	for i, r := range revisions {
+		// A clock that was set back must not lose to its own past.
+		rows[i] = []any{r.Cluster, r.Name, r.key, max(now, before[r.address].version+1), r.doc == nil, r.digest, string(r.doc)}
 	}
 	return db.Insert(ctx, string(table)+" (cluster, scope, key, version, withdrawn, digest, doc)", rows)
 }

@@ -1,4 +1,3 @@
-SELECT cluster, scope, key, version, withdrawn, digest
 FROM {table:Identifier} FINAL
 WHERE (cluster, scope) IN {scopes:Array(Tuple(String, String))}
     AND key >= {from:String} AND ({to:String} = '' OR key < {to:String})

@@ -47,6 +47,14 @@ func (c *Cluster) Now() time.Time {
 	return c.now
 }
 
+// Extent runs from the start of the cluster's coverage to its end. Without any it is the present instant.
+func (c *Cluster) Extent() Interval {
+	if c == nil || len(c.Spans) == 0 {
+		return Interval{}.Stretch(time.Now().UTC())
+	}
+	return Interval{c.Spans[0].Since, c.now}
+}
+
 // Gaps returns the parts of a range in which a kind was not watched.
 func (c *Cluster) Gaps(groupKind string, since, until time.Time) []Interval {
 	return gaps(c.watching(groupKind), since, until)
@@ -75,6 +83,14 @@ func (c *Cluster) ClockOffset(within Interval) (furthest time.Duration) {
 func (c *Cluster) GapsOf(sources []string, groupKind string, since, until time.Time) []Interval {
 	spans := slices.DeleteFunc(slices.Clone(c.watching(groupKind)), func(span *record.Coverage) bool {
 		return !slices.Contains(sources, span.Source)
+	})
+	return gaps(spans, since, until)
+}
+
+// GapsOfName is Gaps for one name, of which the sources have seen an object. Any source that lists the kind would have seen one too.
+func (c *Cluster) GapsOfName(sources []string, groupKind string, since, until time.Time) []Interval {
+	spans := slices.DeleteFunc(slices.Clone(c.watching(groupKind)), func(span *record.Coverage) bool {
+		return !slices.Contains(sources, span.Source) && (span.ListedAfter.IsZero() || span.Excerpt)
 	})
 	return gaps(spans, since, until)
 }

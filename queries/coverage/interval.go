@@ -19,6 +19,38 @@ func (i Interval) Clip(bounds Interval) Interval {
 	return Interval{Later(i.Since, bounds.Since), Earlier(i.Until, bounds.Until)}
 }
 
+// Stretch returns the least interval that holds both i and an instant. The zero interval holds nothing.
+func (i Interval) Stretch(to time.Time) Interval {
+	if i.Since.IsZero() {
+		return Interval{to, to}
+	}
+	return Interval{Earlier(i.Since, to), Later(i.Until, to)}
+}
+
+// Holds includes both ends.
+func (i Interval) Holds(instant time.Time) bool {
+	return !instant.Before(i.Since) && !instant.After(i.Until)
+}
+
+// Or fills in the ends that i leaves zero, but never so that it ends before it begins.
+func (i Interval) Or(other Interval) Interval {
+	switch {
+	case i.Since.IsZero() && i.Until.IsZero():
+		return other
+	case i.Since.IsZero():
+		i.Since = Earlier(other.Since, i.Until)
+	case i.Until.IsZero():
+		i.Until = Later(other.Until, i.Since)
+	}
+	return i
+}
+
+// AtLeast widens a shorter interval about its middle.
+func (i Interval) AtLeast(length time.Duration) Interval {
+	margin := max(0, length-i.Duration()) / 2
+	return Interval{i.Since.Add(-margin), i.Until.Add(margin)}
+}
+
 // Total adds up intervals that do not overlap.
 func Total(intervals []Interval) (total time.Duration) {
 	for _, interval := range intervals {

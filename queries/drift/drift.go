@@ -29,12 +29,15 @@ type discrepancy struct {
 	hub   record.Ref
 	there record.Key
 	// detail completes the summary.
-	detail   string
-	evidence []finding.Evidence
-	actors   []string
-	related  []record.Key
-	unknowns []string
-	inferred bool
+	detail string
+	// fields are what the sides differ in, as of two versions where there are any.
+	fields                   []finding.Field
+	hubVersion, thereVersion string
+	evidence                 []finding.Evidence
+	actors                   []string
+	related                  []record.Key
+	unknowns                 []string
+	inferred                 bool
 }
 
 func (d discrepancy) start() time.Time { return d.Counted[0].Since }
@@ -88,6 +91,7 @@ func (e episode) finding(cause string) finding.Finding {
 		ID:   finding.ID(finding.Drift, e.Key.Cluster, first.hub.String(), first.hub.UID, cause, first.start().UTC().Format(time.RFC3339Nano)),
 		Type: finding.Drift, Cause: cause, Cluster: e.Key.Cluster, Subject: first.hub, Start: first.start(), Confidence: finding.Observed,
 	}
+	f.Drift = e.disagreement()
 	var counted []coverage.Interval
 	var grounds []record.Key
 	for i, d := range e.all {
@@ -111,6 +115,18 @@ func (e episode) finding(cause string) finding.Finding {
 			phrase.Duration(uncounted)))
 	}
 	return f
+}
+
+func (e episode) disagreement() *finding.Disagreement {
+	all := &finding.Disagreement{Count: len(e.all)}
+	for _, d := range e.all[:min(len(e.all), finding.MaxPairs)] {
+		all.Pairs = append(all.Pairs, finding.Pair{
+			Hub:        finding.Witness{Object: record.Key{Cluster: e.Key.Cluster, Ref: d.hub}, ResourceVersion: d.hubVersion},
+			Managed:    finding.Witness{Object: d.there, ResourceVersion: d.thereVersion},
+			FieldCount: len(d.fields), Fields: d.fields[:min(len(d.fields), finding.MaxFields)],
+		})
+	}
+	return all
 }
 
 // lasted words a finding's duration to follow its verb: "has been stale for 6m0s".

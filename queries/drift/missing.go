@@ -94,6 +94,7 @@ func around(lives []*lifecycle.Life, span coverage.Interval) (last, next *lifecy
 func (c *claim) missing(s *mirror.Source, site *mirror.Site, tally mirror.Tally, last, next *lifecycle.Life) discrepancy {
 	said := c.statements[slices.IndexFunc(c.statements, func(statement *mirror.Statement) bool { return statement.During.Until.After(tally.Span.Since) })]
 	d := discrepancy{Tally: tally, site: site, hub: said.Life.Ref, there: c.resource.Key, actors: []string{said.Actor}}
+	d.hubVersion, d.fields = said.ResourceVersion, []finding.Field{{Name: c.resource.String(), Hub: s.Mirror.Present.Says, Managed: absent}}
 	d.evidence = []finding.Evidence{said.Witness("%s says that %s is %s", said.Life, c.resource, s.Mirror.Present.Says)}
 	if last == nil {
 		d.evidence = append(d.evidence, finding.Evidence{

@@ -60,6 +60,7 @@ func (r release) unwanted(s *mirror.Source, site *mirror.Site, life *lifecycle.L
 
 func (r release) orphan(site *mirror.Site, tally mirror.Tally, life *lifecycle.Life) discrepancy {
 	d := discrepancy{Tally: tally, site: site, hub: r.hub, there: life.Key, detail: r.detail, actors: []string{life.Creator()}}
+	d.hubVersion, d.fields = r.evidence.ResourceVersion, []finding.Field{{Name: life.String(), Hub: "no longer wanted", Managed: present}}
 	seen := tally.Counted[len(tally.Counted)-1].Until
 	d.evidence = []finding.Evidence{r.evidence, mirror.Witness(life, lifecycle.Moment{Latest: seen}, "%s is still there (UID %s)", life, life.UID)}
 	if life.Requested != nil && life.Requested.Earliest.Equal(tally.Span.Until) {

@@ -94,6 +94,12 @@ func stale(s *mirror.Source, site *mirror.Site, tally mirror.Tally, said, first,
 			last.Witness("%s has it as %.80s", last.Life, lead.there),
 		},
 	}
+	d.hubVersion, d.thereVersion = said.ResourceVersion, last.ResourceVersion
+	for _, leaf := range all {
+		d.fields = append(d.fields, finding.Field{
+			Name: cmp.Or(leaf.entry+leaf.path, s.Mirror.Status.Copy), Hub: fmt.Sprintf("%.300s", leaf.hub), Managed: fmt.Sprintf("%.300s", leaf.there),
+		})
+	}
 	if len(all) > 1 {
 		var others []string
 		for _, other := range all[1:] {

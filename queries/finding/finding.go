@@ -48,12 +48,13 @@ type Finding struct {
 	Confidence      Confidence `json:"confidence"`
 	Actors          []string   `json:"actors"`
 	// Related holds the other objects whose records the finding rests on.
-	Related   []record.Key `json:"related"`
-	Evidence  []Evidence   `json:"evidence"`
-	Unknowns  []string     `json:"unknowns"`
-	NextSteps []string     `json:"nextSteps"`
-	Stall     *Blockage    `json:"stall,omitempty"`
-	Loop      *Loop        `json:"loop,omitempty"`
+	Related   []record.Key  `json:"related"`
+	Evidence  []Evidence    `json:"evidence"`
+	Unknowns  []string      `json:"unknowns"`
+	NextSteps []string      `json:"nextSteps"`
+	Stall     *Blockage     `json:"stall,omitempty"`
+	Loop      *Loop         `json:"loop,omitempty"`
+	Drift     *Disagreement `json:"drift,omitempty"`
 }
 
 // Evidence is one statement, with the version that shows it where there is one.

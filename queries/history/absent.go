@@ -11,11 +11,12 @@ import (
 // Reason says why there is no object to show.
 type Reason string
 
-// With NotRecorded, the object may have existed.
+// With NotRecorded or Expired, the object may have existed.
 const (
 	DidNotExist Reason = "did-not-exist"
 	Deleted     Reason = "deleted"
 	NotRecorded Reason = "not-recorded"
+	Expired     Reason = "expired"
 )
 
 // Absent means that no version is known to have stood at some time.
@@ -32,23 +33,29 @@ type Absent struct {
 	Notes []string `json:"notes"`
 }
 
-func (a *Absent) Error() string {
+func (a *Absent) state() string {
 	var text string
 	switch {
 	case a.Reason == DidNotExist:
 		text = "did not exist at " + clock(a.At)
 	case a.Reason == NotRecorded:
 		text = "was not yet recorded at " + clock(a.At)
+	case a.Reason == Expired:
+		text = "is not known at " + clock(a.At) + ", since that week's changes have expired"
 	case a.DeletedAfter.IsZero():
 		text = "had been deleted at " + clock(a.DeletedAt)
 	default:
 		text = fmt.Sprintf("had been deleted between %s and %s", clock(a.DeletedAfter), clock(a.DeletedAt))
 	}
+	return a.Subject.String() + " " + text
+}
+
+func (a *Absent) Error() string {
 	advice := "leave out --at to see its history"
 	if !a.NextRecorded.IsZero() {
 		advice = "its next version is at --at " + clock(a.NextRecorded)
 	}
-	return strings.Join(append([]string{fmt.Sprintf("%s %s; %s", a.Subject.Ref, text, advice)}, a.Notes...), "\n")
+	return strings.Join(append([]string{a.state() + "; " + advice}, a.Notes...), "\n")
 }
 
 // clock keeps every digit, so that the time can be typed back.

@@ -37,6 +37,13 @@ func At(ctx context.Context, db *store.Store, key record.Key, at time.Time) (Sna
 		return Snapshot{}, fmt.Errorf("reading the history of %s: %w", key.Ref, err)
 	}
 	if absent := m.absence(); absent != nil {
+		expiry, err := coverage.Expired(ctx, db, key.Cluster)
+		if err != nil {
+			return Snapshot{}, err
+		}
+		if expiry.Holds(key.Cluster, at) {
+			absent = &Absent{Subject: key, At: m.at, Reason: Expired, NextRecorded: absent.NextRecorded, Notes: []string{}}
+		}
 		return Snapshot{}, absent
 	}
 	chains, err := s.chains(ctx, []record.Change{*m.last})

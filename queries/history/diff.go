@@ -24,15 +24,10 @@ func (d *differ) show(id chain.ID, version *Version) {
 	if id.Key != d.base.Key {
 		d.base = chain.ID{}
 	}
-	// A deletion noticed late repeats the last version that its source knew. A diff to that would invent a rollback.
-	if order, numeric := record.CompareResourceVersions(id.ResourceVersion, d.base.ResourceVersion); id.Deleted && numeric && order < 0 {
+	if repeatsOlder(id, d.base) {
 		return
 	}
-	var text string
-	object, err := d.chains.Whole(id)
-	if err == nil {
-		text, err = comparableYAML(object)
-	}
+	object, text, err := spell(d.chains, id)
 	switch {
 	case err != nil:
 		version.Problem, d.base = err.Error(), chain.ID{}
@@ -46,6 +41,19 @@ func (d *differ) show(id chain.ID, version *Version) {
 	if !id.Deleted {
 		d.base, d.baseText = id, text
 	}
+}
+
+// repeatsOlder finds a deletion noticed late, which repeats the last version that its source knew. A diff to that would invent a rollback.
+func repeatsOlder(id, base chain.ID) bool {
+	order, numeric := record.CompareResourceVersions(id.ResourceVersion, base.ResourceVersion)
+	return id.Deleted && numeric && order < 0
+}
+
+func spell(chains *chain.Set, id chain.ID) (object json.RawMessage, text string, err error) {
+	if object, err = chains.Whole(id); err == nil {
+		text, err = comparableYAML(object)
+	}
+	return object, text, err
 }
 
 // comparableYAML leaves out the bookkeeping that changes with every write.

@@ -8,6 +8,8 @@ WITH lives AS (
 ),
 (SELECT max(life) FROM lives WHERE uid = {after_uid:String}) AS after_life,
 if(match(resource_version, '^[0-9]+$'), 0, toUnixTimestamp64Micro(time)) AS moment,
+(life, deleted, moment, length(resource_version), resource_version) AS place,
+(after_life, {after_deleted:Bool}, {after_moment:Int64}, length({after_version:String}), {after_version:String}) AS after_place,
 if({backward:Bool}, -1, 1) AS direction
 SELECT uid, deleted, toInt64(moment), resource_version
 FROM (
@@ -19,8 +21,7 @@ FROM (
         AND toUnixTimestamp64Micro(time) BETWEEN {since:Int64} AND {until:Int64}
 ) AS versions
 INNER JOIN lives USING uid
-WHERE (life, deleted, moment, length(resource_version), resource_version)
-    > (after_life, {after_deleted:Bool}, {after_moment:Int64}, length({after_version:String}), {after_version:String})
+WHERE if({backward:Bool}, {after_uid:String} = '' OR place < after_place, place > after_place)
 ORDER BY direction * life, direction * deleted, direction * moment, direction * length(resource_version),
     if({backward:Bool}, '', resource_version), if({backward:Bool}, resource_version, '') DESC
 LIMIT {limit:UInt32}

@@ -30,7 +30,7 @@ type position struct {
 // endOf is the position after every version of one object.
 func endOf(uid string) position { return position{UID: uid, Deleted: true, Moment: math.MaxInt64} }
 
-// window selects positions. With backward set, it takes them from the end.
+// window selects the positions that come after one. With backward set, it goes the other way, and the zero position is the end.
 type window struct {
 	since, until time.Time
 	after        position
@@ -70,8 +70,8 @@ func (s subject) positions(ctx context.Context, w window) ([]position, error) {
 	})
 }
 
-// changes returns the best sighting at each position.
-func (s subject) changes(ctx context.Context, positions []position) ([]record.Change, error) {
+// sightings returns the best sighting at each position that has one.
+func (s subject) sightings(ctx context.Context, positions []position) (map[chain.ID]record.Change, error) {
 	byID := make(map[chain.ID]record.Change, len(positions))
 	for _, tuples := range store.Tuples(positions, func(p position) []any { return s.id(p).Fields() }) {
 		err := s.db.EachChange(ctx, "SELECT "+store.ChangeColumns+"\n"+changesSQL, store.Params{"versions": tuples},
@@ -79,6 +79,15 @@ func (s subject) changes(ctx context.Context, positions []position) ([]record.Ch
 		if err != nil {
 			return nil, err
 		}
+	}
+	return byID, nil
+}
+
+// changes is sightings for positions that have just been read.
+func (s subject) changes(ctx context.Context, positions []position) ([]record.Change, error) {
+	byID, err := s.sightings(ctx, positions)
+	if err != nil {
+		return nil, err
 	}
 	changes := make([]record.Change, len(positions))
 	for i, p := range positions {

@@ -53,6 +53,17 @@ func (q *Inquiry) KnownAs(cluster string) []string {
 	return names
 }
 
+// Aliases maps each name that just one cluster's Klusterlet claims to that cluster.
+func (q *Inquiry) Aliases() map[string]string {
+	aliases := map[string]string{}
+	for name, claimants := range q.klusterletsByName() {
+		if len(claimants) == 1 {
+			aliases[name] = claimants[0].Cluster
+		}
+	}
+	return aliases
+}
+
 func (q *Inquiry) klusterletsByName() map[string][]record.Key {
 	q.Note(Target{Kind: "Klusterlet.operator.open-cluster-management.io"})
 	if q.klusterlets == nil {

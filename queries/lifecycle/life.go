@@ -40,7 +40,8 @@ type Life struct {
 	// Dating is empty unless a snapshot has the last word on it.
 	Dating record.Dating
 
-	lastSeen time.Time
+	// lastSeen is the latest sighting, and proven the last instant at which one shows that the object existed.
+	lastSeen, proven time.Time
 }
 
 // Version is a change with the time at which it was written.
@@ -55,6 +56,7 @@ type Version struct {
 // newLife takes all sightings of one UID.
 func newLife(key record.Key, sightings []record.Change, covered *coverage.Cluster) *Life {
 	l := &Life{Key: key, Coverage: covered}
+	sightings = withoutUndone(sightings)
 	record.SortVersions(sightings)
 	for len(sightings) > 0 {
 		count := 1
@@ -82,9 +84,9 @@ func newLife(key record.Key, sightings []record.Change, covered *coverage.Cluste
 		l.end(last.When)
 		return l
 	}
-	l.KnownUntil = coverage.Later(l.lastSeen, covered.VouchedUntil(l.Sources, l.GroupKind(), record.MaxTime))
+	l.KnownUntil = coverage.Later(l.proven, covered.VouchedUntil(l.Sources, l.GroupKind(), record.MaxTime))
 	l.date()
-	if listed, lacked := covered.FirstListAfter(l.Sources, l.GroupKind(), l.KnownUntil); lacked {
+	if listed, lacked := covered.FirstListAfter(l.Sources, l.GroupKind(), coverage.Later(l.KnownUntil, l.lastSeen)); lacked {
 		l.vanish(listed)
 	}
 	return l
@@ -102,12 +104,12 @@ func (l *Life) add(sightings []record.Change) {
 		unaware := slices.DeleteFunc(slices.Clone(l.Sources), func(source string) bool {
 			return slices.ContainsFunc(sightings, func(c record.Change) bool { return c.Source == source })
 		})
-		earliest := slices.MaxFunc([]time.Time{best.Earliest, best.Created, l.lastSeen,
+		earliest := slices.MaxFunc([]time.Time{best.Earliest, best.Created, l.proven,
 			l.Coverage.VouchedUntil(unaware, l.GroupKind(), best.Time)}, time.Time.Compare)
 		when = Moment{Earliest: coverage.Earlier(earliest, best.Time), Latest: best.Time, Precision: record.Interval}
 	}
 	for _, sighting := range sightings {
-		l.lastSeen = coverage.Later(l.lastSeen, sighting.Time)
+		l.lastSeen, l.proven = coverage.Later(l.lastSeen, sighting.Time), coverage.Later(l.proven, existedAt(&sighting))
 		if !slices.Contains(l.Sources, sighting.Source) {
 			l.Sources = append(l.Sources, sighting.Source)
 		}
@@ -124,6 +126,14 @@ func (l *Life) add(sightings []record.Change) {
 	if record.FromAudit(version.Source) || record.FromAudit(l.Last().Source) {
 		l.Superseded = append(l.Superseded, version.Change)
 	}
+}
+
+// existedAt is not the time of receipt for what a watch replays after a break: the object may have gone long before.
+func existedAt(c *record.Change) time.Time {
+	if c.Precision == record.Interval && c.Op != record.OpBaseline && !record.FromFile(c.Source) {
+		return c.Earliest
+	}
+	return c.Time
 }
 
 // request reads the first deleting version: a Pod's deletionTimestamp moves afterwards.

@@ -76,3 +76,12 @@ func (c catalogue) near(text string) []string {
 	}
 	return closest(resource, spellings)
 }
+
+// Kinds returns the kinds that a word such as deploy or pods stands for.
+func Kinds(ctx context.Context, db *store.Store, word string) (kinds []string, err error) {
+	known, err := loadCatalogue(ctx, db)
+	for _, k := range known.resolve(word) {
+		kinds = append(kinds, k.kind)
+	}
+	return kinds, err
+}

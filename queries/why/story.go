@@ -95,6 +95,11 @@ func Explain(ctx context.Context, db *store.Store, name record.Key, until time.T
 			t.Timeline = append(slices.Clip(t.Timeline), finding.Evidence{Time: m.Time, Confidence: finding.Observed, Object: t.Subject, Text: cmp.Or(m.Reporter, "an Event") + " says: " + m.Message})
 		}
 	}
+	doubts, err := doubtsOf(ctx, db, t.life)
+	if err != nil {
+		return Story{}, err
+	}
+	t.Unknowns = append(doubts, t.Unknowns...)
 	tidy := finding.Finding{Evidence: t.Timeline, Unknowns: t.Unknowns, NextSteps: t.NextSteps}.Tidy()
 	t.Timeline, t.Unknowns, t.NextSteps = tidy.Evidence, tidy.Unknowns, tidy.NextSteps
 	return t.Story, nil

@@ -30,6 +30,11 @@ func (b *Batch) Len() int {
 	return len(b.Changes) + len(b.Events) + len(b.Requests) + len(b.Kinds) + len(b.Coverage)
 }
 
+// Routine reports whether the batch has nothing but renewals of Leases, for which nobody waits.
+func (b *Batch) Routine() bool {
+	return b.Len() == len(b.Changes) && !slices.ContainsFunc(b.Changes, func(c Change) bool { return !c.IsLease() || c.Milestone() })
+}
+
 // Size estimates the encoded size in bytes, for bounding buffers.
 func (b *Batch) Size() int {
 	const fixedFields = 512

@@ -24,8 +24,8 @@ type Coverage struct {
 	// Excerpt marks a span of which only some objects were passed on.
 	Excerpt bool `json:"excerpt,omitempty"`
 
-	// ClockOffsetMillis is the API server's clock less the shipper's. Recorded
-	// times are already on the API server's clock.
+	// ClockOffsetMillis is the API server's clock less the shipper's, or less NATS's
+	// where the shipper's is far from that. Recorded times are already on the API server's clock.
 	ClockOffsetMillis int64 `json:"clockOffsetMillis,omitempty"`
 	// ClusterUID is the UID of kube-system, which a reinstall changes.
 	ClusterUID string `json:"clusterUID,omitempty"`
@@ -38,6 +38,23 @@ type Coverage struct {
 
 // HasKinds tells a span's full record from a heartbeat.
 func (c *Coverage) HasKinds() bool { return len(c.Watched)+len(c.Unwatched) > 0 }
+
+// FoldCoverage adds records to spans, each into the one that it repeats or extends.
+func FoldCoverage(spans, records []Coverage) []Coverage {
+	for _, c := range records {
+		i := slices.IndexFunc(spans, func(span Coverage) bool { return span.Source == c.Source && span.Span == c.Span })
+		if i < 0 {
+			spans = append(spans, c)
+			continue
+		}
+		until := slices.MaxFunc([]time.Time{spans[i].Until, c.Until}, time.Time.Compare)
+		if c.HasKinds() {
+			spans[i] = c
+		}
+		spans[i].Until = until
+	}
+	return spans
+}
 
 // PartMark, with a digest of the selection, follows the name of a source of which an export holds only a part.
 const PartMark = "~"

@@ -50,6 +50,9 @@ func (r Ref) IsEvent() bool {
 	return r.Kind == "Event" && (r.Group == "" || r.Group == "events.k8s.io")
 }
 
+// IsLease reports whether the object is a Lease.
+func (r Ref) IsLease() bool { return r.Group == "coordination.k8s.io" && r.Kind == "Lease" }
+
 // IsCRD reports whether the object is a CustomResourceDefinition.
 func (r Ref) IsCRD() bool {
 	return r.Group == "apiextensions.k8s.io" && r.Kind == "CustomResourceDefinition"

@@ -10,6 +10,17 @@ const (
 	SnapshotSource = "snapshot-"
 	// TableSource is an Event table, which shows no object.
 	TableSource = "table-"
+	// StreamSource is a saved watch stream, which may lack the first list.
+	StreamSource = "file-"
+)
+
+// The prefixes of a shipper's sources. The longer ones say why it gave up its last.
+const (
+	WatchSource = "watch-"
+	// RestoredSource began because the cluster's versions went back, so that it contradicts what was seen before.
+	RestoredSource = "watch-restored-"
+	// ClockSource began because the cluster's clock went back.
+	ClockSource = "watch-clock-"
 )
 
 // FromAudit reports whether a source is an audit log.
@@ -17,6 +28,11 @@ func FromAudit(source string) bool { return strings.HasPrefix(source, AuditSourc
 
 // FromSnapshot reports whether a source is a dump of objects.
 func FromSnapshot(source string) bool { return strings.HasPrefix(source, SnapshotSource) }
+
+// FromFile reports whether a source is a file of any sort. An export keeps the sources of its records.
+func FromFile(source string) bool {
+	return FromAudit(source) || FromSnapshot(source) || strings.HasPrefix(source, TableSource) || strings.HasPrefix(source, StreamSource)
+}
 
 // Dating says how the instant of a snapshot or a table is known. It begins the name of its span.
 type Dating string

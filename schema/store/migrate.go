@@ -62,8 +62,19 @@ func (s *Store) Migrate(ctx context.Context, tables TableEngine) error {
 	}
 	ledger := "CREATE TABLE IF NOT EXISTS schema_versions (version UInt32, applied_at DateTime('UTC') DEFAULT now()) " +
 		"ENGINE = " + string(tables) + "ReplacingMergeTree() ORDER BY version"
-	if err := s.Exec(ctx, ledger, nil); err != nil {
-		return fmt.Errorf("creating schema_versions: %w", err)
+	for _, statement := range []string{ledger, fmt.Sprintf(locksTable, tables)} {
+		if err := s.Exec(ctx, statement, nil); err != nil {
+			return fmt.Errorf("preparing to migrate: %w", err)
+		}
+	}
+	// Without the lock, a slower process would put an older migration's views over a newer one's.
+	return s.WithLock(ctx, LockMigration, func(ctx context.Context) error { return s.apply(ctx, migrations) })
+}
+
+func (s *Store) apply(ctx context.Context, migrations [][]string) error {
+	current, err := s.version(ctx, len(migrations))
+	if err != nil {
+		return err
 	}
 	for version := current + 1; version <= len(migrations); version++ {
 		for _, statement := range migrations[version-1] {
@@ -109,12 +120,16 @@ func (s *Store) createDatabase(ctx context.Context) error {
 	if err := s.Ping(ctx); !isException(err, unknownDatabase) {
 		return err
 	}
-	options := s.options
-	options.Auth.Database = ""
-	server, err := open(options)
+	server, err := s.withoutDatabase()
 	if err != nil {
 		return err
 	}
 	defer server.Close()
 	return server.Exec(ctx, "CREATE DATABASE IF NOT EXISTS {name:Identifier}", Params{"name": s.database})
+}
+
+func (s *Store) withoutDatabase() (*Store, error) {
+	options := s.options
+	options.Auth.Database = ""
+	return open(options)
 }

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -29,16 +30,23 @@ type Store struct {
 	conn     driver.Conn
 	options  clickhouse.Options
 	database string
+	// The embedded engine belongs to one process, so there a lock is only a turn.
+	embedded bool
+	turns    sync.Map
 }
 
 // OpenEmbedded uses a database of the embedded engine.
 func OpenEmbedded(e *engine.Engine, database string) (*Store, error) {
-	return open(clickhouse.Options{
+	s, err := open(clickhouse.Options{
 		Protocol:      clickhouse.HTTP,
 		Addr:          []string{"embedded"},
 		Auth:          clickhouse.Auth{Database: database},
 		TransportFunc: func(*http.Transport) (http.RoundTripper, error) { return e, nil },
 	})
+	if err == nil {
+		s.embedded = true
+	}
+	return s, err
 }
 
 // OpenServer connects to a ClickHouse server. The database need not exist yet.
@@ -88,6 +96,9 @@ func (s *Store) Close() error { return s.conn.Close() }
 // Ping checks that the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.conn.Ping(ctx) }
 
+// Embedded reports whether the store is this process's own engine.
+func (s *Store) Embedded() bool { return s.embedded }
+
 // Database is the name of the database in use.
 func (s *Store) Database() string { return s.database }
 
@@ -107,6 +118,8 @@ type Query struct {
 	SQL      string
 	Params   Params
 	Settings map[string]any
+	// Streamed is for a SELECT that may be long or large: its rows come as they are made, and it ends when its caller does.
+	Streamed bool
 }
 
 // Row reads the current row's columns.
@@ -114,8 +127,15 @@ type Row interface{ Scan(dest ...any) error }
 
 // Each calls visit for each row of the result.
 func (s *Store) Each(ctx context.Context, query Query, visit func(Row) error) error {
-	if query.Settings != nil {
-		ctx = clickhouse.Context(ctx, clickhouse.WithSettings(maps.Clone(query.Settings)))
+	settings := clickhouse.Settings{}
+	maps.Copy(settings, query.Settings)
+	if query.Streamed {
+		settings[engine.CancelOnClose] = 1
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if len(settings) > 0 {
+		ctx = clickhouse.Context(ctx, clickhouse.WithSettings(settings))
 	}
 	rows, err := s.conn.Query(ctx, query.SQL, query.Params.args()...)
 	if err != nil {
@@ -124,6 +144,8 @@ func (s *Store) Each(ctx context.Context, query Query, visit func(Row) error) er
 	defer rows.Close()
 	for rows.Next() {
 		if err := visit(rows); err != nil {
+			// Closing would otherwise read all the rest.
+			cancel()
 			return err
 		}
 	}

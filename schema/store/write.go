@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"github.com/fleetline/fleetline/schema/record"
 )
@@ -19,8 +20,7 @@ func (s *Store) Write(ctx context.Context, batches map[string]*record.Batch) err
 				milestones = append(milestones, row)
 			}
 			if len(c.Keyframe) > 0 {
-				keyframes = append(keyframes, []any{cluster, c.Group, c.Kind, c.Namespace, c.Name, c.UID,
-					c.ResourceVersion, c.Deleted(), c.Rank(), record.Week(c.Time), string(c.Keyframe)})
+				keyframes = append(keyframes, KeyframeRow(cluster, c))
 			}
 		}
 		for _, e := range batch.Events {
@@ -44,12 +44,13 @@ func (s *Store) Write(ctx context.Context, batches map[string]*record.Batch) err
 		}
 	}
 
-	// Coverage vouches for the records before it, and touches announce them all.
+	// Weeks keep retention off the records that follow, coverage vouches for those before it, and touches announce them all.
 	for _, insert := range []struct {
 		table string
 		rows  [][]any
 	}{
-		{"keyframes (cluster, api_group, kind, namespace, name, uid, resource_version, deleted, rank, week, body)", keyframes},
+		{"weeks (cluster, week, arrived_at)", weekRows(batches)},
+		{KeyframeTable, keyframes},
 		{"change_records (" + ChangeColumns + ", deleted, rank)", changes},
 		{"milestones (" + ChangeColumns + ", deleted, rank)", milestones},
 		{"event_records (" + EventColumns + ")", events},
@@ -63,6 +64,37 @@ func (s *Store) Write(ctx context.Context, batches map[string]*record.Batch) err
 		}
 	}
 	return nil
+}
+
+// KeyframeTable is what Insert takes with rows from KeyframeRow.
+const KeyframeTable = "keyframes (cluster, api_group, kind, namespace, name, uid, resource_version, deleted, rank, week, body)"
+
+// KeyframeRow is for a change that has its whole object.
+func KeyframeRow(cluster string, c *record.Change) []any {
+	return []any{cluster, c.Group, c.Kind, c.Namespace, c.Name, c.UID, c.ResourceVersion, c.Deleted(), c.Rank(), record.Week(c.Time), string(c.Keyframe)}
+}
+
+func weekRows(batches map[string]*record.Batch) (rows [][]any) {
+	now := time.Now()
+	for cluster, batch := range batches {
+		weeks := map[time.Time]bool{}
+		for i := range batch.Changes {
+			weeks[record.Week(batch.Changes[i].Time)] = true
+		}
+		for i := range batch.Events {
+			weeks[record.Week(batch.Events[i].Last)] = true
+		}
+		for i := range batch.Requests {
+			weeks[record.Week(batch.Requests[i].Time)] = true
+		}
+		for i := range batch.Coverage {
+			weeks[record.Week(batch.Coverage[i].Until)] = true
+		}
+		for week := range weeks {
+			rows = append(rows, []any{cluster, week, now})
+		}
+	}
+	return rows
 }
 
 // The columns of event_records and coverage_records, in the order of their records' fields.

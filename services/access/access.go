@@ -45,7 +45,7 @@ func open(ctx context.Context, config Config, needsSink bool) (*client.Client, f
 		if err != nil {
 			return nil, nil, err
 		}
-		c, stop := InProcess(n.Handler)
+		c, stop := InProcess(n.Local)
 		return c, func() { stop(); n.Close() }, nil
 	}
 	local.Analysis.Catalogues = config.Catalogues

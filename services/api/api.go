@@ -6,6 +6,8 @@ import (
 	"context"
 	_ "embed"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -15,6 +17,7 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/services/monitor"
+	"github.com/fleetline/fleetline/services/weekly"
 )
 
 // Prefix begins every path of the API.
@@ -42,8 +45,11 @@ type Pipeline interface {
 
 // Config is what the API answers from.
 type Config struct {
-	Store    *store.Store
+	Store *store.Store
+	// SQLStore, if set, runs users' SQL as a ClickHouse user of its own.
+	SQLStore *store.Store
 	Pipeline Pipeline
+	Report   weekly.Settings
 	// Page answers the paths outside the API.
 	Page    http.Handler
 	Ready   func(context.Context) error
@@ -71,13 +77,29 @@ func Handler(config Config) *chi.Mux {
 	})
 	api.Get("/v1/findings", s.handle(RequestTimeout, s.findings))
 	api.Get("/v1/findings/{id}", s.handle(RequestTimeout, s.finding))
+	api.Get("/v1/findings/{id}/timeline", s.handle(RequestTimeout, s.findingTimeline))
+	api.Get("/v1/findings/{id}/rate", s.handle(RequestTimeout, s.findingRate))
 	api.Get("/v1/deletions", s.handle(RequestTimeout, s.deletions))
 	api.Get("/v1/recreations", s.handle(RequestTimeout, s.recreations))
 	api.Get("/v1/clusters", s.handle(RequestTimeout, s.clusters))
+	api.Get("/v1/warnings", s.handle(RequestTimeout, s.warnings))
 	api.Get("/v1/why", s.handle(RequestTimeout, s.why))
 	api.Get("/v1/history", s.handle(RequestTimeout, s.history))
+	api.Get("/v1/version", s.handle(RequestTimeout, s.version))
+	api.Get("/v1/remarks", s.handle(RequestTimeout, s.remarks))
+	api.Get("/v1/search", s.handle(RequestTimeout, s.search))
+	api.Get("/v1/fleet", s.handle(RequestTimeout, s.fleet))
+	api.Get("/v1/fleet/choices", s.handle(RequestTimeout, s.choices))
+	api.Get("/v1/fleet/writes", s.handle(RequestTimeout, s.writes))
+	api.Get("/v1/timeline/object", s.handle(RequestTimeout, s.objectTimeline))
+	api.Get("/v1/timeline/browse", s.handle(RequestTimeout, s.browse))
+	api.Post("/v1/timeline/tracks", s.handle(RequestTimeout, s.tracks))
 	api.Get("/v1/export", s.handle(BulkTimeout, s.export))
+	api.Get("/v1/report", s.handle(RequestTimeout, s.report))
+	api.Post("/v1/report", s.handle(RequestTimeout, s.report))
 	api.Post("/v1/sql", s.handle(RequestTimeout, s.sql))
+	api.Get("/v1/sql/schema", s.handle(RequestTimeout, s.schema))
+	api.Get("/v1/sql/recipes", s.handle(RequestTimeout, s.recipes))
 	api.Post("/v1/ingest", s.handle(RequestTimeout, s.ingest))
 	api.Post("/v1/sync", s.handle(BulkTimeout, s.sync))
 
@@ -89,11 +111,9 @@ func Handler(config Config) *chi.Mux {
 
 func refuseMethod(api *chi.Mux) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
-		// Each path has one of the two methods.
-		allowed := http.MethodGet
-		if api.Match(chi.NewRouteContext(), http.MethodPost, chi.RouteContext(request.Context()).RoutePath) {
-			allowed = http.MethodPost
-		}
+		allowed := strings.Join(slices.DeleteFunc([]string{http.MethodGet, http.MethodPost}, func(method string) bool {
+			return !api.Match(chi.NewRouteContext(), method, chi.RouteContext(request.Context()).RoutePath)
+		}), ", ")
 		w.Header().Set("Allow", allowed)
 		writeError(w, newError(CodeWrongMethod, "this path takes only %s", allowed))
 	}

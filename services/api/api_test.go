@@ -33,6 +33,9 @@ import (
 
 func TestMain(m *testing.M) {
 	openapi3filter.RegisterBodyDecoder(api.ExportType, openapi3filter.PlainBodyDecoder)
+	for _, mediaType := range []string{"text/html", "text/markdown", "application/vnd.apache.parquet"} {
+		openapi3filter.RegisterBodyDecoder(mediaType, openapi3filter.FileBodyDecoder)
+	}
 	storetest.Run(m)
 }
 
@@ -134,6 +137,7 @@ func decode[T any](t *testing.T, a answer) (value T) {
 func TestEveryRouteAnswersAsDescribed(t *testing.T) {
 	s := start(t, "hub")
 	id := decode[[]struct{ ID string }](t, s.call(t, "GET /api/v1/findings?type=stall", ""))[0].ID
+	loop := decode[[]struct{ ID string }](t, s.call(t, "GET /api/v1/findings?type=hotloop", ""))[0].ID
 	batch, err := stream.Encode(record.Batch{Kinds: []record.KindNames{{Kind: "Pod", Plural: "pods"}}})
 	require.NoError(t, err)
 
@@ -145,14 +149,32 @@ func TestEveryRouteAnswersAsDescribed(t *testing.T) {
 		{line: "GET /api/v1/deletions?since=2026-03-01&until=2026-03-02", want: `"heldSeconds":90`},
 		{line: "GET /api/v1/recreations", want: `"previousUid":"uid-g1"`},
 		{line: "GET /api/v1/clusters", want: `"cluster":"hub"`},
+		{line: "GET /api/v1/warnings", want: `[]`},
 		{line: "GET /api/v1/why?name=widget/w1", want: id},
 		{line: "GET /api/v1/why?name=clock/c1&namespace=shop&cluster=hub", want: `"deletion":null`},
 		{line: "GET /api/v1/history?name=widget/w1", want: `+  size: 2`},
 		{line: "GET /api/v1/history?name=widget/w1&at=" + incidenttest.At(3), want: `"size":1`},
+		{line: "GET /api/v1/findings/" + id + "/timeline", want: `"finalizers":["example.com/cleanup"]`},
+		{line: "GET /api/v1/findings/" + loop + "/rate", want: `"class":"timestamp-only"`},
+		{line: "GET /api/v1/timeline/object?name=widget/w1", want: `"name":"g1"`},
+		{line: "GET /api/v1/timeline/browse?cluster=hub", want: `"changes":41`},
+		{line: "POST /api/v1/timeline/tracks", body: tracksOf("Gear", "g1", 0, 100), want: `"previousUid":"uid-g1"`},
+		{line: "GET /api/v1/version?name=widget/w1&at=" + incidenttest.At(6), want: `size: 2`},
+		{line: "GET /api/v1/remarks?name=widget/w1", want: `[]`},
+		{line: "GET /api/v1/search?q=W1", want: `"state":"deleted"`},
+		{line: "GET /api/v1/fleet", want: id},
+		{line: "GET /api/v1/fleet/choices", want: `"namespaces":["shop"]`},
+		{line: "GET /api/v1/fleet/writes?cluster=hub&since=2026-03-01&until=2026-03-02", want: `{"hub":[0,`},
 		{line: "GET /api/v1/export?finding=" + id, want: `"end"`},
 		{line: "GET /api/v1/openapi.json", want: `"openapi"`},
 		{line: "POST /api/v1/sql", body: `{"query": "SELECT count() AS n FROM findings"}`, want: `[{"n":3}]`},
 		{line: "POST /api/v1/sql", body: `{"query": "SELECT 1 WHERE 0"}`, want: `[]`},
+		{line: "POST /api/v1/sql", body: `{"recipe": "slow-finalizers", "format": "csv"}`, want: "example.com/cleanup,90,90,1,0"},
+		{line: "GET /api/v1/sql/schema", want: `"name":"finalizer_waits"`},
+		{line: "GET /api/v1/sql/recipes", want: `"params":{"kind":null,"name":null}`},
+		{line: "GET /api/v1/report?week=2026-W09", want: `"lostSeconds": 90`},
+		{line: "GET /api/v1/report?since=2026-03-01&until=" + incidenttest.At(50), want: `"ageSeconds": 40`},
+		{line: "POST /api/v1/report?week=2026-W09", body: "- {ticket: OPS-1, expires: 2027-01-01, name: w1}", want: `"causes": []`},
 		{line: "POST /api/v1/ingest?cluster=hub", body: string(batch), want: `{"records":1}`},
 		{line: "POST /api/v1/sync", want: `{"findings":3,"quarantined":0}`},
 	} {
@@ -171,7 +193,11 @@ func TestEveryRouteAnswersAsDescribed(t *testing.T) {
 		return nil
 	}))
 	require.Equal(t, served, described)
-	require.Len(t, served, s.description.Paths.Len())
+	operations := 0
+	for _, path := range s.description.Paths.Map() {
+		operations += len(path.Operations())
+	}
+	require.Len(t, served, operations)
 }
 
 func TestPagesJoinUpToTheWholeList(t *testing.T) {
@@ -223,11 +249,34 @@ func TestEveryFailureHasOneShape(t *testing.T) {
 		{"GET /api/v1/history?name=widget/w1&cluster=hub&at=2026-03-02", "", 404, api.CodeNotFound, "deleted"},
 		{"GET /api/v1/history?name=widget/w1&cluster=hub&cursor=x", "", 400, api.CodeBadRequest, "cursor"},
 		{"GET /api/v1/history?name=widget/w1&at=1h&limit=1", "", 400, api.CodeBadRequest, "one version"},
+		{"GET /api/v1/why?kind=Widget&name=w1", "", 400, api.CodeBadRequest, "give cluster, kind and name"},
+		{"GET /api/v1/version?name=widget/w1&cluster=hub", "", 400, api.CodeBadRequest, "either at, or uid"},
+		{"GET /api/v1/version?name=widget/w1&cluster=hub&uid=uid-w1&resourceVersion=99", "", 404, api.CodeNotFound, "is not stored"},
+		{"GET /api/v1/version?name=widget/w1&cluster=hub&at=2026-03-02", "", 404, api.CodeNotFound, "deleted"},
+		{"GET /api/v1/timeline/browse", "", 400, api.CodeBadRequest, "cluster is missing"},
+		{"GET /api/v1/timeline/browse?cluster=hub&unchanged=maybe", "", 400, api.CodeBadRequest, "true or false"},
+		{"POST /api/v1/timeline/tracks", tracksOf("Gear", "g1", 9, 3), 400, api.CodeBadRequest, "rising order"},
+		{"POST /api/v1/timeline/tracks", "{}", 400, api.CodeBadRequest, "1 to 100 objects"},
+		{"GET /api/v1/search?q=+", "", 400, api.CodeBadRequest, "q is missing"},
+		{"GET /api/v1/fleet?label=a%3D%3D%3Db", "", 400, api.CodeBadRequest, "as kubectl takes it"},
+		{"GET /api/v1/fleet/writes?cluster=hub", "", 400, api.CodeBadRequest, "give since, until"},
 		{"GET /api/v1/export?cluster=other", "", 404, api.CodeNotFound, "nothing to export"},
 		{"POST /api/v1/sql", "SELECT 1", 400, api.CodeBadRequest, "as JSON"},
 		{"POST /api/v1/sql", `{"query": "DROP TABLE change_records"}`, 400, api.CodeQueryRefused, ""},
 		{"POST /api/v1/sql", `{"query": "SELECT colour FROM changes"}`, 400, api.CodeQueryFailed, "colour"},
 		{"POST /api/v1/sql", strings.Repeat(" ", 257<<10), 413, api.CodeTooLarge, "256 KiB"},
+		{"POST /api/v1/sql", `{"recipe": "stuck"}`, 400, api.CodeBadRequest, "terminating"},
+		{"POST /api/v1/sql", `{"recipe": "one-object", "params": {"kind": "Pod"}}`, 400, api.CodeQueryFailed, "name"},
+		{"POST /api/v1/sql", `{"query": "SELECT 1", "format": "xml"}`, 400, api.CodeBadRequest, "json, csv, parquet"},
+		{"POST /api/v1/sql", `{"query": "SELECT 1", "maxRows": 10000001}`, 400, api.CodeBadRequest, "from 1 to"},
+		{"GET /api/v1/report?week=2025-W53", "", 400, api.CodeBadRequest, "weeks 1 to 52"},
+		{"GET /api/v1/report?week=2026-W09&since=1h", "", 400, api.CodeBadRequest, "give a week, or since"},
+		{"GET /api/v1/report?zone=Mars/Olympus", "", 400, api.CodeBadRequest, "Europe/Berlin"},
+		{"GET /api/v1/report?format=pdf", "", 400, api.CodeBadRequest, "html, md"},
+		{"GET /api/v1/report?url=https://other.example", "", 400, api.CodeBadRequest, "another host"},
+		{"POST /api/v1/report?url=javascript:alert(1)", "", 400, api.CodeBadRequest, "front page"},
+		{"POST /api/v1/report", "ticket: OPS-1", 400, api.CodeBadRequest, "not a list"},
+		{"POST /api/v1/report", strings.Repeat(" ", 257<<10), 413, api.CodeTooLarge, "256 KiB"},
 		{"POST /api/v1/ingest", "", 400, api.CodeBadRequest, "cluster name"},
 		{"POST /api/v1/ingest?cluster=hub", "{}", 400, api.CodeBadRequest, "not zstd"},
 	} {

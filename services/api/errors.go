@@ -13,6 +13,8 @@ import (
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/history"
 	"github.com/fleetline/fleetline/queries/lookup"
+	"github.com/fleetline/fleetline/queries/overview"
+	"github.com/fleetline/fleetline/queries/timeline"
 	"github.com/fleetline/fleetline/queries/why"
 )
 
@@ -77,9 +79,10 @@ func classify(err error) *Error {
 	switch known, isKnown := errors.AsType[*Error](err); {
 	case isKnown:
 		return known
-	case errors.Is(err, conclusion.ErrBadCursor), errors.Is(err, history.ErrBadCursor), errors.Is(err, lookup.ErrBadName):
+	case errors.Is(err, conclusion.ErrBadCursor), errors.Is(err, history.ErrBadCursor), errors.Is(err, lookup.ErrBadName),
+		errors.Is(err, timeline.ErrBadRequest), errors.Is(err, overview.ErrBadLabel):
 		code = CodeBadRequest
-	case errors.Is(err, finding.ErrNotFound), errors.Is(err, export.ErrEmpty), errors.Is(err, why.ErrNotYet),
+	case errors.Is(err, finding.ErrNotFound), errors.Is(err, export.ErrEmpty), errors.Is(err, why.ErrNotYet), errors.Is(err, history.ErrNoVersion),
 		is[*lookup.NotFound](err), is[*history.Absent](err):
 		code = CodeNotFound
 	case is[*lookup.Ambiguous](err):

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -102,12 +103,24 @@ func writeJSON(w http.ResponseWriter, status int, value any) error {
 	return err
 }
 
+// reply returns a function that takes a query's results, and writes the first unless the second is an error.
+func reply(w http.ResponseWriter) func(any, error) error {
+	return func(value any, err error) error {
+		if err != nil {
+			return err
+		}
+		return writeJSON(w, http.StatusOK, value)
+	}
+}
+
 // writePage links to the next page, if there is one.
 func writePage[T any](w http.ResponseWriter, request *http.Request, items []T, next string) error {
 	if next != "" {
 		query := request.URL.Query()
 		query.Set("cursor", next)
-		w.Header().Set("Link", fmt.Sprintf(`<%s?%s>; rel="next"`, request.URL.Path, query.Encode()))
+		// RequestURI still has the base path, and is empty for a call within the process.
+		path, _, _ := strings.Cut(cmp.Or(request.RequestURI, request.URL.Path), "?")
+		w.Header().Set("Link", fmt.Sprintf(`<%s?%s>; rel="next"`, path, query.Encode()))
 	}
 	return writeJSON(w, http.StatusOK, append([]T{}, items...))
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/go-chi/chi/v5"
 
@@ -15,15 +14,13 @@ import (
 	"github.com/fleetline/fleetline/queries/deletion"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/recreation"
+	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
 func (s *server) findings(w http.ResponseWriter, request *http.Request) error {
 	p := paramsOf(request)
-	findingType := p.text("type")
-	if findingType != "" && !slices.Contains(finding.Types, findingType) {
-		p.refuse("type is %q; choose one of %s", findingType, strings.Join(finding.Types, ", "))
-	}
+	findingType := p.findingType()
 	return list(w, request, s.Store, p, func(ctx context.Context, db *store.Store, filter conclusion.Filter) (conclusion.Page[finding.Finding], error) {
 		return finding.List(ctx, db, filter, findingType)
 	})
@@ -52,14 +49,15 @@ func list[T any](w http.ResponseWriter, request *http.Request, db *store.Store, 
 }
 
 func (s *server) finding(w http.ResponseWriter, request *http.Request) error {
+	return reply(w)(s.findingOf(request))
+}
+
+// findingOf is for the paths that take an ID and nothing else.
+func (s *server) findingOf(request *http.Request) (finding.Finding, error) {
 	if err := paramsOf(request).check(); err != nil {
-		return err
+		return finding.Finding{}, err
 	}
-	found, err := finding.Get(request.Context(), s.Store, chi.URLParam(request, "id"))
-	if err != nil {
-		return err
-	}
-	return writeJSON(w, http.StatusOK, found)
+	return finding.Get(request.Context(), s.Store, chi.URLParam(request, "id"))
 }
 
 // clusters pages in memory, since even a large fleet has only thousands.
@@ -82,4 +80,13 @@ func (s *server) clusters(w http.ResponseWriter, request *http.Request) error {
 		return writePage(w, request, clusters, "")
 	}
 	return writePage(w, request, clusters[:limit], base64.RawURLEncoding.EncodeToString([]byte(clusters[limit-1].Cluster)))
+}
+
+func (s *server) warnings(w http.ResponseWriter, request *http.Request) error {
+	p := paramsOf(request)
+	cluster, window := p.text("cluster"), p.window()
+	if err := p.check(); err != nil {
+		return err
+	}
+	return reply(w)(coverage.Warnings(request.Context(), s.Store, cluster, window.Or(coverage.Interval{Since: record.MinTime, Until: record.MaxTime})))
 }

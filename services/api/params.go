@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/fleetline/fleetline/queries/conclusion"
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/lookup"
 	"github.com/fleetline/fleetline/services/moment"
 )
@@ -50,11 +52,44 @@ func (p *params) text(name string) string {
 	if len(p.unread[name]) > 1 {
 		p.refuse("%s is given more than once", name)
 	}
-	value := p.unread.Get(name)
+	return cmp.Or(p.list(name)...)
+}
+
+// list reads a parameter that may be repeated.
+func (p *params) list(name string) []string {
+	values := p.unread[name]
 	p.known = append(p.known, name)
 	p.unread.Del(name)
+	return values
+}
+
+func (p *params) required(name string) string {
+	value := p.text(name)
+	if strings.TrimSpace(value) == "" {
+		p.refuse("%s is missing", name)
+	}
 	return value
 }
+
+func (p *params) flag(name string) bool {
+	text := p.text(name)
+	value, err := strconv.ParseBool(cmp.Or(text, "false"))
+	if err != nil {
+		p.refuse("%s is %q; give true or false", name, text)
+	}
+	return value
+}
+
+// choice is empty if it is not given.
+func (p *params) choice(name string, allowed []string) string {
+	value := p.text(name)
+	if value != "" && !slices.Contains(allowed, value) {
+		p.refuse("%s is %q; choose one of %s", name, value, strings.Join(allowed, ", "))
+	}
+	return value
+}
+
+func (p *params) findingType() string { return p.choice("type", finding.Types) }
 
 func (p *params) time(name string) time.Time {
 	text := p.text(name)
@@ -74,6 +109,11 @@ func (p *params) timeRange() (since, until time.Time) {
 		p.refuse("since is later than until")
 	}
 	return since, until
+}
+
+func (p *params) window() (window coverage.Interval) {
+	window.Since, window.Until = p.timeRange()
+	return window
 }
 
 // limit is 0 if it is not given.

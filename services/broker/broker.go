@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net"
 	"strconv"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -29,8 +31,11 @@ type Config struct {
 
 // Broker is a running server.
 type Broker struct {
-	server *server.Server
-	log    zerolog.Logger
+	options *server.Options
+	log     zerolog.Logger
+	// server is replaced when it has failed.
+	server      atomic.Pointer[server.Server]
+	stopMending func()
 }
 
 // Start returns once the server takes connections.
@@ -49,30 +54,46 @@ func Start(ctx context.Context, config Config) (*Broker, error) {
 			options.Port = server.RANDOM_PORT
 		}
 	}
-	s, err := server.NewServer(options)
-	if err != nil {
-		return nil, fmt.Errorf("cannot set up the embedded NATS server: %w", err)
+	b := &Broker{options: options, log: config.Log}
+	if err := b.start(ctx); err != nil {
+		return nil, fmt.Errorf("the embedded NATS server does not start (%w); check --nats-listen, and that %s is writable and has free space", err, config.Dir)
 	}
-	log := &serverLog{log: config.Log, fatal: make(chan error, 1)}
+	if address, listens := b.server.Load().Addr().(*net.TCPAddr); listens {
+		options.Port = address.Port
+	}
+	mending, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	running.Go(func() { b.mendAlways(mending) })
+	b.stopMending = func() {
+		cancel()
+		running.Wait()
+	}
+	return b, nil
+}
+
+func (b *Broker) start(ctx context.Context) error {
+	s, err := server.NewServer(b.options.Clone())
+	if err != nil {
+		return err
+	}
+	log := &serverLog{log: b.log, fatal: make(chan error, 1)}
 	s.SetLogger(log, false, false)
 	s.Start()
-
-	b := &Broker{server: s, log: config.Log}
+	b.server.Store(s)
 	if err = b.awaitReady(ctx, log.fatal); err == nil {
 		err = b.forgetDeliveries(ctx)
 	}
 	if err != nil {
-		b.Stop()
-		return nil, fmt.Errorf("the embedded NATS server does not start (%w); check --nats-listen, and that %s is writable and has free space", err, config.Dir)
+		b.shutDown()
 	}
-	return b, nil
+	return err
 }
 
 func (b *Broker) awaitReady(ctx context.Context, fatal <-chan error) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for {
-		ready := b.server.ReadyForConnections(50 * time.Millisecond)
+		ready := b.server.Load().ReadyForConnections(50 * time.Millisecond)
 		select {
 		case err := <-fatal:
 			return err
@@ -105,14 +126,22 @@ func (b *Broker) forgetDeliveries(ctx context.Context) error {
 
 // Connect makes a connection that needs no port.
 func (b *Broker) Connect() (*nats.Conn, error) {
-	return stream.Connect("nats://embedded", b.log, nats.InProcessServer(b.server))
+	return stream.Connect("nats://embedded", b.log, nats.InProcessServer(b))
 }
 
+// InProcessConn lets a connection come back to the server that has replaced its first.
+func (b *Broker) InProcessConn() (net.Conn, error) { return b.server.Load().InProcessConn() }
+
 // URL is the address for other processes, if Config.Listen was set.
-func (b *Broker) URL() string { return b.server.ClientURL() }
+func (b *Broker) URL() string { return b.server.Load().ClientURL() }
 
 // Stop returns once the server's files are closed.
 func (b *Broker) Stop() {
-	b.server.Shutdown()
-	b.server.WaitForShutdown()
+	b.stopMending()
+	b.shutDown()
+}
+
+func (b *Broker) shutDown() {
+	b.server.Load().Shutdown()
+	b.server.Load().WaitForShutdown()
 }

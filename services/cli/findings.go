@@ -48,6 +48,7 @@ func findingsCommand() *cobra.Command {
 		ctx, out := cmd.Context(), cmd.OutOrStdout()
 		query := parameters{"type": findingType.Value, "cluster": cluster}.with(within).values()
 		return from.ask(cmd, func(c *client.Client) error {
+			defer tellWarnings(cmd, c, parameters{"cluster": cluster}.with(within).values())
 			if format.Value == asJSON {
 				return printList(ctx, out, c, "findings", query)
 			}
@@ -68,6 +69,20 @@ func findingsCommand() *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+// tellWarnings ignores a failure, since an older server has none to give.
+func tellWarnings(cmd *cobra.Command, c *client.Client, query url.Values) {
+	const most = 3
+	once := *c
+	once.Unanswered = func(_ context.Context, cause error) error { return cause }
+	warnings, _ := all[coverage.Warning](cmd.Context(), &once, "warnings", query)
+	for _, w := range warnings[:min(len(warnings), most)] {
+		tell(cmd, "Warning about %s, at %s: %s", w.Cluster, phrase.Time(w.Since), w.Message)
+	}
+	if len(warnings) > most {
+		tell(cmd, "`fleetline sql 'SELECT * FROM warnings'` has %d more.", len(warnings)-most)
+	}
 }
 
 // all is never nil, so that none is [] in JSON.

@@ -2,11 +2,9 @@ package cli
 
 import (
 	"bytes"
-	"encoding/csv"
 	"encoding/json"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -15,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/tabular"
 	"github.com/fleetline/fleetline/services/terminal"
 )
 
@@ -25,8 +24,8 @@ const (
 	asCSV   = "csv"
 )
 
-func addOutputFlag(flags *pflag.FlagSet) *command.Choice {
-	format := &command.Choice{Value: asTable, Allowed: []string{asTable, asJSON, asCSV}}
+func addOutputFlag(flags *pflag.FlagSet, more ...string) *command.Choice {
+	format := &command.Choice{Value: asTable, Allowed: append([]string{asTable, asJSON, asCSV}, more...)}
 	flags.VarP(format, "output", "o", "the form of the output")
 	return format
 }
@@ -46,6 +45,11 @@ func printText(out io.Writer, text string) error {
 	_, err := io.WriteString(out, terminal.Text(text))
 	return err
 }
+
+// textWriter is printText for a writer that never splits a character between calls.
+type textWriter struct{ out io.Writer }
+
+func (w textWriter) Write(text []byte) (int, error) { return len(text), printText(w.out, string(text)) }
 
 func printJSON(out io.Writer, value any) error {
 	var text strings.Builder
@@ -73,26 +77,8 @@ func align(rows [][]string) string {
 	return text.String()
 }
 
-var (
-	number = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?$`)
-	// A spreadsheet may skip blanks before it decides that a cell is a formula.
-	formula = regexp.MustCompile(`^\s*[-+=@]`)
-)
-
-// printCSV puts an apostrophe before a cell that a spreadsheet would run.
 func printCSV(out io.Writer, rows [][]string) error {
-	for _, row := range rows {
-		for i, cell := range row {
-			if formula.MatchString(cell) && !number.MatchString(cell) {
-				row[i] = "'" + cell
-			}
-		}
-	}
-	var text strings.Builder
-	if err := csv.NewWriter(&text).WriteAll(rows); err != nil {
-		return err
-	}
-	return printText(out, text.String())
+	return tabular.WriteCSV(textWriter{out}, rows...)
 }
 
 // exactTime is for CSV, which keeps all that JSON has.

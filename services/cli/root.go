@@ -26,7 +26,8 @@ Every flag can also be set in the environment: --stall-after as FLEETLINE_STALL_
 	}
 	cobra.EnableCommandSorting = false
 	addGroup(root, "Record", demoCommand(), upCommand(), importCommand())
-	addGroup(root, "Ask", findingsCommand(), whyCommand(), historyCommand(), sqlCommand(), exportCommand())
+	addGroup(root, "Ask", findingsCommand(), whyCommand(), historyCommand(), sqlCommand(), recipesCommand(), reportCommand(), exportCommand())
+	addGroup(root, "Look after the data", backupCommand(), restoreCommand(), eraseCommand())
 	addGroup(root, "Run one service", shipper.Command("ship"), sinkCommand(), serveCommand())
 	root.AddCommand(catalogueCommand(), &cobra.Command{
 		Use:   "version",

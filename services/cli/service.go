@@ -6,12 +6,19 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/fleetline/fleetline/queries/analysis"
+	"github.com/fleetline/fleetline/queries/retention"
 	"github.com/fleetline/fleetline/schema/store"
+	"github.com/fleetline/fleetline/schema/store/engine"
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/folder"
+	"github.com/fleetline/fleetline/services/moment"
 	"github.com/fleetline/fleetline/services/monitor"
 	"github.com/fleetline/fleetline/services/node"
+	"github.com/fleetline/fleetline/services/weekly"
 )
+
+// A stream must hold the largest part of a batch.
+const smallestStream = 1 << 20
 
 // serviceFlags fill in a node.Service.
 type serviceFlags struct {
@@ -19,6 +26,7 @@ type serviceFlags struct {
 	natsListen monitor.Address
 	replicated bool
 	catalogues []string
+	reports    reportFlags
 }
 
 func (f *serviceFlags) addLocal(flags *pflag.FlagSet) {
@@ -30,6 +38,10 @@ func (f *serviceFlags) addLocal(flags *pflag.FlagSet) {
 	flags.DurationVar(&f.Analysis.SilentAfter, "silent-after", analysis.Defaults.SilentAfter, "the least time for which a regular writer must have stopped to be silent")
 	flags.DurationVar(&f.Analysis.DriftAfter, "drift-after", analysis.Defaults.DriftAfter, "how long a hub and a managed cluster may disagree")
 	addCatalogueFlag(flags, &f.catalogues)
+	if f.API {
+		flags.Var(&f.BasePath, "base-path", "also serve under this prefix, for a proxy that does not strip it")
+		f.reports.add(flags)
+	}
 }
 
 func (f *serviceFlags) add(flags *pflag.FlagSet) {
@@ -38,6 +50,17 @@ func (f *serviceFlags) add(flags *pflag.FlagSet) {
 	flags.Var(&f.natsListen, "nats-listen", "open the embedded NATS server to other processes' shippers")
 	flags.StringVar(&f.ClickHouse, "clickhouse", "", "the `DSN` of a ClickHouse server (default: the embedded engine)")
 	flags.BoolVar(&f.replicated, "replicated", false, "create replicated tables; the database must exist, with the Replicated engine")
+	f.Retention, f.EngineMemory = retention.Policy{Changes: retention.DefaultChanges, Findings: retention.DefaultFindings}, engine.DefaultMemory
+	flags.Var((*moment.Term)(&f.Retention.Changes), "keep-changes", "how long changes, Events and requests are kept, or forever")
+	flags.Var((*moment.Term)(&f.Retention.Findings), "keep-findings", "how long deletions and findings are kept, or forever")
+	flags.Var((*command.Size)(&f.StreamSize), "stream-size", "the size at which the stream makes shippers wait (default: as it is, at first the NATS server's limit)")
+	flags.Var((*command.Size)(&f.EngineMemory), "engine-memory", "the cap on the process's memory, with the embedded engine")
+	if f.API {
+		flags.StringVar(&f.SQLClickHouse, "sql-clickhouse", "", "the `DSN` of --clickhouse with a read-only user, who then runs users' SQL")
+		flags.StringVar(&f.Schedule.Dir, "report-dir", "", "write each week's report into this `folder`, in every format")
+		flags.StringVar(&f.Schedule.Webhook, "report-webhook", "", "post each week's summary to this `URL`, in Slack's format")
+		flags.DurationVar(&f.Schedule.Delay, "report-delay", weekly.DefaultDelay, "how long after a week's end its report is made")
+	}
 }
 
 func (f *serviceFlags) check() error {
@@ -52,6 +75,18 @@ func (f *serviceFlags) check() error {
 		return command.Usagef("with --clickhouse the sink has the embedded NATS server; give --nats-listen to `fleetline sink`")
 	case f.replicated && f.ClickHouse == "":
 		return command.Usagef("--replicated needs --clickhouse")
+	case f.SQLClickHouse != "" && f.ClickHouse == "":
+		return command.Usagef("--sql-clickhouse needs --clickhouse")
+	case f.Retention.Findings > 0 && (f.Retention.Changes == 0 || f.Retention.Changes > f.Retention.Findings):
+		return command.Usagef("--keep-findings (%s) must be at least as long as --keep-changes (%s)", (*moment.Term)(&f.Retention.Findings), (*moment.Term)(&f.Retention.Changes))
+	case f.EngineMemory != 0 && f.EngineMemory < engine.MinMemory:
+		return command.Usagef("--engine-memory must be at least 1GiB")
+	case f.StreamSize != 0 && f.StreamSize < smallestStream:
+		return command.Usagef("--stream-size must be at least 1MiB")
+	case f.Schedule.Delay < 0:
+		return command.Usagef("--report-delay must not be below 0")
+	case weekly.CheckWebhook(f.Schedule.Webhook) != nil:
+		return command.Usagef("--report-webhook must be an http or https URL")
 	case min(f.Analysis.StallAfter, f.Analysis.SilentAfter, f.Analysis.DriftAfter) <= 0:
 		return command.Usagef("--stall-after, --silent-after and --drift-after must be above 0")
 	case f.Analysis.HotWrites < 2:
@@ -67,6 +102,9 @@ func (f *serviceFlags) run(cmd *cobra.Command, setUp func() error) error {
 	}
 	var err error
 	if f.Analysis.Catalogues, err = readCatalogues(f.catalogues); err != nil {
+		return err
+	}
+	if f.Report, _, err = f.reports.settings(); err != nil {
 		return err
 	}
 	f.Command, f.NATSListen, f.Log = cmd.Name(), string(f.natsListen), *zerolog.Ctx(cmd.Context())

@@ -15,7 +15,6 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/storetest"
 	"github.com/fleetline/fleetline/services/incidenttest"
 	"github.com/fleetline/fleetline/tests/binary"
@@ -109,9 +108,7 @@ func TestTheAnalyserOutlivesItsFailures(t *testing.T) {
 	t.Parallel()
 	dsn := storetest.DSN(t)
 	importIncident(t, "hub", "--clickhouse", dsn)
-	db, err := store.OpenServer(t.Context(), dsn)
-	require.NoError(t, err)
-	defer db.Close()
+	db := storetest.Connect(t, dsn)
 
 	require.NoError(t, db.Exec(t.Context(), "RENAME TABLE analyser_state TO away", nil))
 	serve := binary.Start(t, "serve", "--clickhouse", dsn, "--stall-after", "5m")

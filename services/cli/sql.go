@@ -1,86 +1,167 @@
 package cli
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetline/fleetline/queries/adhoc"
 	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/queries/recipe"
+	"github.com/fleetline/fleetline/services/api"
 	"github.com/fleetline/fleetline/services/client"
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/tabular"
 )
 
+const asParquet = "parquet"
+
 func sqlCommand() *cobra.Command {
-	var from source
+	var (
+		from    source
+		request api.SQLRequest
+		params  []string
+	)
 	cmd := &cobra.Command{
-		Use:   "sql QUERY",
+		Use:   "sql QUERY | --recipe NAME",
 		Short: "Run a read-only ClickHouse query",
-		Long: `Run a read-only ClickHouse query; - reads it from stdin.
-The views are changes, objects, events, requests, deletions, deletion_phases, finalizer_waits,
-recreations, update_rates, findings, clusters, coverage and quarantine.`,
+		Long: `Run a read-only ClickHouse query; - reads it from stdin. Ctrl-C cancels it.
+SHOW TABLES lists the views, DESCRIBE explains one's columns, and ` + "`fleetline recipes`" + ` lists ready-made queries.`,
 		Example: `  fleetline sql "SELECT kind, actor, count() AS writes FROM changes GROUP BY ALL ORDER BY writes DESC LIMIT 10"
-  fleetline sql -o csv - < slow-deletions.sql`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 || strings.TrimSpace(args[0]) == "" {
+  fleetline sql --recipe one-cluster --param cluster=edge-1 --param since=2h
+  fleetline sql -o csv - < slow-deletions.sql
+  fleetline sql -o parquet --max-rows 1000000 "SELECT * FROM deletions" > deletions.parquet`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			switch byName := cmd.Flags().Changed("recipe"); {
+			case byName && len(args) > 0:
+				return errors.New("give a query or --recipe, not both")
+			case !byName && (len(args) != 1 || strings.TrimSpace(args[0]) == ""):
 				return errors.New("sql takes one query, in quotes")
 			}
 			return nil
 		},
 	}
-	format := addOutputFlag(cmd.Flags())
+	format := addOutputFlag(cmd.Flags(), asParquet)
+	cmd.Flags().StringVar(&request.Recipe, "recipe", "", "run the recipe of this `name`")
+	cmd.Flags().StringArrayVar(&params, "param", nil, "`name=value` for a {name:Type} in the query; may be repeated")
+	cmd.Flags().IntVar(&request.MaxRows, "max-rows", adhoc.DefaultLimits.Rows, "cut the result after so many rows")
 	from.add(cmd.Flags())
 
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		query := args[0]
-		if query == "-" {
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if request.Params, err = splitParams(params); err != nil {
+			return err
+		}
+		switch {
+		case request.MaxRows < 1 || request.MaxRows > adhoc.MaxRows:
+			return command.Usagef("--max-rows must be from 1 to %d", adhoc.MaxRows)
+		case format.Value == asParquet && terminalWidth(cmd.OutOrStdout()) > 0:
+			return command.Usagef("Parquet is not text; redirect it to a file")
+		case len(args) > 0:
+			request.Recipe, request.Query = "", args[0]
+		}
+		if request.Query == "-" {
 			text, err := io.ReadAll(interruptible(cmd.Context(), cmd.InOrStdin()))
 			if err != nil {
 				return err
 			}
-			query = string(text)
+			request.Query = string(text)
 		}
-		return from.ask(cmd, func(c *client.Client) error {
-			result, err := c.SQL(cmd.Context(), query)
-			if err == nil {
-				err = printRows(cmd.OutOrStdout(), result, format.Value)
-			}
-			if err == nil && result.Truncated {
-				tell(cmd, "The result was cut after %s. Narrow the query, or page through it with LIMIT and OFFSET.", phrase.Count(len(result.Rows), "row"))
-			}
-			return err
-		})
+		return from.ask(cmd, func(c *client.Client) error { return printResult(cmd, c, request, format.Value) })
 	}
 	return cmd
 }
 
-func printRows(out io.Writer, result client.Rows, format string) error {
-	if format == asJSON {
-		return printJSON(out, result.Rows)
-	}
-	rows := [][]string{slices.Clone(result.Columns)}
-	for _, object := range result.Rows {
-		var values map[string]json.RawMessage
-		if err := json.Unmarshal(object, &values); err != nil {
-			return err
+func splitParams(pairs []string) (map[string]string, error) {
+	params := map[string]string{}
+	for _, pair := range pairs {
+		name, value, whole := strings.Cut(pair, "=")
+		if _, repeated := params[name]; repeated || !whole {
+			return nil, command.Usagef("--param %s: give each parameter once, as name=value", pair)
 		}
-		row := make([]string, len(result.Columns))
-		for i, column := range result.Columns {
-			value := values[column]
-			switch {
-			case string(value) == "null" && format == asTable:
-				row[i] = "NULL"
-			case json.Unmarshal(value, &row[i]) != nil:
-				// Numbers keep every digit, and arrays and maps stay JSON.
-				row[i] = string(value)
+		params[name] = value
+	}
+	return params, nil
+}
+
+func printResult(cmd *cobra.Command, c *client.Client, request api.SQLRequest, format string) error {
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	var rows tabular.Writer
+	switch format {
+	case asParquet:
+		rows = tabular.Formats[asParquet].New(out)
+	case asCSV:
+		rows = tabular.Formats[asCSV].New(textWriter{out})
+	case asJSON:
+		rows = tabular.JSON(textWriter{out}, "  ")
+	default:
+		rows = &tableWriter{out: out}
+	}
+	truncated, err := c.StreamSQL(cmd.Context(), request, rows)
+	if err == nil {
+		err = rows.End()
+	}
+	if err = errors.Join(err, out.Flush()); err == nil && truncated {
+		tell(cmd, "The result was cut after %s. Narrow the query, or raise --max-rows.", phrase.Count(request.MaxRows, "row"))
+	}
+	return err
+}
+
+// tableWriter aligns a result in stretches, so that a long one is not held whole.
+type tableWriter struct {
+	out  io.Writer
+	rows [][]string
+}
+
+func (t *tableWriter) Begin(columns []adhoc.Column) error {
+	t.rows = [][]string{tabular.Names(columns)}
+	return nil
+}
+
+func (t *tableWriter) Row(values []json.RawMessage) error {
+	if t.rows = append(t.rows, tabular.Texts(values, "NULL")); len(t.rows) > adhoc.DefaultLimits.Rows {
+		return t.End()
+	}
+	return nil
+}
+
+func (t *tableWriter) End() error {
+	text := align(t.rows)
+	t.rows = nil
+	return printText(t.out, text)
+}
+
+func recipesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "recipes [NAME]",
+		Short: "List the ready-made queries, or print one",
+		Long:  "List the ready-made queries, or print one to start from. `fleetline sql --recipe NAME` runs it.",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				named, err := recipe.Named(args[0])
+				if err != nil {
+					return command.Usagef("%w", err)
+				}
+				return printText(cmd.OutOrStdout(), named.SQL)
 			}
-		}
-		rows = append(rows, row)
+			rows := [][]string{{"NAME", "PARAMETERS", "ANSWERS"}}
+			for _, r := range recipe.All() {
+				params := slices.Sorted(maps.Keys(r.Params))
+				for i, name := range params {
+					if value := r.Params[name]; value != nil {
+						params[i] = fmt.Sprintf("[%s=%s]", name, *value)
+					}
+				}
+				rows = append(rows, []string{r.Name, strings.Join(params, " "), r.Title})
+			}
+			return printText(cmd.OutOrStdout(), align(rows))
+		},
 	}
-	if format == asCSV {
-		return printCSV(out, rows)
-	}
-	return printText(out, align(rows))
 }

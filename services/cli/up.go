@@ -17,22 +17,23 @@ import (
 const upHeartbeat = 2 * time.Second
 
 func upCommand() *cobra.Command {
-	var watched shipper.Flags
-	var clusters []shipper.Cluster
+	watched := shipper.Flags{Heartbeat: upHeartbeat}
+	var config shipper.Config
 	f := serviceFlags{Service: node.Service{Config: node.Config{Sink: true, Analyse: true}, Listen: monitor.ServeAddress, API: true}}
-	f.Prepare = func(ctx context.Context, n *node.Node, _ string) (func(context.Context) error, error) {
-		key, err := folder.HashKey(watched.HashKeyFile, f.Data)
-		if err != nil {
+	f.Prepare = func(ctx context.Context, n *node.Node, _ string) (_ func(context.Context) error, err error) {
+		if config.HashKey, err = folder.HashKey(watched.HashKeyFile, f.Data); err != nil {
 			return nil, err
 		}
-		s, err := shipper.Connect(ctx, shipper.Config{
-			Clusters: clusters, Rules: watched.Rules, HashKey: key, Heartbeat: upHeartbeat, Stream: n.Stream, Metrics: n.Metrics, Log: f.Log,
-		})
+		config.Stream, config.Metrics, config.Log = n.Stream, n.Metrics, f.Log
+		s, err := shipper.Connect(ctx, config)
 		if err != nil {
 			return nil, err
 		}
 		n.ReadyWhen(s.Ready)
-		return s.Run, nil
+		return func(ctx context.Context) error {
+			defer s.Close()
+			return s.Run(ctx)
+		}, nil
 	}
 	cmd := &cobra.Command{
 		Use:   "up [--kubeconfig FILE] [--context CONTEXT[=NAME]]...",
@@ -42,7 +43,7 @@ func upCommand() *cobra.Command {
 		Args: command.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return f.run(cmd, func() (err error) {
-				clusters, err = watched.Load()
+				config, err = watched.Config(f.Data, "up")
 				return err
 			})
 		},

@@ -3,14 +3,12 @@ package client
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"regexp"
-	"strings"
 
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/schema/record"
@@ -47,34 +45,6 @@ func Each[T any](ctx context.Context, c *Client, path string, query url.Values, 
 			return err
 		}
 	}
-}
-
-// Rows is a query's result. Each row is a JSON object.
-type Rows struct {
-	Columns   []string
-	Rows      []json.RawMessage
-	Truncated bool
-}
-
-// SQL runs a read-only query.
-func (c *Client) SQL(ctx context.Context, query string) (result Rows, err error) {
-	body, err := json.Marshal(api.SQLRequest{Query: query})
-	if err != nil {
-		return result, err
-	}
-	header, err := c.fetch(ctx, call{method: http.MethodPost, path: "sql", contentType: "application/json", body: body, timeout: api.RequestTimeout}, &result.Rows)
-	if err != nil {
-		return result, err
-	}
-	for encoded := range strings.SplitSeq(header.Get(api.ColumnsHeader), ",") {
-		name, err := url.PathUnescape(encoded)
-		if err != nil {
-			return result, err
-		}
-		result.Columns = append(result.Columns, name)
-	}
-	result.Truncated = header.Get(api.TruncatedHeader) == "true"
-	return result, nil
 }
 
 // Export visits the lines of an export as they arrive.
@@ -117,4 +87,36 @@ func (c *Client) Publish(ctx context.Context, cluster string, batch record.Batch
 func (c *Client) Sync(ctx context.Context) (totals api.Totals, err error) {
 	_, err = c.fetch(ctx, call{method: http.MethodPost, path: "sync", timeout: api.BulkTimeout}, &totals)
 	return totals, err
+}
+
+// Report returns the report's file. Acknowledged problems, if given, replace the server's own.
+func (c *Client) Report(ctx context.Context, query url.Values, acknowledged []byte) (file []byte, err error) {
+	asked := call{method: http.MethodPost, path: "report", query: query, contentType: "application/yaml", body: acknowledged, timeout: api.RequestTimeout}
+	err = c.send(ctx, asked, func(response *http.Response) error {
+		if response.Header.Get("Content-Disposition") == "" {
+			return c.notFleetline("a body that is not the API's")
+		}
+		if file, err = io.ReadAll(response.Body); err != nil {
+			return unanswered{err}
+		}
+		return nil
+	})
+	return file, err
+}
+
+// Erase removes a cluster, and returns how many rows it had. It needs the data folder's socket.
+func (c *Client) Erase(ctx context.Context, cluster string) (rows uint64, err error) {
+	return c.administer(ctx, "erase", url.Values{"cluster": {cluster}})
+}
+
+// Backup has the data folder's holder write a file.
+func (c *Client) Backup(ctx context.Context, path string) error {
+	_, err := c.administer(ctx, "backup", url.Values{"path": {path}})
+	return err
+}
+
+func (c *Client) administer(ctx context.Context, work string, query url.Values) (rows uint64, err error) {
+	var done api.Done
+	_, err = c.fetch(ctx, call{method: http.MethodPost, path: "admin/" + work, query: query, timeout: api.AdminTimeout}, &done)
+	return done.Rows, err
 }

@@ -30,6 +30,7 @@ type call struct {
 	contentType  string
 	body         []byte
 	timeout      time.Duration
+	trailers     bool
 }
 
 func get(path string, query url.Values) call {
@@ -68,6 +69,9 @@ func (c *Client) sendOnce(ctx context.Context, call call, read func(*http.Respon
 	}
 	if call.contentType != "" {
 		request.Header.Set("Content-Type", call.contentType)
+	}
+	if call.trailers {
+		request.Header.Set("TE", "trailers")
 	}
 	response, err := c.HTTP.Do(request)
 	if err != nil {

@@ -53,6 +53,9 @@ func dataHome() (string, error) {
 // Path names something in the folder.
 func (f Folder) Path(name string) string { return filepath.Join(string(f), name) }
 
+// Spools is where the shippers of a command keep their spools: `up` and `ship` send to different places.
+func (f Folder) Spools(command string) string { return f.Path("spool-" + command) }
+
 // Subfolder creates a private folder inside, since one that --data named may be open to others.
 func (f Folder) Subfolder(name string) (string, error) {
 	if err := os.MkdirAll(f.Path(name), 0o700); err != nil {

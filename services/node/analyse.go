@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -19,6 +20,8 @@ const (
 	passInterval = 500 * time.Millisecond
 	// A lasting failure is logged this often.
 	reminderInterval = time.Minute
+	// A failure that lasts longer than this shows in /readyz.
+	analyserPatience = 10 * time.Second
 )
 
 func (n *Node) newAnalyser(settings analysis.Settings) *analysis.Analyser {
@@ -35,6 +38,14 @@ func (n *Node) analyseAlways(ctx context.Context) {
 	lastSuccess := register.NewGauge(prometheus.GaugeOpts{
 		Name: "fleetline_analyser_last_success_timestamp_seconds", Help: "When the analyser last finished a pass."})
 
+	var failingSince atomic.Pointer[time.Time]
+	n.ReadyWhen(func() error {
+		if since := failingSince.Load(); since != nil && time.Since(*since) > analyserPatience {
+			return errors.New("the analyser keeps failing, so findings are out of date; the log says why")
+		}
+		return nil
+	})
+
 	var warned time.Time
 	for {
 		switch err := n.pass(ctx); {
@@ -42,6 +53,7 @@ func (n *Node) analyseAlways(ctx context.Context) {
 			return
 		case err == nil:
 			lastSuccess.SetToCurrentTime()
+			failingSince.Store(nil)
 			if !warned.IsZero() {
 				n.config.Log.Info().Msg("analysing again")
 				warned = time.Time{}
@@ -49,6 +61,7 @@ func (n *Node) analyseAlways(ctx context.Context) {
 		case errors.Is(err, store.ErrNotMigrated):
 		default:
 			failures.Inc()
+			failingSince.CompareAndSwap(nil, new(time.Now()))
 			if time.Since(warned) > reminderInterval {
 				n.config.Log.Warn().Err(err).Msg("the analyser failed, so findings may be out of date; retrying")
 				warned = time.Now()

@@ -21,15 +21,19 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/queries/analysis"
+	"github.com/fleetline/fleetline/queries/retention"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/services/api"
 	"github.com/fleetline/fleetline/services/folder"
 	"github.com/fleetline/fleetline/services/sink"
+	"github.com/fleetline/fleetline/services/weekly"
 )
 
 // SinkPatience outlasts stream.AckWait, so that another sink can finish a dead one's work.
 const SinkPatience = stream.AckWait + 10*time.Second
+
+const pingTimeout = 3 * time.Second
 
 // Config says which parts run, and where their servers are.
 type Config struct {
@@ -39,13 +43,20 @@ type Config struct {
 	Data string
 	// NATS and ClickHouse are outside servers. An empty one is embedded.
 	NATS, ClickHouse string
+	// SQLClickHouse is ClickHouse again, as the user that runs users' SQL.
+	SQLClickHouse string
 	// NATSListen opens the embedded NATS server to other processes.
 	NATSListen string
 	Tables     store.TableEngine
+	// StreamSize and EngineMemory are in bytes. Zero leaves the stream as it is, and gives the engine its default.
+	StreamSize, EngineMemory int64
+	// Retention is applied where the analyser runs.
+	Retention retention.Policy
 
 	// Sink and Analyse ask for those parts even with an outside ClickHouse.
 	Sink, Analyse bool
 	Analysis      analysis.Settings
+	Report        weekly.Settings
 	// OneShot is for a command that wants one answer. It does not wait for the
 	// data folder, catches up before it answers, and analyses only when asked.
 	OneShot bool
@@ -69,9 +80,12 @@ type Node struct {
 	Metrics *prometheus.Registry
 	// Handler is the whole API, without a guard.
 	Handler http.Handler
+	// Local is Handler with what only the data's owner may do. It is never served on the network.
+	Local http.Handler
 
 	config    Config
 	hold      *folder.Hold
+	sqlStore  *store.Store
 	publisher *stream.Publisher
 	sink      *sink.Sink
 	analyser  *analysis.Analyser
@@ -161,6 +175,8 @@ func (n *Node) Ready(ctx context.Context) error {
 			return err
 		}
 	}
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
 	if n.Store.Ping(ctx) != nil {
 		return errors.New("ClickHouse does not answer")
 	}

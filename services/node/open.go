@@ -1,8 +1,10 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"time"
 
@@ -28,12 +30,13 @@ const (
 	lastCatchUp = 10 * time.Second
 	// A one-shot holder stays for other commands' running requests.
 	oneShotGrace = api.RequestTimeout
+	engineFolder = "clickhouse"
 )
 
 // Open starts the parts. If another process holds the data folder, it returns a *folder.HeldError.
 func Open(ctx context.Context, config Config) (*Node, error) {
 	n := &Node{config: config, Metrics: monitor.NewRegistry()}
-	for _, step := range []func(context.Context) error{n.holdFolder, n.openStore, n.openStream, n.startSink, n.startAnalyser, n.startAPI} {
+	for _, step := range []func(context.Context) error{n.holdFolder, n.openStore, n.openSQLStore, n.openStream, n.startSink, n.startAnalyser, n.startAPI} {
 		if err := step(ctx); err != nil {
 			n.Close()
 			return nil, err
@@ -81,12 +84,26 @@ func (n *Node) openStore(ctx context.Context) (err error) {
 	return err
 }
 
+func (n *Node) openSQLStore(ctx context.Context) (err error) {
+	if n.config.SQLClickHouse == "" {
+		return nil
+	}
+	if n.sqlStore, err = store.OpenServer(ctx, n.config.SQLClickHouse); err != nil {
+		return fmt.Errorf("--sql-clickhouse: %w", err)
+	}
+	n.onClose(func() { _ = n.sqlStore.Close() })
+	if n.sqlStore.Database() != n.Store.Database() {
+		return fmt.Errorf("--sql-clickhouse names the database %s, and --clickhouse %s; they should differ only in their user", n.sqlStore.Database(), n.Store.Database())
+	}
+	return nil
+}
+
 func (n *Node) openEmbeddedStore() (*store.Store, error) {
-	dir, err := n.hold.Subfolder("clickhouse")
+	dir, err := n.hold.Subfolder(engineFolder)
 	if err != nil {
 		return nil, err
 	}
-	embedded, err := engine.Open(dir)
+	embedded, err := engine.OpenCapped(dir, cmp.Or(n.config.EngineMemory, engine.DefaultMemory))
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +171,7 @@ func (n *Node) startSink(ctx context.Context) (err error) {
 		}
 		return err
 	}
-	n.sink, err = sink.Open(ctx, sink.Config{Stream: n.Stream, Store: n.Store, Tables: n.config.Tables, Metrics: n.Metrics, Log: n.config.Log})
+	n.sink, err = sink.Open(ctx, sink.Config{Stream: n.Stream, Store: n.Store, Tables: n.config.Tables, StreamSize: n.config.StreamSize, Metrics: n.Metrics, Log: n.config.Log})
 	if err != nil {
 		return err
 	}
@@ -181,7 +198,9 @@ func (n *Node) startAnalyser(ctx context.Context) error {
 			n.catchUpOrWarn(ctx)
 		})
 	}
+	n.Metrics.MustRegister(census{n})
 	n.start(n.analyseAlways)
+	n.start(n.retainAlways)
 	return nil
 }
 
@@ -198,7 +217,10 @@ func (n *Node) startAPI(context.Context) error {
 		// The command prints a failed request's error itself.
 		log = log.Level(zerolog.Disabled)
 	}
-	n.Handler = api.Handler(api.Config{Store: n.Store, Pipeline: n, Page: page.Handler(n.Store), Ready: n.Ready, Metrics: n.Metrics, Log: log})
+	n.Handler = api.Handler(api.Config{
+		Store: n.Store, SQLStore: n.sqlStore, Pipeline: n, Report: n.config.Report, Page: page.Handler(n.Store), Ready: n.Ready, Metrics: n.Metrics, Log: log,
+	})
+	n.Local = api.WithAdmin(n.Handler, n)
 	if n.hold == nil {
 		return nil
 	}
@@ -211,7 +233,7 @@ func (n *Node) startAPI(context.Context) error {
 		grace = oneShotGrace
 	}
 	n.start(func(ctx context.Context) {
-		if err := monitor.Serve(ctx, socket, n.Handler, grace, log); err != nil {
+		if err := monitor.Serve(ctx, socket, n.Local, grace, log); err != nil {
 			n.config.Log.Error().Err(err).Msg("the data folder's socket failed")
 		}
 	})

@@ -3,11 +3,13 @@ package node
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetline/fleetline/services/api"
 	"github.com/fleetline/fleetline/services/monitor"
+	"github.com/fleetline/fleetline/services/weekly"
 )
 
 // Service is a node that listens on the network until it is stopped.
@@ -17,7 +19,9 @@ type Service struct {
 	// API serves the API and the page beside /healthz, /readyz and /metrics.
 	API bool
 	// AnyHost is api.Guard's.
-	AnyHost bool
+	AnyHost  bool
+	BasePath api.BasePath
+	Schedule weekly.Schedule
 	// Prepare, if set, is called before the first request. It may return work to run beside the node.
 	Prepare func(ctx context.Context, n *Node, url string) (work func(context.Context) error, err error)
 }
@@ -43,7 +47,7 @@ func (s Service) Run(ctx context.Context) error {
 	}
 	var handler http.Handler = monitor.Router(n.Metrics, n.Ready)
 	if s.API {
-		handler = api.Guard(n.Handler, s.AnyHost)
+		handler = api.Guard(api.Under(s.BasePath, n.Handler), s.AnyHost)
 	}
 	log := s.Log
 	if n.hold != nil {
@@ -60,6 +64,15 @@ func (s Service) Run(ctx context.Context) error {
 			return nil
 		})
 	}
+	if s.API && s.ClickHouse != "" && s.SQLClickHouse == "" {
+		s.Log.Warn().Msg("users' SQL runs as the user of --clickhouse; give it a read-only one with --sql-clickhouse")
+	}
+	group.Go(func() error {
+		weekly.Courier{
+			Schedule: s.Schedule, Settings: s.Report, Store: n.Store, CatchUp: n.CatchUp, Metrics: n.Metrics, Log: s.Log, Now: time.Now, FirstRetry: 5 * time.Second,
+		}.Run(ctx)
+		return nil
+	})
 	if work != nil {
 		group.Go(func() error { return work(ctx) })
 	}

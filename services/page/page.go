@@ -1,51 +1,64 @@
-// Package page shows the findings and the clusters in a browser, without scripts.
+// Package page serves what a browser shows: the app in web/, and a plain page that needs no scripts.
 package page
 
 import (
-	_ "embed"
-	"errors"
-	"html/template"
+	"crypto/rand"
+	"fmt"
+	"io/fs"
 	"net/http"
+	"strings"
 
-	"github.com/fleetline/fleetline/queries/conclusion"
-	"github.com/fleetline/fleetline/queries/coverage"
-	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/go-chi/chi/v5/middleware"
+
 	"github.com/fleetline/fleetline/schema/store"
+	"github.com/fleetline/fleetline/web"
 )
 
-//go:embed page.html
-var source string
+// views are the paths that the app's own router knows.
+var views = []string{"/{$}", "/findings/{id}", "/object", "/browse", "/search", "/loops", "/drift", "/sql", "/reports"}
 
-var layout = template.Must(template.New("page").Funcs(template.FuncMap{
-	"time":    phrase.Time,
-	"seconds": phrase.Seconds,
-	"advice":  func(step string) string { advice, _ := phrase.CutCommand(step); return advice },
-	"command": func(step string) string { _, command := phrase.CutCommand(step); return command },
-}).Parse(source))
+// The nonce lets the SQL editor add its style sheet.
+const appPolicy = "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-%s'; font-src 'self'; img-src 'self'; " +
+	"connect-src 'self'; frame-src 'self'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
 
-const findingsOnPage = 50
-
-// Handler serves the page at "/".
+// Handler serves the app, and the plain page at /plain. A binary built without the app has the plain page at / too.
 func Handler(db *store.Store) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/" {
-			http.NotFound(w, r)
-			return
-		}
-		findings, err := finding.List(r.Context(), db, conclusion.Filter{Limit: findingsOnPage, Cursor: r.URL.Query().Get("cursor")}, "")
-		if errors.Is(err, conclusion.ErrBadCursor) {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		clusters, clustersErr := coverage.Summaries(r.Context(), db)
-		if errors.Join(err, clustersErr) != nil {
-			http.Error(w, "Fleetline cannot read its database; /readyz says why.", http.StatusServiceUnavailable)
-			return
-		}
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'")
-		// This fails only if the client has gone.
-		_ = layout.Execute(w, map[string]any{"Findings": findings, "Clusters": clusters})
+	return middleware.Compress(5)(serve(web.Files(), plain(db)))
+}
+
+func serve(app fs.FS, plain http.Handler) http.Handler {
+	// A chi router would share the API's routing context, which a request that timed out must not keep.
+	router := http.NewServeMux()
+	router.Handle("GET /plain", plain)
+	index, err := fs.ReadFile(app, "index.html")
+	if err != nil {
+		router.Handle("GET /{$}", plain)
+		return router
+	}
+	for _, view := range views {
+		router.Handle("GET "+view, indexPage(string(index), http.StatusOK))
+	}
+	router.Handle("GET /", indexPage(string(index), http.StatusNotFound))
+	router.HandleFunc("GET /assets/{name}", func(w http.ResponseWriter, request *http.Request) {
+		// An asset's name has its content's hash.
+		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+		http.FileServerFS(app).ServeHTTP(w, request)
 	})
+	return router
+}
+
+// indexPage gives the way up to the app's root as a relative base, which holds under any prefix.
+func indexPage(index string, status int) http.HandlerFunc {
+	return func(w http.ResponseWriter, request *http.Request) {
+		nonce := rand.Text()
+		root := "./" + strings.Repeat("../", max(strings.Count(request.URL.EscapedPath(), "/")-1, 0))
+		head := fmt.Sprintf(`<head><base href="%s"><meta name="style-nonce" content="%s">`, root, nonce)
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		w.Header().Set("Content-Security-Policy", fmt.Sprintf(appPolicy, nonce))
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("Referrer-Policy", "same-origin")
+		w.WriteHeader(status)
+		// This fails only if the client has gone.
+		_, _ = w.Write([]byte(strings.Replace(index, "<head>", head, 1)))
+	}
 }

@@ -4,12 +4,14 @@ import (
 	"context"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fleetline/fleetline/ingest/spool"
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/ingest/watch"
 	"github.com/fleetline/fleetline/services/command"
@@ -17,14 +19,21 @@ import (
 	"github.com/fleetline/fleetline/services/monitor"
 )
 
-// A fleet's heartbeats all meet in one sink, so they are rarer than under `up`.
-const shipHeartbeat = 10 * time.Second
+const (
+	// The spool must have room for a batch or two beyond where it begins to leave records out.
+	smallestSpool = 64 << 10
+	// A cluster counts as silent after a minute.
+	shortestHeartbeat, longestHeartbeat = 500 * time.Millisecond, 30 * time.Second
+)
 
 // Flags are those of every command that watches clusters.
 type Flags struct {
 	Selection
 	Rules       watch.Rules
 	HashKeyFile string
+	// Heartbeat is the flag's default until it is parsed.
+	Heartbeat             time.Duration
+	SpoolSize, LoopBudget command.Size
 }
 
 // Add defines the flags.
@@ -35,6 +44,28 @@ func (f *Flags) Add(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.Rules.Include, "include", nil, "record only these `kinds`, such as pods,deployments.apps,'*.example.com'")
 	flags.StringSliceVar(&f.Rules.Exclude, "exclude", nil, "do not record these `kinds`")
 	folder.AddKeyFlag(flags, &f.HashKeyFile)
+	f.SpoolSize, f.LoopBudget = spool.DefaultLimit, watch.DefaultLoopBudget
+	flags.Var(&f.SpoolSize, "spool-size", "the room on disk for each cluster's unsent records")
+	flags.Var(&f.LoopBudget, "loop-budget", "how much content each cluster's hot loops may send in a second, before compression")
+	flags.DurationVar(&f.Heartbeat, "heartbeat", f.Heartbeat, "how often coverage is extended")
+}
+
+// Config checks the flags and reads the kubeconfig. The spools are those of one command in a data folder.
+func (f *Flags) Config(data, commandName string) (config Config, err error) {
+	switch {
+	case f.SpoolSize < smallestSpool:
+		return config, command.Usagef("--spool-size must be at least 64KiB")
+	case f.LoopBudget < 1 || f.LoopBudget > 1<<30:
+		return config, command.Usagef("--loop-budget must be between 1B and 1GiB")
+	case f.Heartbeat < shortestHeartbeat || f.Heartbeat > longestHeartbeat:
+		return config, command.Usagef("--heartbeat must be between %s and %s", shortestHeartbeat, longestHeartbeat)
+	}
+	config = Config{Rules: f.Rules, Heartbeat: f.Heartbeat, SpoolSize: int64(f.SpoolSize), LoopBudget: int(f.LoopBudget)}
+	if dir, err := folder.Find(data); err == nil {
+		config.Spools = dir.Spools(commandName)
+	}
+	config.Clusters, err = f.Load()
+	return config, err
 }
 
 type shipFlags struct {
@@ -45,7 +76,7 @@ type shipFlags struct {
 
 // Command is `fleetline ship`, and the whole of fleetline-shipper.
 func Command(name string) *cobra.Command {
-	f := shipFlags{listen: monitor.ShipAddress}
+	f := shipFlags{Flags: Flags{Heartbeat: watch.DefaultHeartbeat}, listen: monitor.ShipAddress}
 	cmd := &cobra.Command{
 		Use:     name + " --nats URL [--context CONTEXT[=NAME]]...",
 		Short:   "Watch clusters and publish their changes to NATS",
@@ -64,12 +95,14 @@ func (f *shipFlags) ship(ctx context.Context) (err error) {
 	if f.nats == "" {
 		return command.Usagef("a shipper needs --nats URL; to record without a NATS server, use `fleetline up`")
 	}
-	metrics := monitor.NewRegistry()
-	config := Config{Rules: f.Rules, Heartbeat: shipHeartbeat, Metrics: metrics, Log: *zerolog.Ctx(ctx)}
-	if config.Clusters, err = f.Load(); err != nil {
+	config, err := f.Config(f.data, "ship")
+	if err != nil {
 		return err
 	}
-	conn, err := stream.Connect(f.nats, config.Log)
+	metrics := monitor.NewRegistry()
+	// At a first start, a server that does not answer is more likely a mistake than an outage.
+	config.Metrics, config.Log, config.Patient = metrics, *zerolog.Ctx(ctx), config.HasRunBefore()
+	conn, err := stream.Connect(f.nats, config.Log, nats.RetryOnFailedConnect(config.Patient))
 	if err != nil {
 		return err
 	}
@@ -84,6 +117,7 @@ func (f *shipFlags) ship(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	defer shipper.Close()
 	listener, err := monitor.Listen(f.listen)
 	if err != nil {
 		return err

@@ -5,113 +5,100 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/fleetline/fleetline/ingest/redact"
-	"github.com/fleetline/fleetline/ingest/stream"
+	"github.com/fleetline/fleetline/ingest/spool"
 	"github.com/fleetline/fleetline/ingest/watch"
-	"github.com/fleetline/fleetline/schema/record"
 )
 
 // flushTimeout fits within a Pod's default grace period.
-const flushTimeout = 10 * time.Second
+const flushTimeout = 20 * time.Second
 
 // Config says what to record, and where to send it.
 type Config struct {
-	Clusters  []Cluster
-	Rules     watch.Rules
-	HashKey   []byte
-	Heartbeat time.Duration
-	Stream    jetstream.JetStream
-	Metrics   prometheus.Registerer
-	Log       zerolog.Logger
+	Clusters   []Cluster
+	Rules      watch.Rules
+	HashKey    []byte
+	Heartbeat  time.Duration
+	LoopBudget int
+	// Spools is a folder. Without one, unsent records are held in memory.
+	Spools    string
+	SpoolSize int64
+	// Patient lets the shipper start although a cluster does not answer.
+	Patient bool
+	Stream  jetstream.JetStream
+	Metrics prometheus.Registerer
+	Log     zerolog.Logger
+}
+
+// HasRunBefore reports whether every cluster has a spool already.
+func (c Config) HasRunBefore() bool {
+	return c.Spools != "" && !slices.ContainsFunc(c.Clusters, func(cluster Cluster) bool {
+		_, err := os.Stat(spool.Path(c.Spools, cluster.Name))
+		return err != nil
+	})
 }
 
 // Shipper records some clusters.
 type Shipper struct {
-	config   Config
-	watchers []*watch.Watcher
-	records  *prometheus.CounterVec
-	stream   *observedStream
+	config Config
+	lines  []*line
+	stream *observedStream
 }
 
-// Connect fails unless every cluster answers and accepts its credentials.
+// Connect fails unless every cluster answers and accepts its credentials, or the shipper is Patient.
 func Connect(ctx context.Context, config Config) (*Shipper, error) {
 	routeKlog(config.Log)
-	s := &Shipper{config: config, watchers: make([]*watch.Watcher, len(config.Clusters))}
+	s := &Shipper{config: config, lines: make([]*line, len(config.Clusters)), stream: observe(config.Stream, config.Metrics)}
+	counters := newCounters(config.Metrics)
 	group, ctx := errgroup.WithContext(ctx)
 	for i, cluster := range config.Clusters {
 		group.Go(func() (err error) {
-			s.watchers[i], err = watch.Connect(ctx, watch.Config{
-				REST: cluster.REST, Rules: config.Rules, Redactor: redact.New(config.HashKey, cluster.Name),
-				Heartbeat: config.Heartbeat, Log: config.Log.With().Str("cluster", cluster.Name).Logger(),
-			})
-			if err != nil {
+			if s.lines[i], err = openLine(ctx, config, cluster, counters); err != nil {
 				return fmt.Errorf("cluster %s: %w", cluster.Name, err)
 			}
 			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {
+		s.Close()
 		return nil, err
 	}
-	s.stream = observe(config.Stream, config.Metrics)
-	s.registerMetrics()
 	return s, nil
 }
 
-func (s *Shipper) registerMetrics() {
-	register := promauto.With(s.config.Metrics)
-	s.records = register.NewCounterVec(prometheus.CounterOpts{
-		Name: "fleetline_shipper_records_total", Help: "Records queued for the stream."}, []string{"cluster"})
-	for i, cluster := range s.config.Clusters {
-		register.NewGaugeFunc(prometheus.GaugeOpts{
-			Name: "fleetline_shipper_recording", Help: "1 while the cluster is listed and its API server answers.",
-			ConstLabels: prometheus.Labels{"cluster": cluster.Name},
-		}, func() float64 {
-			if s.watchers[i].Ready() {
-				return 1
-			}
-			return 0
-		})
+// Close lets go of the spools.
+func (s *Shipper) Close() {
+	for _, l := range s.lines {
+		if l != nil {
+			l.spool.Close()
+		}
 	}
 }
 
 // Run records until ctx ends, and then sends what it still holds.
 func (s *Shipper) Run(ctx context.Context) error {
+	ctx, stopAll := context.WithCancel(ctx)
+	defer stopAll()
 	sending, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
 	context.AfterFunc(ctx, func() { time.AfterFunc(flushTimeout, giveUp) })
 
-	publisher := stream.NewPublisher(s.stream, s.config.Log)
-	ctx, stopAll := context.WithCancel(ctx)
-	defer stopAll()
-	failures := make([]error, len(s.watchers))
+	failures := make([]error, len(s.lines))
 	var running sync.WaitGroup
-	for i, watcher := range s.watchers {
-		name := s.config.Clusters[i].Name
-		outbox, watched, records := stream.NewOutbox(publisher, name), make(chan struct{}), s.records.WithLabelValues(name)
-		// Adding waits for room while the outbox sends, and no longer.
-		adding, refuse := context.WithCancel(sending)
+	for i, l := range s.lines {
 		running.Go(func() {
-			defer close(watched)
-			watcher.Run(ctx, func(batch record.Batch) error {
-				records.Add(float64(batch.Len()))
-				return outbox.Add(adding, batch)
-			})
-		})
-		running.Go(func() {
-			failures[i] = outbox.Run(sending, watched)
+			failures[i] = l.run(ctx, sending, s.stream)
 			stopAll()
-			refuse()
 		})
 	}
 	running.Wait()
@@ -120,10 +107,13 @@ func (s *Shipper) Run(ctx context.Context) error {
 
 // Ready says what keeps any cluster from being recorded, or returns nil.
 func (s *Shipper) Ready() error {
-	var waiting []string
-	for i, watcher := range s.watchers {
-		if !watcher.Ready() {
-			waiting = append(waiting, s.config.Clusters[i].Name)
+	var waiting, full []string
+	for _, l := range s.lines {
+		if !l.watcher.Ready() {
+			waiting = append(waiting, l.name)
+		}
+		if l.watcher.Shedding() {
+			full = append(full, l.name)
 		}
 	}
 	switch {
@@ -131,6 +121,8 @@ func (s *Shipper) Ready() error {
 		return errors.New("not connected to NATS")
 	case s.stream.failing.Load():
 		return errors.New("NATS does not take the records; the log says why")
+	case len(full) > 0:
+		return fmt.Errorf("the spool is nearly full, so records are left out: %s", strings.Join(full, ", "))
 	case len(waiting) > 0:
 		return fmt.Errorf("still being listed, or not answering: %s", strings.Join(waiting, ", "))
 	}

@@ -1,8 +1,15 @@
 package sink
 
 import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/fleetline/fleetline/ingest/stream"
 )
 
 // What became of a message.
@@ -36,4 +43,18 @@ func newMetrics(registry prometheus.Registerer) metrics {
 		m.messages.WithLabelValues(outcome)
 	}
 	return m
+}
+
+func registerBacklog(registry prometheus.Registerer, js jetstream.JetStream) {
+	promauto.With(registry).NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "fleetline_stream_backlog_messages", Help: "Messages that wait in the stream; NaN if NATS does not answer.",
+	}, func() float64 {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		queue, err := js.Stream(ctx, stream.Name)
+		if err != nil {
+			return math.NaN()
+		}
+		return float64(queue.CachedInfo().State.Msgs)
+	})
 }

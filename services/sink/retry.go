@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"time"
 
 	"github.com/ClickHouse/ch-go/proto"
@@ -13,6 +14,7 @@ import (
 
 const (
 	attemptTimeout = 2 * time.Minute
+	slowInsert     = 15 * time.Second
 	firstPause     = 100 * time.Millisecond
 	longestPause   = 5 * time.Second
 )
@@ -20,10 +22,14 @@ const (
 // persist repeats an insert until it succeeds. It fails only when ctx ends.
 func (s *Sink) persist(ctx context.Context, insert func(context.Context) error) error {
 	for wait := firstPause; ctx.Err() == nil; wait = min(2*wait, longestPause) {
+		s.storing.Lock()
 		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
 		began := time.Now()
+		s.busySince.Store(&began)
 		err := insert(attempt)
+		s.busySince.Store(nil)
 		cancel()
+		s.storing.Unlock()
 		if err == nil {
 			s.metrics.insertSeconds.Observe(time.Since(began).Seconds())
 			s.report(nil)
@@ -31,6 +37,10 @@ func (s *Sink) persist(ctx context.Context, insert func(context.Context) error) 
 		}
 		if ctx.Err() == nil {
 			s.metrics.insertFailures.Inc()
+			if request, ok := errors.AsType[*url.Error](err); ok {
+				// Its URL holds every parameter of the statement.
+				err = request.Err
+			}
 			s.report(fmt.Errorf("cannot write to ClickHouse: %w", err))
 			pause(ctx, wait)
 		}

@@ -18,10 +18,9 @@ const insertBytes = 64 << 20
 
 // delivery is a whole batch, with the message that completed it.
 type delivery struct {
+	store.Delivery
 	message jetstream.Msg
-	cluster string
 	body    []byte
-	batch   record.Batch
 }
 
 // storeRound returns once every message is stored and acknowledged, or ctx has ended.
@@ -68,7 +67,7 @@ func (s *Sink) storeAll(ctx context.Context, messages []jetstream.Msg) error {
 		if d == nil {
 			continue
 		}
-		gathered, size = append(gathered, *d), size+d.batch.Size()
+		gathered, size = append(gathered, *d), size+d.Size()
 		if size >= insertBytes {
 			if err := s.write(ctx, gathered); err != nil {
 				return err
@@ -82,12 +81,13 @@ func (s *Sink) storeAll(ctx context.Context, messages []jetstream.Msg) error {
 // unpack returns nil for a message that it has dealt with: a batch's fragment, or an unusable one.
 func (s *Sink) unpack(ctx context.Context, message jetstream.Msg) (*delivery, error) {
 	envelope, err := stream.ReadEnvelope(message.Subject(), message.Headers())
-	d := delivery{message: message, cluster: envelope.Cluster, body: message.Data()}
+	d := delivery{message: message, body: message.Data()}
+	d.Epoch, d.First, d.Last = store.Epoch{Cluster: envelope.Cluster, ID: envelope.Epoch}, envelope.First, envelope.Sequence
 	if err != nil {
 		return nil, s.quarantine(ctx, d, err)
 	}
 	if envelope.Parts > 1 {
-		fragment := store.Fragment{Cluster: d.cluster, Batch: envelope.BatchID(), Part: envelope.Part, Parts: envelope.Parts, Body: d.body}
+		fragment := store.Fragment{Cluster: d.Cluster, Batch: envelope.BatchID(), Part: envelope.Part, Parts: envelope.Parts, Body: d.body}
 		err := s.persist(ctx, func(ctx context.Context) (err error) {
 			d.body, err = s.config.Store.Assemble(ctx, fragment)
 			return err
@@ -100,10 +100,22 @@ func (s *Sink) unpack(ctx context.Context, message jetstream.Msg) (*delivery, er
 			return nil, nil
 		}
 	}
-	if d.batch, err = stream.Decode(d.body); err != nil {
+	if d.Batch, err = stream.Decode(d.body); err != nil {
 		return nil, s.quarantine(ctx, d, err)
 	}
+	if stored, err := message.Metadata(); err == nil && !envelope.Sent.IsZero() {
+		correctOffsets(d.Coverage, envelope.Sent.Sub(stored.Timestamp))
+	}
 	return &d, nil
+}
+
+// correctOffsets shows a cluster's clock as off when its shipper's, which it was measured against, is off with it.
+func correctOffsets(spans []record.Coverage, shipperAhead time.Duration) {
+	// A link that stalls for longer than this is dropped, and the message stamped anew.
+	const longestTransit = 2 * time.Minute
+	for i := 0; i < len(spans) && shipperAhead.Abs() > longestTransit; i++ {
+		spans[i].ClockOffsetMillis += shipperAhead.Round(time.Second).Milliseconds()
+	}
 }
 
 // write halves a group that the store refuses, until the batch at fault stands alone.
@@ -111,16 +123,13 @@ func (s *Sink) write(ctx context.Context, group []delivery) error {
 	if len(group) == 0 {
 		return nil
 	}
-	batches := map[string]*record.Batch{}
-	for _, d := range group {
-		if batches[d.cluster] == nil {
-			batches[d.cluster] = &record.Batch{}
-		}
-		batches[d.cluster].Append(d.batch)
+	deliveries := make([]store.Delivery, len(group))
+	for i, d := range group {
+		deliveries[i] = d.Delivery
 	}
 	var refusal error
 	err := s.persist(ctx, func(ctx context.Context) error {
-		err := s.config.Store.Write(ctx, batches)
+		err := s.config.Store.Deliver(ctx, deliveries)
 		if blamesTheRows(err) {
 			refusal, err = err, nil
 		}
@@ -138,7 +147,7 @@ func (s *Sink) write(ctx context.Context, group []delivery) error {
 		return s.write(ctx, group[len(group)/2:])
 	}
 	for _, d := range group {
-		s.metrics.records.Add(float64(d.batch.Len()))
+		s.metrics.records.Add(float64(d.Len()))
 		s.acknowledge(d.message, outcomeStored)
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -36,13 +37,17 @@ const (
 	importRound = 3 * time.Second
 )
 
+var errDisconnected = errors.New("not connected to NATS")
+
 // Config connects a sink to its two ends.
 type Config struct {
-	Stream  jetstream.JetStream
-	Store   *store.Store
-	Tables  store.TableEngine
-	Metrics prometheus.Registerer
-	Log     zerolog.Logger
+	Stream jetstream.JetStream
+	Store  *store.Store
+	Tables store.TableEngine
+	// StreamSize, unless 0, replaces the stream's limit in bytes.
+	StreamSize int64
+	Metrics    prometheus.Registerer
+	Log        zerolog.Logger
 }
 
 // Sink is one of any number that share the stream's consumer.
@@ -52,6 +57,10 @@ type Sink struct {
 	metrics  metrics
 	trouble  atomic.Pointer[error]
 	hurry    chan struct{}
+	// busySince is when the insert that is under way began.
+	busySince atomic.Pointer[time.Time]
+	// storing is held for each insert, and by Pause.
+	storing sync.Mutex
 }
 
 // Open migrates the store and creates the stream. The sink takes no message until Run.
@@ -59,15 +68,37 @@ func Open(ctx context.Context, config Config) (*Sink, error) {
 	if err := config.Store.Migrate(ctx, config.Tables); err != nil {
 		return nil, err
 	}
-	consumer, err := stream.Consumer(ctx, config.Stream)
+	consumer, err := config.prepareStream(ctx)
 	if err != nil {
 		return nil, err
 	}
+	registerBacklog(config.Metrics, config.Stream)
 	return &Sink{config: config, consumer: consumer, metrics: newMetrics(config.Metrics), hurry: make(chan struct{}, 1)}, nil
+}
+
+func (c Config) prepareStream(ctx context.Context) (jetstream.Consumer, error) {
+	consumer, err := stream.Consumer(ctx, c.Stream)
+	if err == nil && c.StreamSize > 0 {
+		err = stream.Limit(ctx, c.Stream, c.StreamSize)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if queue, err := c.Stream.Stream(ctx, stream.Name); err == nil {
+		if setting := stream.Discards(queue.CachedInfo().Config); setting != "" {
+			c.Log.Warn().Str("setting", setting).Msg("the stream may drop records that are not stored yet, which shippers must then send again")
+		}
+	}
+	return consumer, nil
 }
 
 // Run stores messages until ctx ends. Failures are retried, and show in Ready.
 func (s *Sink) Run(ctx context.Context) {
+	if answering, err := stream.AnswerReceipts(s.config.Stream.Conn(), (&receipts{db: s.config.Store}).look); err != nil {
+		s.config.Log.Warn().Err(err).Msg("cannot answer shippers, so they cannot send again what the stream loses")
+	} else {
+		defer func() { _ = answering.Unsubscribe() }()
+	}
 	for ctx.Err() == nil {
 		messages, full, err := s.fetch(ctx)
 		began := time.Now()
@@ -77,10 +108,13 @@ func (s *Sink) Run(ctx context.Context) {
 		switch {
 		case ctx.Err() != nil:
 		case err != nil:
+			if !s.config.Stream.Conn().IsConnected() {
+				err = errDisconnected
+			}
 			s.report(fmt.Errorf("cannot read the stream: %w", err))
 			pause(ctx, time.Second)
 			// A NATS server that lost its disk comes back without the stream.
-			if consumer, err := stream.Consumer(ctx, s.config.Stream); err == nil {
+			if consumer, err := s.config.prepareStream(ctx); err == nil {
 				s.consumer = consumer
 				s.report(nil)
 			}
@@ -101,6 +135,12 @@ func (s *Sink) Run(ctx context.Context) {
 	_ = s.config.Stream.Conn().FlushTimeout(time.Second)
 }
 
+// Pause keeps this sink from writing until resume is called. Records wait in the stream.
+func (s *Sink) Pause() (resume func()) {
+	s.storing.Lock()
+	return s.storing.Unlock
+}
+
 // Hurry ends the long wait for more of an import.
 func (s *Sink) Hurry() {
 	select {
@@ -111,6 +151,12 @@ func (s *Sink) Hurry() {
 
 // Ready says what keeps the sink from storing, or returns nil.
 func (s *Sink) Ready() error {
+	if !s.config.Stream.Conn().IsConnected() {
+		return errDisconnected
+	}
+	if since := s.busySince.Load(); since != nil && time.Since(*since) > slowInsert {
+		return fmt.Errorf("ClickHouse has not answered an insert for %s", time.Since(*since).Round(time.Second))
+	}
 	if trouble := s.trouble.Load(); trouble != nil {
 		return *trouble
 	}

@@ -81,7 +81,7 @@ func TestBannedDependencies(t *testing.T) {
 			module + "web":                 "a shipper serves no page",
 		},
 		"services/cmd/...": {
-			"go.etcd.io":                  "it is for tests",
+			"go.etcd.io/etcd":             "it is for tests",
 			"github.com/stretchr/testify": "it is for tests",
 		},
 	} {

@@ -42,7 +42,7 @@ var built = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	// Go's test cache sees only what this process reads, and would keep a result after the binaries changed.
-	for _, layer := range []string{"schema", "ingest", "queries", "services"} {
+	for _, layer := range []string{"schema", "ingest", "queries", "services", "web/dist"} {
 		if err := filepath.WalkDir(filepath.Join(root, layer), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
 			return "", err
 		}

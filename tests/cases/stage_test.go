@@ -36,6 +36,9 @@ type stage struct {
 	span     record.Coverage
 	trackers map[string]*track.Tracker
 	batches  []record.Batch
+	// backlog holds what has happened since cutAt, while that is set.
+	cutAt   time.Time
+	backlog []func(at time.Time)
 }
 
 func newStage(t testing.TB, cluster string, kinds map[string]record.KindNames) *stage {
@@ -44,7 +47,7 @@ func newStage(t testing.TB, cluster string, kinds map[string]record.KindNames) *
 
 // cover sends a heartbeat, or the whole span.
 func (s *stage) cover(until time.Time, whole bool) {
-	if s.trackers == nil {
+	if s.trackers == nil || !s.cutAt.IsZero() {
 		return
 	}
 	beat := record.Coverage{Source: s.span.Source, Span: s.span.Span, Since: s.span.Since, ClockOffsetMillis: s.span.ClockOffsetMillis}
@@ -65,6 +68,14 @@ func (s *stage) do(l line) {
 	case "stop":
 		s.cover(l.at, true)
 		s.trackers = nil
+	case "cut":
+		s.cover(l.at, false)
+		s.cutAt = l.at
+	case "mend":
+		for _, replay := range s.backlog {
+			replay(l.at)
+		}
+		s.cutAt, s.backlog = time.Time{}, nil
 	case "end":
 	case "event":
 		s.event(l)
@@ -240,7 +251,14 @@ func (s *stage) show(l line, action track.Action, object *unstructured.Unstructu
 	if action == track.Deleted {
 		delete(s.objects, l.object)
 	}
-	s.observe(l.object, track.Sighting{Action: action, At: l.at}, object)
+	if s.cutAt.IsZero() {
+		s.observe(l.object, track.Sighting{Action: action, At: l.at}, object)
+		return
+	}
+	asItWas := object.DeepCopy()
+	s.backlog = append(s.backlog, func(at time.Time) {
+		s.observe(l.object, track.Sighting{Action: action, At: at, NotBefore: s.cutAt}, asItWas)
+	})
 }
 
 func (s *stage) observe(ref record.Ref, sighting track.Sighting, object *unstructured.Unstructured) {

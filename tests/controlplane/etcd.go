@@ -4,14 +4,40 @@ import (
 	"errors"
 	"net"
 	"net/url"
+	"os"
 	"path/filepath"
+	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
 	"go.etcd.io/etcd/server/v3/embed"
 )
 
-// startEtcd runs the etcd binary, which in conda-forge's build is too old for streaming lists.
-func startEtcd(binary, dir, client, peer string) (stop func(), err error) {
+func (p *Plane) startEtcd() (err error) {
+	if p.options.ModernEtcd {
+		p.stopEtcd, err = embedEtcd(p.dir, p.etcdAddress, p.etcdPeer)
+	} else {
+		p.stopEtcd, err = runEtcd(p.binaries["etcd"], p.dir, p.etcdAddress, p.etcdPeer)
+	}
+	return err
+}
+
+// Snapshot copies etcd's data, and returns the way to put it back. Both restart etcd and the API server.
+func (p *Plane) Snapshot(t testing.TB) (restore func()) {
+	t.Helper()
+	whileStopped := func(from, to string) {
+		p.StopAPIServer()
+		p.stopEtcd()
+		require.NoError(t, errors.Join(os.RemoveAll(to), os.CopyFS(to, os.DirFS(from))))
+		require.NoError(t, p.startEtcd())
+		require.NoError(t, p.startAPIServer())
+	}
+	whileStopped(p.path("etcd"), p.path("snapshot"))
+	return func() { whileStopped(p.path("snapshot"), p.path("etcd")) }
+}
+
+// runEtcd runs the etcd binary, which in conda-forge's build is too old for streaming lists.
+func runEtcd(binary, dir, client, peer string) (stop func(), err error) {
 	etcd, err := startProcess(dir, binary,
 		"--data-dir="+filepath.Join(dir, "etcd"), "--unsafe-no-fsync",
 		"--listen-client-urls=http://"+client, "--advertise-client-urls=http://"+client,

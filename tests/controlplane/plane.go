@@ -49,7 +49,8 @@ type Plane struct {
 	binaries map[string]string
 	dir      string
 
-	address, etcdAddress         string
+	address                      string
+	etcdAddress, etcdPeer        string
 	stopEtcd                     func()
 	apiServer, controllerManager *process
 }
@@ -138,16 +139,11 @@ func (p *Plane) start() (err error) {
 	if err != nil {
 		return err
 	}
-	p.address, p.etcdAddress = addresses[0], addresses[1]
+	p.address, p.etcdAddress, p.etcdPeer = addresses[0], addresses[1], addresses[2]
 	if err := p.writeCredentials(); err != nil {
 		return err
 	}
-	if p.options.ModernEtcd {
-		p.stopEtcd, err = embedEtcd(p.dir, p.etcdAddress, addresses[2])
-	} else {
-		p.stopEtcd, err = startEtcd(p.binaries["etcd"], p.dir, p.etcdAddress, addresses[2])
-	}
-	if err != nil {
+	if err := p.startEtcd(); err != nil {
 		return err
 	}
 	if err := p.startAPIServer(); err != nil || !p.options.ControllerManager {

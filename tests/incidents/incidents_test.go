@@ -48,8 +48,8 @@ var labFindings = []string{
 	"stall waiting-on-dependents: lab-edge Namespace analytics, open",
 }
 
+// It runs alone: on a starved machine the healthy twins are slow enough to be real stalls.
 func TestLiveFleet(t *testing.T) {
-	t.Parallel()
 	pace, data := testPace, t.TempDir()
 	if binary.RecordingDemo() {
 		pace = realPace

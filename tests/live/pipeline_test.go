@@ -1,7 +1,6 @@
 package live
 
 import (
-	"context"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -43,7 +42,7 @@ func startPipeline(t *testing.T) *pipeline {
 	conn, err := nats.Connect(p.natsURL)
 	require.NoError(t, err)
 	t.Cleanup(conn.Close)
-	_, err = conn.Subscribe("fleetline.>", func(message *nats.Msg) {
+	_, err = conn.Subscribe("fleetline.records.*", func(message *nats.Msg) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.messages = append(p.messages, message)
@@ -55,15 +54,13 @@ func startPipeline(t *testing.T) *pipeline {
 	binary.Start(t, "sink", "--nats", p.natsURL, "--clickhouse", p.dsn).AwaitReady()
 	p.serve = binary.Start(t, "serve", "--nats", p.natsURL, "--clickhouse", p.dsn)
 	p.serve.AwaitReady()
-	p.db, err = store.OpenServer(context.Background(), p.dsn)
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = p.db.Close() })
+	p.db = storetest.Connect(t, p.dsn)
 	return p
 }
 
 func (p *pipeline) ship(t *testing.T, plane *controlplane.Plane, flags ...string) *binary.Process {
 	shipper := binary.Command{Program: binary.ShipperPath(t)}.Start(t,
-		append([]string{"--nats", p.natsURL, "--kubeconfig", plane.Kubeconfig, "--hash-key-file", p.keyFile}, flags...)...)
+		append([]string{"--nats", p.natsURL, "--kubeconfig", plane.Kubeconfig, "--hash-key-file", p.keyFile, "--data", t.TempDir()}, flags...)...)
 	shipper.AwaitReady()
 	return shipper
 }

@@ -15,15 +15,22 @@ import (
 // Engine is an open data folder. A process can have one open at a time.
 type Engine struct {
 	lib  *library
-	path string
+	args []string
 
 	mu sync.RWMutex
 	// Closing the last connection stops the engine, so this one stays open.
 	anchor *uintptr
 }
 
+// DefaultMemory is the cap unless another is given. With MinMemory the engine can still take inserts.
+const DefaultMemory, MinMemory = 4 << 30, 1 << 30
+
 // Open starts the engine on a folder.
-func Open(dir string) (*Engine, error) {
+func Open(dir string) (*Engine, error) { return OpenCapped(dir, DefaultMemory) }
+
+// OpenCapped is Open with a cap on the whole process's memory, at which statements fail.
+// The engine lowers it to 90% of what the machine or the container has.
+func OpenCapped(dir string, memory int64) (*Engine, error) {
 	lib, err := loadLibrary()
 	if err != nil {
 		return nil, err
@@ -32,7 +39,16 @@ func Open(dir string) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{lib: lib, path: path}
+	config, err := writeConfig(path)
+	if err != nil {
+		return nil, fmt.Errorf("the embedded ClickHouse engine cannot use %s (%w); check that the folder is writable and has free space", path, err)
+	}
+	e := &Engine{lib: lib, args: []string{"clickhouse", "--path=" + path, "--config-file=" + config, "--",
+		fmt.Sprint("--max_server_memory_usage=", memory),
+		// Left alone, each of these would be allowed more than the cap.
+		fmt.Sprint("--mark_cache_size=", memory/16), fmt.Sprint("--index_mark_cache_size=", memory/64),
+		fmt.Sprint("--merges_mutations_memory_usage_soft_limit=", memory/4),
+	}}
 	if e.anchor = e.connect(); e.anchor == nil {
 		return nil, fmt.Errorf("the embedded ClickHouse engine cannot open %s; check that the folder is writable, has free space and is not in use", path)
 	}
@@ -49,10 +65,7 @@ func (e *Engine) Close() {
 	}
 }
 
-func (e *Engine) connect() *uintptr {
-	args := []string{"clickhouse", "--path=" + e.path}
-	return e.lib.connect(int32(len(args)), cStrings(args))
-}
+func (e *Engine) connect() *uintptr { return e.lib.connect(int32(len(e.args)), cStrings(e.args)) }
 
 // statement is one request. With rows set, sql is an INSERT without a FORMAT clause.
 type statement struct {
@@ -62,33 +75,43 @@ type statement struct {
 	settings map[string]string
 	params   map[string]string
 	rows     []byte
+	// streamed asks for the result as it comes, and for an end to the statement if its caller goes.
+	streamed bool
 }
 
-// run uses a connection of its own, since settings belong to the connection.
-func (e *Engine) run(s statement) ([]byte, error) {
+func (e *Engine) run(s statement) (result []byte, err error) {
+	err = e.connected(s, func(conn uintptr) error {
+		if s.rows != nil {
+			return e.insert(conn, s)
+		}
+		result, err = e.query(conn, s)
+		return err
+	})
+	return result, err
+}
+
+// connected gives a statement a connection of its own, since settings belong to the connection.
+func (e *Engine) connected(s statement, use func(conn uintptr) error) error {
 	e.mu.RLock()
 	defer e.mu.RUnlock()
 	if e.anchor == nil {
-		return nil, errors.New("the embedded engine is closed")
+		return errors.New("the embedded engine is closed")
 	}
 	if strings.ContainsRune(s.sql, 0) {
-		return nil, errors.New("the statement contains a NUL byte")
+		return errors.New("the statement contains a NUL byte")
 	}
 	conn := e.connect()
 	if conn == nil {
-		return nil, errors.New("the embedded engine refused a connection")
+		return errors.New("the embedded engine refused a connection")
 	}
 	defer e.lib.closeConn(conn)
 
 	for _, setup := range s.setup() {
 		if _, err := e.query(*conn, statement{sql: setup, format: "Null"}); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if s.rows != nil {
-		return nil, e.insert(*conn, s)
-	}
-	return e.query(*conn, s)
+	return use(*conn)
 }
 
 var quoteEscaper = strings.NewReplacer(`\`, `\\`, "'", `\'`, "`", "\\`")
@@ -107,12 +130,17 @@ func (s statement) setup() []string {
 	return statements
 }
 
-func (e *Engine) query(conn uintptr, s statement) ([]byte, error) {
+func (s statement) cParams() (cNames, cValues **byte, count uintptr) {
 	var names, values []string
 	for name, value := range s.params {
 		names, values = append(names, name), append(values, value)
 	}
-	return e.take(e.lib.query(conn, s.sql, s.format, cStrings(names), cStrings(values), uintptr(len(names))))
+	return cStrings(names), cStrings(values), uintptr(len(names))
+}
+
+func (e *Engine) query(conn uintptr, s statement) ([]byte, error) {
+	names, values, count := s.cParams()
+	return e.take(e.lib.query(conn, s.sql, s.format, names, values, count))
 }
 
 func (e *Engine) insert(conn uintptr, s statement) error {

@@ -16,39 +16,47 @@ import (
 
 const handshakeQuery = "SELECT displayName(), version(), revision(), timezone()"
 
+// CancelOnClose is the setting by which a server ends a query whose client has gone. Here it also streams the result.
+const CancelOnClose = "cancel_http_readonly_queries_on_client_close"
+
 // RoundTrip answers one of the driver's requests without a socket.
 func (e *Engine) RoundTrip(request *http.Request) (*http.Response, error) {
-	status, body := e.answer(request)
-	return &http.Response{
-		StatusCode:    status,
-		Header:        http.Header{},
-		Body:          io.NopCloser(bytes.NewReader(body)),
-		ContentLength: int64(len(body)),
-		Request:       request,
-	}, nil
+	response := e.answer(request)
+	response.Header, response.Request = http.Header{}, request
+	return response, nil
 }
 
 // ServeHTTP answers the driver as a server would. It checks no credentials.
 func (e *Engine) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	status, body := e.answer(request)
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	w.WriteHeader(status)
-	_, _ = w.Write(body)
+	response := e.answer(request)
+	defer response.Body.Close()
+	if response.ContentLength >= 0 {
+		w.Header().Set("Content-Length", strconv.FormatInt(response.ContentLength, 10))
+	}
+	w.WriteHeader(response.StatusCode)
+	_, _ = io.Copy(w, response.Body)
 }
 
-func (e *Engine) answer(request *http.Request) (status int, body []byte) {
+func (e *Engine) answer(request *http.Request) *http.Response {
+	var body []byte
 	s, err := parseRequest(request)
 	switch {
 	case err != nil:
 	case s.sql == handshakeQuery:
 		body, err = e.handshake()
+	case s.streamed:
+		var stream io.ReadCloser
+		if stream, err = e.openStream(request.Context(), s); err == nil {
+			return &http.Response{StatusCode: http.StatusOK, Body: stream, ContentLength: -1}
+		}
 	default:
 		body, err = e.run(s)
 	}
+	status := http.StatusOK
 	if err != nil {
-		return http.StatusInternalServerError, []byte(err.Error())
+		status, body = http.StatusInternalServerError, []byte(err.Error())
 	}
-	return http.StatusOK, body
+	return &http.Response{StatusCode: status, Body: io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body))}
 }
 
 func parseRequest(request *http.Request) (statement, error) {
@@ -71,6 +79,8 @@ func parseRequest(request *http.Request) (statement, error) {
 			s.database = value
 		case "default_format":
 			s.format = value
+		case CancelOnClose:
+			s.streamed = value == "1"
 		case "compress", "decompress":
 			return statement{}, errors.New("the embedded engine does not compress; take compress out of the DSN")
 		case "client_protocol_version", "query_id", "quota_key", "wait_end_of_query":

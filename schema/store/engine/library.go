@@ -47,6 +47,9 @@ type library struct {
 	connect           func(argc int32, argv **byte) *uintptr
 	closeConn         func(conn *uintptr)
 	query             func(conn uintptr, sql, format string, names, values **byte, count uintptr) uintptr
+	startStream       func(conn uintptr, sql, format string, names, values **byte, count uintptr) uintptr
+	fetch             func(conn, stream uintptr) uintptr
+	cancelStream      func(conn, stream uintptr)
 	resultBuffer      func(result uintptr) *byte
 	resultLength      func(result uintptr) uintptr
 	resultError       func(result uintptr) string
@@ -73,6 +76,9 @@ var loadLibrary = sync.OnceValues(func() (*library, error) {
 		"chdb_connect":                     &lib.connect,
 		"chdb_close_conn":                  &lib.closeConn,
 		"chdb_query_with_params":           &lib.query,
+		"chdb_stream_query_with_params":    &lib.startStream,
+		"chdb_stream_fetch_result":         &lib.fetch,
+		"chdb_stream_cancel_query":         &lib.cancelStream,
 		"chdb_result_buffer":               &lib.resultBuffer,
 		"chdb_result_length":               &lib.resultLength,
 		"chdb_result_error":                &lib.resultError,

@@ -92,10 +92,7 @@ func DSN(t testing.TB) string {
 func Empty(t testing.TB) *store.Store {
 	t.Helper()
 	if os.Getenv("FLEETLINE_TEST_CLICKHOUSE") != "" {
-		db, err := store.OpenServer(t.Context(), DSN(t))
-		require.NoError(t, err)
-		t.Cleanup(func() { _ = db.Close() })
-		return db
+		return Connect(t, DSN(t))
 	}
 	db, err := store.OpenEmbedded(Engine(t), newName())
 	require.NoError(t, err)
@@ -108,6 +105,15 @@ func Open(t testing.TB) *store.Store {
 	t.Helper()
 	db := Empty(t)
 	require.NoError(t, db.Migrate(t.Context(), store.Plain))
+	return db
+}
+
+// Connect opens a database by its DSN, until the test ends.
+func Connect(t testing.TB, dsn string) *store.Store {
+	t.Helper()
+	db, err := store.OpenServer(t.Context(), dsn)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = db.Close() })
 	return db
 }
 

@@ -1,0 +1,166 @@
+package watch
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// The keys of the journal's notes. Those of a kind go on with "/KIND", and those of an object with "/KIND/UID".
+const (
+	sourceKey = "source"
+	// spansKey is written when a span opens, and untilKey at each heartbeat.
+	spansKey, untilKey = "spans", "until"
+	kindKey            = "kind"
+	objectKey          = "object"
+	// owedKey holds a change that went out without its content.
+	owedKey = "owed"
+)
+
+type sourceNote struct {
+	Source  string
+	Started time.Time
+	// HashKey is a fingerprint. Under another key, every secret value would seem to have changed.
+	HashKey string
+}
+
+type spansNote struct {
+	Spans      int
+	ClusterUID string
+	// Open names the kinds that are covered up to the last heartbeat, and Earlier says how far the others are.
+	Open    []string
+	Earlier map[string]time.Time
+}
+
+type kindNote struct {
+	Position, Furthest      string
+	CaughtUp, CompleteSince time.Time
+}
+
+func note(value any) []byte {
+	text, _ := json.Marshal(value) // Every note is made of what a batch is.
+	return text
+}
+
+// begin starts a new source.
+func (w *Watcher) begin(prefix string) *ledger {
+	select {
+	case <-w.successor:
+	default:
+	}
+	w.journal.Forget()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.source, w.started = prefix+rand.Text()[:12], w.api.now()
+	w.kinds, w.recalled, w.skipped, w.clusterUID, w.ready = map[string]*kindWatcher{}, nil, nil, "", false
+	w.journal.Add(record.Batch{}, map[string][]byte{sourceKey: note(sourceNote{w.source, w.started, w.config.Redactor.Fingerprint()})})
+	return &ledger{}
+}
+
+// resume goes on as the source that the journal's notes describe, if there is one that can be.
+func (w *Watcher) resume() *ledger {
+	var (
+		source  sourceNote
+		spans   spansNote
+		until   time.Time
+		ofKinds = map[string][]byte{}
+	)
+	err := w.journal.Recall(func(key string, note []byte) error {
+		if into, known := map[string]any{sourceKey: &source, spansKey: &spans, untilKey: &until}[key]; known {
+			return json.Unmarshal(note, into)
+		}
+		ofKinds[key] = note
+		return nil
+	})
+	w.source, w.started = source.Source, source.Started
+	recalled := map[string]*kindWatcher{}
+	for key, note := range ofKinds {
+		topic, rest, _ := strings.Cut(key, "/")
+		groupKind, uid, _ := strings.Cut(rest, "/")
+		if recalled[groupKind] == nil {
+			recalled[groupKind] = w.newKind(groupKind)
+		}
+		if err == nil {
+			err = recalled[groupKind].recall(topic, uid, note)
+		}
+	}
+	switch {
+	case err != nil:
+		w.config.Log.Warn().Err(err).Msg("the spool's notes cannot be read; sending every object again")
+		return w.begin(record.WatchSource)
+	case source.Source == "":
+		return w.begin(record.WatchSource)
+	case source.HashKey != w.config.Redactor.Fingerprint():
+		w.config.Log.Warn().Msg("the hash key has changed, so every secret value will seem to; sending every object again")
+		return w.begin(record.WatchSource)
+	case wentBack(w.api.now(), latest(until, source.Started)):
+		w.config.Log.Warn().Msg(clockWentBack + "; sending every object again")
+		return w.begin(record.ClockSource)
+	}
+
+	book := &ledger{spans: spans.Spans, open: record.Coverage{Until: until}}
+	for groupKind, kind := range recalled {
+		kind.coveredUntil = spans.Earlier[groupKind]
+	}
+	for _, groupKind := range spans.Open {
+		if kind := recalled[groupKind]; kind != nil {
+			kind.coveredUntil, kind.caughtUp = until, latest(kind.caughtUp, until.Add(-settleTime))
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.kinds, w.recalled, w.clusterUID = map[string]*kindWatcher{}, recalled, spans.ClusterUID
+	w.config.Log.Info().Time("since", until).Msg("going on from where the last run stopped")
+	return book
+}
+
+func (k *kindWatcher) recall(topic, uid string, note []byte) (err error) {
+	switch topic {
+	case objectKey:
+		err = k.tracker.Restore(uid, note)
+	case owedKey:
+		var change record.Change
+		err = json.Unmarshal(note, &change)
+		k.loops.owed[uid] = change
+	case kindKey:
+		var saved kindNote
+		err = json.Unmarshal(note, &saved)
+		k.position, k.furthest, k.caughtUp, k.completeSince = saved.Position, saved.Furthest, saved.CaughtUp, saved.CompleteSince
+	}
+	return err
+}
+
+func (k *kindWatcher) noteObject(topic, uid string, note []byte) {
+	k.notes[topic+"/"+k.groupKind+"/"+uid] = note
+}
+
+// notePosition leaves the position out once something has been, so that a restart lists again.
+func (k *kindWatcher) notePosition() {
+	k.furthest = cmp.Or(k.position, k.furthest)
+	saved := kindNote{k.position, k.furthest, k.caughtUp, k.completeSince}
+	if k.shed > shedNothing {
+		saved.Position, saved.CaughtUp = "", k.shedSince
+	}
+	k.notes[kindKey+"/"+k.groupKind] = note(saved)
+}
+
+// coverageNotes is called with w.mu held.
+func (w *Watcher) coverageNotes(book *ledger, opened bool) map[string][]byte {
+	notes := map[string][]byte{untilKey: note(book.open.Until)}
+	if opened {
+		spans := spansNote{Spans: book.spans, ClusterUID: w.clusterUID, Open: book.open.Watched, Earlier: map[string]time.Time{}}
+		for _, kinds := range []map[string]*kindWatcher{w.kinds, w.recalled} {
+			for groupKind, kind := range kinds {
+				if kind.coveredUntil.Before(book.open.Until) {
+					spans.Earlier[groupKind] = kind.coveredUntil
+				}
+			}
+		}
+		notes[spansKey] = note(spans)
+	}
+	return notes
+}

@@ -1,0 +1,41 @@
+package adhoc
+
+import (
+	"context"
+	_ "embed"
+
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+//go:embed schema.sql
+var schemaSQL string
+
+// View is one of the views that users' SQL reads, as the database describes it.
+type View struct {
+	Name    string       `json:"name"`
+	Comment string       `json:"comment"`
+	Columns []ViewColumn `json:"columns"`
+}
+
+// ViewColumn is a column with its meaning.
+type ViewColumn struct {
+	Column
+	Comment string `json:"comment"`
+}
+
+// Schema lists the views by name.
+func Schema(ctx context.Context, db *store.Store) (views []View, err error) {
+	err = db.Each(ctx, store.Query{SQL: schemaSQL}, func(row store.Row) error {
+		var view View
+		var column ViewColumn
+		err := row.Scan(&view.Name, &view.Comment, &column.Name, &column.Type, &column.Comment)
+		if len(views) == 0 || views[len(views)-1].Name != view.Name {
+			views = append(views, view)
+		}
+		column.Column = column.plain()
+		last := &views[len(views)-1]
+		last.Columns = append(last.Columns, column)
+		return err
+	})
+	return views, err
+}

@@ -1,0 +1,137 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/history/chain"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+// Place names one version under a name.
+type Place struct {
+	UID             string `json:"uid"`
+	ResourceVersion string `json:"resourceVersion"`
+	Deleted         bool   `json:"deleted"`
+}
+
+// Sheet is one version in full, with the way to its neighbours.
+type Sheet struct {
+	Subject record.Key `json:"subject"`
+	Place   Place      `json:"place"`
+	// Version has the whole Object, or else a Problem.
+	Version Version `json:"version"`
+	// YAML is the object without the bookkeeping that every write changes.
+	YAML string `json:"yaml"`
+	// BaseYAML is that of Earlier. It is empty if that is another object, or cannot be compared.
+	BaseYAML string `json:"baseYaml"`
+	// Earlier and Later are the versions on either side under the name, of any UID.
+	Earlier *Place `json:"earlier,omitempty"`
+	Later   *Place `json:"later,omitempty"`
+	// Notes say what is not known.
+	Notes []string `json:"notes"`
+}
+
+// ErrNoVersion means that there is no such version to show.
+var ErrNoVersion = errors.New("there is no version to show")
+
+// SheetAt returns the version that stood under a name at some time.
+func SheetAt(ctx context.Context, db *store.Store, name record.Key, at time.Time) (Sheet, error) {
+	snapshot, err := At(ctx, db, name, at)
+	if absent, isAbsent := errors.AsType[*Absent](err); isAbsent {
+		return Sheet{}, fmt.Errorf("%w: %s", ErrNoVersion, strings.Join(append([]string{absent.state() + "."}, absent.Notes...), " "))
+	} else if err != nil {
+		return Sheet{}, err
+	}
+	v := snapshot.Version
+	sheet, err := SheetOf(ctx, db, name, Place{v.UID, v.ResourceVersion, v.Op == record.OpDelete})
+	sheet.Notes = append(sheet.Notes, snapshot.Notes...)
+	return sheet, err
+}
+
+// SheetOf returns one version. Evidence does not say whether a version is a deletion, so either will do if only one is stored.
+func SheetOf(ctx context.Context, db *store.Store, name record.Key, place Place) (Sheet, error) {
+	s := subject{db, name.WithoutUID()}
+	asked := position{UID: place.UID, ResourceVersion: place.ResourceVersion, Deleted: place.Deleted}
+	other := position{UID: place.UID, ResourceVersion: place.ResourceVersion, Deleted: !place.Deleted}
+	stored, err := s.sightings(ctx, []position{asked, other})
+	if err != nil {
+		return Sheet{}, err
+	}
+	for _, p := range []position{asked, other} {
+		if change, found := stored[s.id(p)]; found {
+			return s.sheet(ctx, change)
+		}
+	}
+	return Sheet{}, fmt.Errorf("%w: version %s of %s on %s is not stored", ErrNoVersion, place.ResourceVersion, name.Ref, name.Cluster)
+}
+
+func (s subject) sheet(ctx context.Context, change record.Change) (Sheet, error) {
+	earlier, err := s.neighbour(ctx, &change, true)
+	if err != nil {
+		return Sheet{}, err
+	}
+	later, err := s.neighbour(ctx, &change, false)
+	if err != nil {
+		return Sheet{}, err
+	}
+	changes := []record.Change{change}
+	if earlier != nil && earlier.UID == change.UID && !repeatsOlder(s.idOf(&change), s.idOf(earlier)) {
+		changes = append(changes, *earlier)
+	}
+	chains, err := s.chains(ctx, changes)
+	if err != nil {
+		return Sheet{}, err
+	}
+	refined, err := s.refinements(ctx, changes[:1])
+	if err != nil {
+		return Sheet{}, err
+	}
+
+	sheet := Sheet{
+		Subject: s.idOf(&change).Key, Place: *placeOf(&change), Version: refined.describe(change),
+		Earlier: placeOf(earlier), Later: placeOf(later), Notes: []string{},
+	}
+	if sheet.Version.Object, sheet.YAML, err = spell(chains, s.idOf(&change)); err != nil {
+		sheet.Version.Problem = err.Error()
+	} else if len(changes) > 1 {
+		if _, sheet.BaseYAML, err = spell(chains, s.idOf(earlier)); err != nil {
+			sheet.Notes = append(sheet.Notes, "The version before cannot be shown: "+err.Error()+".")
+		} else if sheet.Version.Previous != earlier.ResourceVersion && !change.Deleted() {
+			sheet.Notes = append(sheet.Notes, "There may have been other versions between this and the one recorded before it.")
+		}
+	}
+	return sheet, nil
+}
+
+// neighbour returns the next version that a history would list in one direction, or nil.
+func (s subject) neighbour(ctx context.Context, from *record.Change, backward bool) (*record.Change, error) {
+	at := position{UID: from.UID, Deleted: from.Deleted(), ResourceVersion: from.ResourceVersion}
+	if _, numeric := record.CompareResourceVersions(from.ResourceVersion, from.ResourceVersion); !numeric {
+		at.Moment = from.Time.UnixMicro()
+	}
+	for {
+		next, reached, err := s.first(ctx, window{after: at, backward: backward})
+		if err != nil || next == nil || !next.Deleted() {
+			return next, err
+		}
+		refined, err := s.refinements(ctx, []record.Change{*next})
+		if err != nil || !refined.supersede(next) {
+			return next, err
+		}
+		at = reached
+	}
+}
+
+func (s subject) idOf(c *record.Change) chain.ID { return chain.IDOf(s.key.Cluster, c) }
+
+func placeOf(c *record.Change) *Place {
+	if c == nil {
+		return nil
+	}
+	return &Place{c.UID, c.ResourceVersion, c.Deleted()}
+}

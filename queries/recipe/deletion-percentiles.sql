@@ -1,0 +1,10 @@
+-- How long deletions take by kind and week, clean against forced; open ones count apart, at their age so far
+SELECT kind, toMonday(start) AS week,
+    multiIf(state = 'open', 'open', forced, 'forced', uid IN (SELECT uid FROM stalls WHERE ending = 'by-hand'), 'by-hand', 'clean') AS ended,
+    count() AS deletions,
+    quantileExact(0.5)(duration_seconds) AS p50_seconds,
+    quantileExact(0.95)(duration_seconds) AS p95_seconds,
+    max(duration_seconds) AS max_seconds
+FROM deletions
+GROUP BY ALL
+ORDER BY week DESC, max_seconds DESC, kind, ended

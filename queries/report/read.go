@@ -1,0 +1,123 @@
+package report
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed stalls.sql
+	stallsSQL string
+	//go:embed others.sql
+	othersSQL string
+	//go:embed wasted.sql
+	wastedSQL string
+	//go:embed deletions.sql
+	deletionsSQL string
+	//go:embed spans.sql
+	spansSQL string
+	//go:embed owners.sql
+	ownersSQL string
+)
+
+// input is what the store has on the chosen clusters, in a period and the one before.
+type input struct {
+	period    Period
+	stalls    []*stall
+	others    []*other
+	deletions []deletionCount
+	spans     map[string][]coverage.Interval
+	owners    owners
+}
+
+// stall is a row of the stalls view.
+type stall struct {
+	incident
+	ending, finalizer, controller, state, controllerUID, nextStep string
+	root                                                          record.Key
+	blockerUIDs                                                   []string
+	// own is the part of it that no other stall's time includes.
+	own []coverage.Interval
+}
+
+// other is a finding that is no stall.
+type other struct {
+	incident
+	actors, paths []string
+	writes        uint64
+}
+
+type deletionCount struct {
+	cluster, kind string
+	now, before   uint64
+}
+
+func (i *incident) columns() []any {
+	return append(append([]any{&i.ID}, store.KeyColumns(&i.Object)...), &i.findingType, &i.cause, &i.start, &i.end, &i.seconds)
+}
+
+func read(ctx context.Context, db *store.Store, request Request) (*input, error) {
+	chosen, err := request.Clusters.Chooser(ctx, db)
+	if err != nil {
+		return nil, err
+	}
+	in := &input{period: request.Period, spans: map[string][]coverage.Interval{}, owners: owners{}}
+	params := store.Params{
+		"earlier": request.Period.Previous().Since.UnixMicro(), "since": request.Period.Since.UnixMicro(), "until": request.Period.Until.UnixMicro(),
+		"label": request.OwnerLabel, "mostRelated": finding.MaxRelated,
+	}
+	wasted := map[string]uint64{}
+	for sql, visit := range map[string]func(store.Row) error{
+		stallsSQL: func(row store.Row) error {
+			s := &stall{}
+			in.stalls = append(in.stalls, s)
+			return row.Scan(append(s.columns(), &s.ending, &s.root.Cluster, &s.root.Kind, &s.root.Namespace, &s.root.Name, &s.root.UID,
+				&s.finalizer, &s.controller, &s.state, &s.controllerUID, &s.blockerUIDs, &s.nextStep)...)
+		},
+		othersSQL: func(row store.Row) error {
+			o := &other{}
+			in.others = append(in.others, o)
+			return row.Scan(append(o.columns(), &o.actors, &o.paths)...)
+		},
+		wastedSQL: func(row store.Row) error {
+			var id string
+			var writes uint64
+			err := row.Scan(&id, &writes)
+			wasted[id] = writes
+			return err
+		},
+		deletionsSQL: func(row store.Row) error {
+			var d deletionCount
+			err := row.Scan(&d.cluster, &d.kind, &d.now, &d.before)
+			in.deletions = append(in.deletions, d)
+			return err
+		},
+		spansSQL: func(row store.Row) error {
+			var cluster string
+			var span coverage.Interval
+			err := row.Scan(&cluster, &span.Since, &span.Until)
+			if chosen(cluster) {
+				in.spans[cluster] = append(in.spans[cluster], span)
+			}
+			return err
+		},
+		ownersSQL: in.owners.add,
+	} {
+		if err := db.Each(ctx, store.Query{SQL: sql, Params: params}, visit); err != nil {
+			return nil, err
+		}
+	}
+	in.stalls = slices.DeleteFunc(in.stalls, func(s *stall) bool { return !chosen(s.Object.Cluster) })
+	in.others = slices.DeleteFunc(in.others, func(o *other) bool { return !chosen(o.Object.Cluster) })
+	in.deletions = slices.DeleteFunc(in.deletions, func(d deletionCount) bool { return !chosen(d.cluster) })
+	for _, o := range in.others {
+		o.writes = wasted[o.ID]
+	}
+	return in, nil
+}

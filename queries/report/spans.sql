@@ -1,0 +1,1 @@
+SELECT cluster, since, until FROM coverage WHERE since < fromUnixTimestamp64Micro({until:Int64})

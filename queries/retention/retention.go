@@ -1,0 +1,147 @@
+// Package retention takes old rows out of the store, and all the rows of one cluster.
+//
+// A cluster's week expires as a whole, once both its end and its last arrival are
+// far enough back. So an import, or a late backlog, is kept for as long as anything else.
+package retention
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+//go:embed *.sql
+var statements embed.FS
+
+// Policy says how long rows are kept. A zero time keeps them for ever.
+type Policy struct {
+	// Changes is for changes, Events, requests and quarantined messages.
+	Changes time.Duration
+	// Findings is for deletions, recreations and findings, and for the milestones and the coverage behind them.
+	Findings time.Duration
+}
+
+// The defaults. Thirteen months keep a whole year to compare with.
+const (
+	DefaultChanges  = 30 * 24 * time.Hour
+	DefaultFindings = 396 * 24 * time.Hour
+)
+
+// Outcome counts clusters' weeks.
+type Outcome struct{ Expired, Forgotten uint64 }
+
+// The work for this many clusters is held in memory at once.
+const clustersAtOnce = 20
+
+// Apply removes what is past the policy at some time. If it is cut short, the next call finishes the work.
+func Apply(ctx context.Context, db *store.Store, policy Policy, now time.Time) (outcome Outcome, err error) {
+	if policy.Changes == 0 {
+		return outcome, nil
+	}
+	// Cutting at midnight lets a fleet's weeks fall due together, however its last records were spread.
+	cutoff := func(kept time.Duration) int64 { return now.Add(-kept).UTC().Truncate(24 * time.Hour).UnixMicro() }
+	err = db.WithLock(ctx, store.LockRemoval, func(ctx context.Context) error {
+		r := remover{ctx, db}
+		if outcome.Expired, err = r.expire(cutoff(policy.Changes)); err != nil || policy.Findings == 0 {
+			return err
+		}
+		outcome.Forgotten, err = r.forget(cutoff(max(policy.Findings, policy.Changes)))
+		return err
+	})
+	if err != nil {
+		err = fmt.Errorf("removing old records: %w", err)
+	}
+	return outcome, err
+}
+
+type remover struct {
+	ctx context.Context
+	db  *store.Store
+}
+
+// run executes the statements of a file.
+func (r remover) run(name string, params store.Params) error {
+	text, err := statements.ReadFile(name + ".sql")
+	if err != nil {
+		return err
+	}
+	for statement := range strings.SplitSeq(strings.TrimSuffix(string(text), ";\n"), ";\n") {
+		if strings.Contains(statement, "DELETE WHERE") {
+			statement += mutating
+		}
+		if err := r.db.Exec(r.ctx, statement, params); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// The rows are rewritten, not masked, so that their room is free and their content gone when the statement returns.
+const mutating = "\nSETTINGS mutations_sync = 2, allow_nondeterministic_mutations = 1"
+
+// clearMarks fails while a removal that was cut short goes on in the store, since that still reads the marks.
+func (r remover) clearMarks() error {
+	reasons, err := store.Column[string](r.ctx, r.db, "SELECT latest_fail_reason FROM system.mutations WHERE database = currentDatabase() AND NOT is_done", nil)
+	if err != nil {
+		return err
+	}
+	if len(reasons) > 0 {
+		return errors.New(strings.TrimSpace("an earlier removal has not finished. " + slices.Max(reasons)))
+	}
+	return r.db.Exec(r.ctx, "TRUNCATE TABLE marks", nil)
+}
+
+func (r remover) count(sql string, params store.Params) (uint64, error) {
+	counts, err := store.Column[uint64](r.ctx, r.db, sql, params)
+	if err != nil {
+		return 0, err
+	}
+	return counts[0], nil
+}
+
+func (r remover) expire(cutoff int64) (weeks uint64, err error) {
+	params := store.Params{"cutoff": cutoff, "now": time.Now().UnixMicro()}
+	// From here on the weeks' conclusions are frozen, so no pass may be under way.
+	if err := r.db.WithLock(r.ctx, store.LockConclusions, func(context.Context) error { return r.run("expire", params) }); err != nil {
+		return 0, err
+	}
+	if weeks, err = r.count("SELECT count() FROM weeks FINAL WHERE expired_at > greatest(arrived_at, cleared_at)", nil); weeks == 0 {
+		return 0, err
+	}
+	clusters, err := store.Column[string](r.ctx, r.db, "SELECT DISTINCT cluster FROM expired WHERE NOT refilled ORDER BY cluster", nil)
+	if err != nil {
+		return weeks, err
+	}
+	if err := r.clearMarks(); err != nil {
+		return weeks, err
+	}
+	for some := range slices.Chunk(clusters, clustersAtOnce) {
+		for _, tuples := range store.Tuples(some, func(cluster string) []any { return []any{cluster} }) {
+			if err := r.spare(store.Params{"clusters": tuples}); err != nil {
+				return weeks, err
+			}
+		}
+	}
+	return weeks, r.run("clear", params)
+}
+
+func (r remover) forget(cutoff int64) (weeks uint64, err error) {
+	params := store.Params{"cutoff": cutoff}
+	if err := r.clearMarks(); err != nil {
+		return 0, err
+	}
+	if err := r.run("due", params); err != nil {
+		return 0, err
+	}
+	const due = "SELECT count() FROM weeks FINAL WHERE forgotten_at <= arrived_at AND cityHash64(cluster, week) IN (SELECT id FROM marks)"
+	if weeks, err = r.count(due, nil); weeks == 0 {
+		return 0, err
+	}
+	return weeks, r.run("forget", params)
+}

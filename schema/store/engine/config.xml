@@ -1,0 +1,13 @@
+<!-- Fleetline writes this file at each start. -->
+<clickhouse>
+  <merge_tree>
+    <!-- This engine deletes a merge's sources at once, so a power cut could otherwise take old records with it. -->
+    <min_rows_to_fsync_after_merge>1</min_rows_to_fsync_after_merge>
+    <!-- A power cut leaves the newest parts broken, which must not keep their tables from opening. -->
+    <max_suspicious_broken_parts>100000</max_suspicious_broken_parts>
+  </merge_tree>
+  <backups>
+    <!-- Users' SQL cannot back up or restore, so only Fleetline's own statements name a path. -->
+    <allowed_path>/</allowed_path>
+  </backups>
+</clickhouse>

@@ -1,0 +1,169 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// Epoch is one spool's series of batches.
+type Epoch struct{ Cluster, ID string }
+
+// Delivery is a batch on its way into the store. One from a spool says which of its epoch's numbers it holds.
+type Delivery struct {
+	Epoch
+	First, Last uint64
+	record.Batch
+}
+
+// run says that some consecutive batches are stored. It is a fact, so any sink may join two and write the result.
+type run struct {
+	first, last uint64
+	// held is the coverage that came in the run, which counts once no batch before it is missing.
+	held []record.Coverage
+	// since is when the oldest of its batches was stored.
+	since time.Time
+}
+
+const runsSQL = `SELECT cluster, epoch, first, last, held, since FROM batch_runs FINAL
+WHERE (cluster, epoch) IN {epochs:Array(Tuple(String, String))} AND NOT absorbed`
+
+// Deliver is Write for numbered batches. Their records are stored at once, and their coverage only
+// when all earlier batches of the epoch are there too, so that nothing vouches for what was lost on the way.
+func (s *Store) Deliver(ctx context.Context, deliveries []Delivery) error {
+	batches, arriving := map[string]*record.Batch{}, map[Epoch][]run{}
+	for _, d := range deliveries {
+		if d.First > 0 {
+			arriving[d.Epoch] = append(arriving[d.Epoch], run{d.First, d.Last, d.Coverage, time.Now()})
+			d.Coverage = nil
+		}
+		batchOf(batches, d.Cluster).Append(d.Batch)
+	}
+	epochs := slices.Collect(maps.Keys(arriving))
+	// Each sink looks again after it has written, so of two that wrote neighbours, one sees both.
+	for first := true; ; first, batches, arriving = false, map[string]*record.Batch{}, nil {
+		stored, err := s.readRuns(ctx, epochs)
+		if err != nil {
+			return err
+		}
+		var rows [][]any
+		for _, epoch := range epochs {
+			joined := join(slices.Concat(stored[epoch], arriving[epoch]))
+			if len(joined) > 0 && joined[0].first == 1 {
+				batchOf(batches, epoch.Cluster).Append(record.Batch{Coverage: joined[0].held})
+				joined[0].held = nil
+			}
+			rows = append(rows, changedRuns(epoch, stored[epoch], joined)...)
+		}
+		if len(rows) == 0 && !first {
+			return nil
+		}
+		if err := s.Write(ctx, batches); err != nil {
+			return err
+		}
+		if err := s.Insert(ctx, "batch_runs (cluster, epoch, first, last, absorbed, held, since)", rows); err != nil {
+			return err
+		}
+	}
+}
+
+func batchOf(batches map[string]*record.Batch, cluster string) *record.Batch {
+	if batches[cluster] == nil {
+		batches[cluster] = &record.Batch{}
+	}
+	return batches[cluster]
+}
+
+func (s *Store) readRuns(ctx context.Context, epochs []Epoch) (map[Epoch][]run, error) {
+	runs := map[Epoch][]run{}
+	for _, tuples := range Tuples(epochs, func(e Epoch) []any { return []any{e.Cluster, e.ID} }) {
+		err := s.Each(ctx, Query{SQL: runsSQL, Params: Params{"epochs": tuples}}, func(row Row) error {
+			var (
+				epoch Epoch
+				r     run
+				held  string
+			)
+			err := row.Scan(&epoch.Cluster, &epoch.ID, &r.first, &r.last, &held, &r.since)
+			if err == nil && held != "" {
+				err = json.Unmarshal([]byte(held), &r.held)
+			}
+			runs[epoch] = append(runs[epoch], r)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return runs, nil
+}
+
+// join makes one of runs that touch or overlap, and returns them in order.
+func join(runs []run) (joined []run) {
+	slices.SortStableFunc(runs, func(a, b run) int { return cmp.Compare(a.first, b.first) })
+	for _, r := range runs {
+		if len(joined) == 0 || r.first > joined[len(joined)-1].last+1 {
+			joined = append(joined, run{first: r.first, since: r.since})
+		}
+		into := &joined[len(joined)-1]
+		if into.last = max(into.last, r.last); r.since.Before(into.since) {
+			into.since = r.since
+		}
+		into.held = record.FoldCoverage(into.held, r.held)
+	}
+	return joined
+}
+
+func changedRuns(epoch Epoch, before, after []run) (rows [][]any) {
+	for _, r := range after {
+		if !slices.ContainsFunc(before, func(old run) bool { return old.first == r.first && old.last == r.last }) {
+			var held []byte
+			if len(r.held) > 0 {
+				held, _ = json.Marshal(r.held) // It came as JSON.
+			}
+			rows = append(rows, []any{epoch.Cluster, epoch.ID, r.first, r.last, false, string(held), r.since})
+		}
+	}
+	for _, old := range before {
+		if !slices.ContainsFunc(after, func(r run) bool { return r.first == old.first }) {
+			rows = append(rows, []any{epoch.Cluster, epoch.ID, old.first, old.last, true, "", old.since})
+		}
+	}
+	return rows
+}
+
+// Receipts says what is stored of every epoch. One of which nothing is has the receipt under the zero Epoch.
+func (s *Store) Receipts(ctx context.Context) (map[Epoch]record.Receipt, error) {
+	runs := map[Epoch][]run{}
+	err := s.Each(ctx, Query{SQL: "SELECT cluster, epoch, first, last FROM batch_runs FINAL WHERE NOT absorbed"}, func(row Row) error {
+		var epoch Epoch
+		var r run
+		err := row.Scan(&epoch.Cluster, &epoch.ID, &r.first, &r.last)
+		runs[epoch] = append(runs[epoch], r)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Asked second, so that a restart in between is not missed.
+	started, err := Column[time.Time](ctx, s, "SELECT toDateTime(now() - uptime(), 'UTC')", nil)
+	if err != nil {
+		return nil, err
+	}
+	receipts := map[Epoch]record.Receipt{{}: {StoreStarted: started[0]}}
+	for epoch := range runs {
+		receipt, joined := receipts[Epoch{}], join(runs[epoch])
+		if receipt.Highest = joined[len(joined)-1].last; joined[0].first == 1 {
+			receipt.Through, joined = joined[0].last, joined[1:]
+		}
+		if len(joined) > 0 {
+			receipt.Resumes = joined[0].first
+		}
+		receipts[epoch] = receipt
+	}
+	return receipts, nil
+}

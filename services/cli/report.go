@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/fleetline/fleetline/queries/report"
+	"github.com/fleetline/fleetline/services/client"
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/render"
+	"github.com/fleetline/fleetline/services/weekly"
+)
+
+// reportFlags say how reports are made, by the command and by a service alike.
+type reportFlags struct{ zone, ownerLabel, acknowledged, url string }
+
+func (f *reportFlags) add(flags *pflag.FlagSet) {
+	flags.StringVar(&f.zone, "zone", "", "the time `zone` in which a report's weeks begin, like Europe/Berlin (default UTC)")
+	flags.StringVar(&f.ownerLabel, "owner-label", "", "the `label` that names an object's owner in a report (default "+report.DefaultOwnerLabel+")")
+	flags.StringVar(&f.acknowledged, "acknowledged", "", "a `file` of known problems, which a report folds away")
+	flags.StringVar(&f.url, "public-url", "", "the `URL` of the web timeline, for a report's links")
+}
+
+// settings also returns the bytes of the acknowledged problems.
+func (f *reportFlags) settings() (s weekly.Settings, acknowledged []byte, err error) {
+	s = weekly.Settings{OwnerLabel: f.ownerLabel, Acknowledged: f.acknowledged}
+	if s.Zone, err = report.Zone(f.zone); err != nil {
+		return s, nil, command.Usagef("--zone: %w", err)
+	}
+	if s.URL, err = render.ParseURL(f.url); err != nil {
+		return s, nil, command.Usagef("--public-url: %w", err)
+	}
+	if f.acknowledged != "" {
+		acknowledged, _, err = weekly.ReadAcknowledged(f.acknowledged)
+	}
+	return s, acknowledged, err
+}
+
+func reportCommand() *cobra.Command {
+	var (
+		from                 source
+		how                  reportFlags
+		during               timeRange
+		week, cluster, label string
+	)
+	format := &command.Choice{Value: "md", Allowed: render.Names}
+	cmd := &cobra.Command{
+		Use:   "report [--week 2026-W52] --format html|md|csv|json|xlsx",
+		Short: "Print the weekly stall report",
+		Long: `Print the weekly stall report: what is worse than the week before, what is still stuck, and who owns it.
+Without --week or --since it covers the last whole week. With --server, that server's settings are the defaults.`,
+		Example: `  fleetline report --format html > report.html
+  fleetline report --week 2026-W52 --zone Europe/Berlin --label env=prod --acknowledged known.yaml
+  fleetline report --since 3d --format xlsx > report.xlsx`,
+		Args: command.NoArgs,
+	}
+	cmd.Flags().StringVar(&week, "week", "", "an ISO `week`, like 2026-W52")
+	cmd.Flags().Var(format, "format", "the form of the report")
+	cmd.Flags().StringVar(&cluster, "cluster", "", "only the clusters of this `name`, in which * stands for any text")
+	cmd.Flags().StringVar(&label, "label", "", "only the clusters whose ManagedCluster fits this `selector`, like env=prod")
+	during.add(cmd.Flags())
+	how.add(cmd.Flags())
+	from.add(cmd.Flags())
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		settings, acknowledged, err := how.settings()
+		if err := cmp.Or(err, during.check()); err != nil {
+			return err
+		}
+		out := cmd.OutOrStdout()
+		if format.Value == "xlsx" && terminalWidth(out) > 0 {
+			return command.Usagef("XLSX is not text; redirect it to a file")
+		}
+		query := parameters{"week": week, "zone": how.zone, "cluster": cluster, "label": label, "ownerLabel": how.ownerLabel, "url": settings.URL, "format": format.Value}
+		return from.ask(cmd, func(c *client.Client) error {
+			file, err := c.Report(cmd.Context(), query.with(during).values(), acknowledged)
+			if err != nil {
+				return err
+			}
+			if format.Value != "xlsx" {
+				return printText(out, string(file))
+			}
+			_, err = out.Write(file)
+			return err
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,159 @@
+// Package formats opens what earlier builds stored and sent. Each folder of testdata is from the build that had that schema version.
+package formats
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fleetline/fleetline/ingest/spool"
+	"github.com/fleetline/fleetline/schema/store"
+	"github.com/fleetline/fleetline/services/broker"
+	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/tests/controlplane"
+)
+
+const (
+	dataFile, wireFile, answersFile = "data.tar.gz", "wire.jsonl", "answers.txtar"
+	liveCluster                     = "edge"
+	hashKey                         = "a key for the samples, and for nothing else"
+	// unsentName is an object that only the spool knows of.
+	unsentName = "unsent"
+	poll       = 100 * time.Millisecond
+)
+
+// message is a line of wireFile.
+type message struct {
+	Subject string
+	Header  nats.Header
+	Data    []byte
+}
+
+func eachSample(t *testing.T, test func(t *testing.T, dir string)) {
+	dirs, err := filepath.Glob("testdata/schema-*")
+	require.NoError(t, err)
+	migrations, err := store.Migrations(store.Plain)
+	require.NoError(t, err)
+	require.Contains(t, dirs, fmt.Sprint("testdata/schema-", len(migrations)), "save a sample of this build; docs/development.md says how")
+	for _, dir := range dirs {
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			t.Parallel()
+			test(t, dir)
+		})
+	}
+}
+
+func tar(t *testing.T, args ...string) {
+	out, err := exec.Command("tar", args...).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+}
+
+func unpack(t *testing.T, sample string) (data string) {
+	data = t.TempDir()
+	tar(t, "-xzf", filepath.Join(sample, dataFile), "-C", data)
+	return data
+}
+
+func startNATS(t *testing.T) (url string, js jetstream.JetStream) {
+	server, err := broker.Start(t.Context(), broker.Config{Dir: t.TempDir(), Listen: "127.0.0.1:0", Log: zerolog.Nop()})
+	require.NoError(t, err)
+	t.Cleanup(server.Stop)
+	conn, err := server.Connect()
+	require.NoError(t, err)
+	t.Cleanup(conn.Close)
+	js, err = jetstream.New(conn)
+	require.NoError(t, err)
+	return server.URL(), js
+}
+
+func keyFlag(t *testing.T) string {
+	path := filepath.Join(t.TempDir(), "key")
+	require.NoError(t, os.WriteFile(path, []byte(hashKey), 0o600))
+	return "--hash-key-file=" + path
+}
+
+// ask runs a question: SQL, or else a command's words.
+func ask(t *testing.T, program binary.Command, data, question string) string {
+	args := strings.Fields(question)
+	if args[0] == "SELECT" || args[0] == "SHOW" {
+		args = []string{"sql", "-o", "csv", question}
+	}
+	result := program.Run(t, append(args, "--data", data)...)
+	require.Zero(t, result.Status, result.Stderr)
+	return result.Stdout
+}
+
+func assertAnswers(t *testing.T, sample, data string, holder *binary.Process) {
+	synced, err := http.Post(holder.URL+"/api/v1/sync", "", nil)
+	require.NoError(t, err)
+	require.NoError(t, synced.Body.Close())
+	require.Equal(t, http.StatusOK, synced.StatusCode)
+	answers, err := txtar.ParseFile(filepath.Join(sample, answersFile))
+	require.NoError(t, err)
+	require.NotEmpty(t, answers.Files)
+	for _, answer := range answers.Files {
+		assert.Equal(t, string(answer.Data), ask(t, binary.Command{}, data, answer.Name), answer.Name)
+	}
+}
+
+func TestAnOldDataFolderGivesTheSameAnswers(t *testing.T) {
+	t.Parallel()
+	eachSample(t, func(t *testing.T, sample string) {
+		data := unpack(t, sample)
+		serve := binary.Start(t, "serve", "--data", data, "--keep-changes", "forever", "--keep-findings", "forever")
+		assertAnswers(t, sample, data, serve)
+	})
+}
+
+func TestAnOldShippersMessagesGiveTheSameAnswers(t *testing.T) {
+	t.Parallel()
+	eachSample(t, func(t *testing.T, sample string) {
+		url, js := startNATS(t)
+		data := t.TempDir()
+		serve := binary.Start(t, "serve", "--data", data, "--nats", url)
+		lines, err := os.ReadFile(filepath.Join(sample, wireFile))
+		require.NoError(t, err)
+		for line := range bytes.Lines(lines) {
+			var m message
+			require.NoError(t, json.Unmarshal(line, &m))
+			_, err := js.PublishMsg(t.Context(), &nats.Msg{Subject: m.Subject, Header: m.Header, Data: m.Data})
+			require.NoError(t, err)
+		}
+		assertAnswers(t, sample, data, serve)
+	})
+}
+
+func TestAShipperGoesOnFromAnOldSpool(t *testing.T) {
+	t.Parallel()
+	plane := controlplane.Start(t, controlplane.Options{})
+	eachSample(t, func(t *testing.T, sample string) {
+		data := unpack(t, sample)
+		if _, err := os.Stat(spool.Path(filepath.Join(data, "spool-ship"), liveCluster)); err != nil {
+			t.Log("this build had no spool")
+			return
+		}
+		url, _ := startNATS(t)
+		serve := binary.Start(t, "serve", "--data", t.TempDir(), "--nats", url)
+		shipper := binary.Start(t, "ship", "--kubeconfig", plane.Kubeconfig, "--cluster", liveCluster, "--include", "configmaps", "--data", data, "--nats", url, keyFlag(t))
+		shipper.AwaitLog("going on from where the last run stopped")
+		shipper.AwaitReady()
+		shipper.Stop()
+		require.Eventually(t, func() bool {
+			return strings.Contains(binary.Output(t, "sql", "--server", serve.URL, "SELECT name FROM changes"), unsentName)
+		}, binary.Patience, poll)
+	})
+}
