@@ -1,0 +1,148 @@
+# promtool test rules rules_test.yaml
+rule_files: [rules.yaml]
+tests:
+  - name: a healthy fleet, with an offline site, a short stall and a busy stream
+    interval: 1m
+    input_series:
+      - {series: 'fleetline_open_findings{type="stall", cause="cluster-unreachable"}', values: 4x90}
+      - {series: 'fleetline_open_findings{type="stall", cause="finalizer-pending"}', values: 0x60 1x10}
+      - {series: 'fleetline_store_up', values: 1x90}
+      - {series: 'fleetline_analyser_last_success_timestamp_seconds', values: 0+60x90}
+      - {series: 'fleetline_lag_seconds', values: 12x90}
+      - {series: 'fleetline_clusters{state="imported"}', values: 3x90}
+      - {series: 'fleetline_clusters{state="silent"}', values: 0x90}
+      - {series: 'fleetline_stream_backlog_messages', values: 500x90}
+      - {series: 'fleetline_sink_messages_total{outcome="stored"}', values: 0+900x90}
+      - {series: 'fleetline_sink_messages_total{outcome="quarantined"}', values: 2x90}
+      - {series: 'fleetline_shipper_spool_ratio{cluster="edge"}', values: 0.1x90}
+      - {series: 'fleetline_shipper_dropped_total{cluster="edge", reason="loop-content"}', values: 0+100x90}
+      - {series: 'fleetline_shipper_dropped_total{cluster="edge", reason="update"}', values: 7x90}
+      - {series: 'fleetline_shipper_spool_on_disk{cluster="edge"}', values: 1x60 0x10 1x20}
+      - {series: 'fleetline_warned_clusters{problem="reinstalled"}', values: 1x90}
+      - {series: 'fleetline_retention_failing', values: 0x60 1x30}
+      - {series: 'fleetline_report_failing{target="webhook"}', values: 0x90}
+    alert_rule_test:
+      - {eval_time: 70m, alertname: FleetlineDeletionStuck}
+      - {eval_time: 70m, alertname: FleetlineControllerSilent}
+      - {eval_time: 70m, alertname: FleetlineFindingOpen}
+      - {eval_time: 70m, alertname: FleetlineDown}
+      - {eval_time: 70m, alertname: FleetlineAnalyserStopped}
+      - {eval_time: 70m, alertname: FleetlineLagging}
+      - {eval_time: 70m, alertname: FleetlineClustersSilent}
+      - {eval_time: 70m, alertname: FleetlineSinkStuck}
+      - {eval_time: 70m, alertname: FleetlineSpoolFilling}
+      - {eval_time: 70m, alertname: FleetlineRecordsDropped}
+      - {eval_time: 70m, alertname: FleetlineSpoolInMemory}
+      - {eval_time: 70m, alertname: FleetlineRecordsInDoubt}
+      - {eval_time: 70m, alertname: FleetlineRetentionFailing}
+      - {eval_time: 70m, alertname: FleetlineRecordsSetAside}
+      - {eval_time: 70m, alertname: FleetlineReportUndelivered}
+  - name: open findings
+    interval: 1m
+    input_series:
+      - {series: 'fleetline_open_findings{type="stall", cause="controller-gone"}', values: 2x20 0x20}
+      - {series: 'fleetline_open_findings{type="silence", cause="controller-silent"}', values: 1x40}
+      - {series: 'fleetline_open_findings{type="hotloop", cause="timestamp-only"}', values: 3x40}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: FleetlineDeletionStuck
+        exp_alerts:
+          - exp_labels: {severity: warning, cause: controller-gone}
+            exp_annotations: {summary: "Deletions are stuck with the cause controller-gone: 2 now"}
+      - {eval_time: 22m, alertname: FleetlineDeletionStuck}
+      - eval_time: 5m
+        alertname: FleetlineControllerSilent
+        exp_alerts:
+          - exp_labels: {severity: critical, cause: controller-silent}
+            exp_annotations: {summary: "Controllers have stopped writing: 1 now"}
+      - eval_time: 30m
+        alertname: FleetlineFindingOpen
+        exp_alerts:
+          - exp_labels: {severity: warning, type: hotloop, cause: timestamp-only}
+            exp_annotations: {summary: "Findings of type hotloop are open with the cause timestamp-only: 3 now"}
+  - name: nothing is scraped
+    interval: 1m
+    input_series:
+      - {series: 'up', values: 0x10}
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: FleetlineDown
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "Fleetline cannot be scraped or cannot read its store, so no finding can alert"}
+  - name: a broken pipeline
+    interval: 1m
+    input_series:
+      - {series: 'fleetline_store_up', values: 0x90}
+      - {series: 'fleetline_analyser_last_success_timestamp_seconds', values: 0x90}
+      - {series: 'fleetline_lag_seconds', values: 150x90}
+      - {series: 'fleetline_clusters{state="silent"}', values: 7x90}
+      - {series: 'fleetline_stream_backlog_messages', values: 500x90}
+      - {series: 'fleetline_sink_messages_total{outcome="quarantined"}', values: 0x30 1x60}
+      - {series: 'fleetline_shipper_spool_ratio{cluster="edge"}', values: 0.6x90}
+      - {series: 'fleetline_shipper_dropped_total{cluster="edge", reason="heartbeat"}', values: 0x10 5x80}
+      - {series: 'fleetline_shipper_spool_on_disk{cluster="edge"}', values: 0x90}
+      - {series: 'fleetline_warned_clusters{problem="two-shippers"}', values: 2x90}
+      - {series: 'fleetline_retention_failing', values: 1x90}
+      - {series: 'fleetline_report_failing{target="webhook"}', values: 1x90}
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: FleetlineDown
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "Fleetline cannot be scraped or cannot read its store, so no finding can alert"}
+      - eval_time: 11m
+        alertname: FleetlineAnalyserStopped
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "The analyser has not finished a pass for ten minutes, so the findings are out of date"}
+      - eval_time: 10m
+        alertname: FleetlineLagging
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "The slowest cluster's records are 2m 30s behind"}
+      - eval_time: 15m
+        alertname: FleetlineClustersSilent
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "Clusters have stopped sending records: 7 now"}
+      - eval_time: 10m
+        alertname: FleetlineSinkStuck
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "The sink stores nothing, and 500 messages wait in the stream"}
+      - eval_time: 5m
+        alertname: FleetlineSpoolFilling
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: edge}
+            exp_annotations: {summary: "The shipper of edge is running out of room for unsent records, which will leave a gap"}
+      - eval_time: 32m
+        alertname: FleetlineRecordsSetAside
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "The sink could not use some messages; the view quarantine has them"}
+      - eval_time: 60m
+        alertname: FleetlineReportUndelivered
+        exp_alerts:
+          - exp_labels: {severity: warning, target: webhook}
+            exp_annotations: {summary: "The weekly report does not reach its webhook"}
+      - eval_time: 12m
+        alertname: FleetlineRecordsDropped
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: edge}
+            exp_annotations: {summary: "The shipper of edge has left records out"}
+      - eval_time: 15m
+        alertname: FleetlineSpoolInMemory
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: edge}
+            exp_annotations: {summary: "The shipper of edge cannot write its spool, so a restart would leave a gap"}
+      - eval_time: 15m
+        alertname: FleetlineRecordsInDoubt
+        exp_alerts:
+          - exp_labels: {severity: warning, problem: two-shippers}
+            exp_annotations: {summary: "Clusters have the warning two-shippers: 2 now"}
+      - eval_time: 60m
+        alertname: FleetlineRetentionFailing
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "Old records cannot be removed, so the store keeps growing"}
