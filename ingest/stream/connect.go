@@ -12,6 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 )
 
+// connectTimeout allows for TLS over a slow link, to a server that a whole fleet is returning to.
+const connectTimeout = 10 * time.Second
+
 // Connect fails if the server cannot be reached now, and afterwards reconnects for ever.
 func Connect(servers string, log zerolog.Logger, options ...nats.Option) (*nats.Conn, error) {
 	var hosts []string
@@ -26,8 +29,11 @@ func Connect(servers string, log zerolog.Logger, options ...nats.Option) (*nats.
 		}
 		hosts = append(hosts, address.Host)
 	}
+	// A failure that goes on is logged once a minute.
+	seldom := log.Sample(&zerolog.BurstSampler{Burst: 2, Period: time.Minute})
 	conn, err := nats.Connect(servers, append([]nats.Option{
 		nats.Name("fleetline"),
+		nats.Timeout(connectTimeout),
 		nats.MaxReconnects(-1),
 		nats.IgnoreAuthErrorAbort(),
 		nats.CustomReconnectDelay(reconnectDelay),
@@ -39,11 +45,22 @@ func Connect(servers string, log zerolog.Logger, options ...nats.Option) (*nats.
 				log.Warn().Err(err).Msg("lost the connection to NATS; reconnecting")
 			}
 		}),
+		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) {
+			if err != nil {
+				seldom.Warn().Err(err).Msg("cannot connect to NATS; " + advice(err))
+			}
+		}),
 		// A denied publish looks like a timeout everywhere else.
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn().Err(err).Msg("NATS reports an error") }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			if refused(err) {
+				seldom.Warn().Err(err).Msg("NATS refuses this client; " + advice(err))
+			} else {
+				log.Warn().Err(err).Msg("NATS reports an error")
+			}
+		}),
 	}, options...)...)
 	if err != nil {
-		return nil, fmt.Errorf("cannot use NATS at %s (%w); check --nats and that the server is running", strings.Join(hosts, ", "), err)
+		return nil, fmt.Errorf("cannot use NATS at %s (%w); %s", strings.Join(hosts, ", "), err, advice(err))
 	}
 	return conn, nil
 }

@@ -20,15 +20,26 @@ const AckWait = 30 * time.Second
 
 // Consumer creates the stream and its consumer, unless they exist: an operator's own limits are left alone.
 func Consumer(ctx context.Context, js jetstream.JetStream) (jetstream.Consumer, error) {
+	return ReplicatedConsumer(ctx, js, 0)
+}
+
+// ReplicatedConsumer is Consumer for a stream that some servers of a cluster each keep. With 0 their number stays as it is, at first 1.
+func ReplicatedConsumer(ctx context.Context, js jetstream.JetStream, replicas int) (jetstream.Consumer, error) {
 	_, err := js.CreateStream(ctx, jetstream.StreamConfig{
 		Name:      Name,
 		Subjects:  []string{subjectPrefix + "*"},
 		Storage:   jetstream.FileStorage,
 		Retention: jetstream.WorkQueuePolicy,
 		// A full stream must refuse new batches, not drop ones that are not stored yet.
-		Discard: jetstream.DiscardNew,
+		Discard:  jetstream.DiscardNew,
+		Replicas: replicas,
 	})
-	if err != nil && !errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+		err = replicate(ctx, js, replicas)
+	}
+	if err != nil && replicas > 1 {
+		return nil, fmt.Errorf("cannot keep the stream %s on %d servers (%w); check --stream-replicas, and that so many run as one cluster with JetStream", Name, replicas, err)
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot create the stream %s (%w); start nats-server with JetStream enabled (-js)", Name, err)
 	}
 	return js.CreateOrUpdateConsumer(ctx, Name, jetstream.ConsumerConfig{
@@ -39,6 +50,21 @@ func Consumer(ctx context.Context, js jetstream.JetStream) (jetstream.Consumer, 
 		MaxDeliver:    -1,
 		MaxAckPending: 20_000,
 	})
+}
+
+func replicate(ctx context.Context, js jetstream.JetStream, replicas int) error {
+	if replicas == 0 {
+		return nil
+	}
+	queue, err := js.Stream(ctx, Name)
+	if err != nil {
+		return err
+	}
+	if config := queue.CachedInfo().Config; config.Replicas != replicas {
+		config.Replicas = replicas
+		_, err = js.UpdateStream(ctx, config)
+	}
+	return err
 }
 
 // Limit sets the size at which the stream refuses new batches.

@@ -41,7 +41,8 @@ func AnswerReceipts(conn *nats.Conn, look func(cluster, epoch string) (record.Re
 	return conn.QueueSubscribe(receiptPrefix+"*", ConsumerName, func(question *nats.Msg) {
 		cluster, err := clusterOf(subjectPrefix + strings.TrimPrefix(question.Subject, receiptPrefix))
 		// NATS does not check a reply subject, so any other would let a shipper publish with the sink's rights.
-		if err != nil || !strings.HasPrefix(question.Reply, "_INBOX") {
+		// The second is the server's own, for a question from another account.
+		if err != nil || !strings.HasPrefix(question.Reply, "_INBOX") && !strings.HasPrefix(question.Reply, "_R_.") {
 			return
 		}
 		var answer []byte

@@ -179,6 +179,9 @@ func (s *status) problemAt(now time.Time) string {
 		return reconnecting
 	case s.behind:
 		return lagging
+	case s.endpoint.namespace != "":
+		// Coverage is by kind, and would vouch for every namespace.
+		return "recorded only in the namespace " + s.endpoint.namespace
 	}
 	return ""
 }

@@ -3,8 +3,12 @@ package watch
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
+	"strings"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetline/fleetline/schema/record"
 )
@@ -59,28 +63,18 @@ func (w *Watcher) discover(ctx context.Context) error {
 	for _, kind := range w.kinds {
 		kind.served = false
 	}
-	for _, list := range lists {
-		// These are the core Events again, under another name.
-		if record.GroupOf(list.GroupVersion) == "events.k8s.io" {
-			continue
+	for names, apiVersion := range watchable(lists) {
+		groupKind := record.GroupKind(names.Group, names.Kind)
+		all = append(all, names)
+		if w.kinds[groupKind] == nil && w.skipped[groupKind] == "" {
+			fresh = append(fresh, names)
 		}
-		for _, resource := range list.APIResources {
-			if !slices.Contains(resource.Verbs, "list") || !slices.Contains(resource.Verbs, "watch") {
-				continue
-			}
-			names := record.KindNames{Group: record.GroupOf(list.GroupVersion), Kind: resource.Kind, Plural: resource.Name, ShortNames: resource.ShortNames}
-			groupKind := record.GroupKind(names.Group, names.Kind)
-			all = append(all, names)
-			if w.kinds[groupKind] == nil && w.skipped[groupKind] == "" {
-				fresh = append(fresh, names)
-			}
-			if reason := record.NeverRecorded[groupKind]; reason != "" {
-				skipped[groupKind] = reason
-			} else if !w.config.Rules.allow(names) {
-				skipped[groupKind] = "excluded by --include or --exclude"
-			} else {
-				w.serve(ctx, names, list.GroupVersion)
-			}
+		if reason := record.NeverRecorded[groupKind]; reason != "" {
+			skipped[groupKind] = reason
+		} else if !w.config.Rules.allow(names) {
+			skipped[groupKind] = "excluded by --include or --exclude"
+		} else {
+			w.serve(ctx, names, apiVersion)
 		}
 	}
 	first := w.skipped == nil
@@ -88,13 +82,31 @@ func (w *Watcher) discover(ctx context.Context) error {
 	w.mu.Unlock()
 
 	if first {
-		for _, pattern := range w.config.Rules.unused(all) {
-			w.config.Log.Warn().Str("pattern", pattern).Msg("this --include or --exclude matches no kind that the cluster has now")
+		if unused := w.config.Rules.unused(all); len(unused) > 0 {
+			w.config.Log.Warn().Str("patterns", strings.Join(unused, ",")).Msg("part of --include or --exclude matches no kind that the cluster has now")
 		}
 		signal(w.beatSoon)
 	}
 	w.journal.Add(record.Batch{Kinds: fresh}, nil)
 	return nil
+}
+
+// watchable yields each kind that can be listed and watched, with its API version.
+func watchable(lists []*metav1.APIResourceList) iter.Seq2[record.KindNames, string] {
+	return func(yield func(record.KindNames, string) bool) {
+		for _, list := range lists {
+			group := record.GroupOf(list.GroupVersion)
+			for _, resource := range list.APIResources {
+				// That group has the core Events again, under another name.
+				if group == "events.k8s.io" || !slices.Contains(resource.Verbs, "list") || !slices.Contains(resource.Verbs, "watch") {
+					continue
+				}
+				if !yield(record.KindNames{Group: group, Kind: resource.Kind, Plural: resource.Name, ShortNames: resource.ShortNames}, list.GroupVersion) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // identify fails if the UID of kube-system is not the one that this source began with. An empty one is unknown.
@@ -119,7 +131,7 @@ func (w *Watcher) serve(ctx context.Context, names record.KindNames, apiVersion 
 		w.kinds[groupKind] = kind
 		w.running.Go(func() { kind.run(ctx) })
 	}
-	kind.served, kind.endpoint = true, endpoint{apiVersion: apiVersion, kind: names.Kind, plural: names.Plural}
+	kind.served, kind.endpoint = true, endpoint{apiVersion: apiVersion, kind: names.Kind, plural: names.Plural, namespace: w.config.Rules.namespace(names)}
 	if kind.problem == notServed {
 		signal(kind.wake)
 	}

@@ -46,13 +46,18 @@ var (
 	errReplaced   = errors.New("the cluster has been reinstalled")
 )
 
-type endpoint struct{ apiVersion, kind, plural string }
+// endpoint has a namespace if only that one is watched.
+type endpoint struct{ apiVersion, kind, plural, namespace string }
 
 func (e endpoint) path() string {
+	root := "/api/"
 	if strings.Contains(e.apiVersion, "/") {
-		return "/apis/" + e.apiVersion + "/" + e.plural
+		root = "/apis/"
 	}
-	return "/api/" + e.apiVersion + "/" + e.plural
+	if e.namespace != "" {
+		return root + e.apiVersion + "/namespaces/" + e.namespace + "/" + e.plural
+	}
+	return root + e.apiVersion + "/" + e.plural
 }
 
 // status is what discovery and coverage share with a kind's goroutine, under Watcher.mu.

@@ -26,6 +26,8 @@ type sourceNote struct {
 	Started time.Time
 	// HashKey is a fingerprint. Under another key, every secret value would seem to have changed.
 	HashKey string
+	// Under another SecretsIn, the Secrets of other namespaces would seem to have come or gone.
+	SecretsIn string `json:",omitempty"`
 }
 
 type spansNote struct {
@@ -57,7 +59,7 @@ func (w *Watcher) begin(prefix string) *ledger {
 	defer w.mu.Unlock()
 	w.source, w.started = prefix+rand.Text()[:12], w.api.now()
 	w.kinds, w.recalled, w.skipped, w.clusterUID, w.ready = map[string]*kindWatcher{}, nil, nil, "", false
-	w.journal.Add(record.Batch{}, map[string][]byte{sourceKey: note(sourceNote{w.source, w.started, w.config.Redactor.Fingerprint()})})
+	w.journal.Add(record.Batch{}, map[string][]byte{sourceKey: note(sourceNote{w.source, w.started, w.config.Redactor.Fingerprint(), w.config.Rules.SecretsIn})})
 	return &ledger{}
 }
 
@@ -96,6 +98,9 @@ func (w *Watcher) resume() *ledger {
 		return w.begin(record.WatchSource)
 	case source.HashKey != w.config.Redactor.Fingerprint():
 		w.config.Log.Warn().Msg("the hash key has changed, so every secret value will seem to; sending every object again")
+		return w.begin(record.WatchSource)
+	case source.SecretsIn != w.config.Rules.SecretsIn:
+		w.config.Log.Info().Msg("--secrets-in has changed; sending every object again")
 		return w.begin(record.WatchSource)
 	case wentBack(w.api.now(), latest(until, source.Started)):
 		w.config.Log.Warn().Msg(clockWentBack + "; sending every object again")

@@ -6,17 +6,24 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/fleetline/fleetline/schema/record"
 )
 
 // Rules choose the kinds to record. A pattern is a kind's name as kubectl takes
 // it, with or without its group, and may use * : "secrets", "deploy", "*.apps".
-// Exclude wins over Include, and an empty Include means everything.
+// A dot at its end means the core group. Exclude wins over Include, and an empty Include means everything.
 type Rules struct {
 	Include, Exclude []string
+	// SecretsIn, if set, is the one namespace whose Secrets are recorded, whatever Include says.
+	SecretsIn string
 }
 
 func (r Rules) check() error {
+	if r.SecretsIn != "" && validation.IsDNS1123Label(r.SecretsIn) != nil {
+		return fmt.Errorf("--secrets-in takes the name of one namespace, not %q", r.SecretsIn)
+	}
 	for _, pattern := range slices.Concat(r.Include, r.Exclude) {
 		if _, err := path.Match(pattern, ""); err != nil || strings.Contains(pattern, "/") || strings.TrimSpace(pattern) == "" {
 			return fmt.Errorf("%q is not a resource pattern; write it like secrets, deployments.apps or '*.example.com'", pattern)
@@ -27,7 +34,16 @@ func (r Rules) check() error {
 
 func (r Rules) allow(kind record.KindNames) bool {
 	matchesKind := func(pattern string) bool { return matches(pattern, kind) }
-	return (len(r.Include) == 0 || slices.ContainsFunc(r.Include, matchesKind)) && !slices.ContainsFunc(r.Exclude, matchesKind)
+	included := len(r.Include) == 0 || slices.ContainsFunc(r.Include, matchesKind) || r.namespace(kind) != ""
+	return included && !slices.ContainsFunc(r.Exclude, matchesKind)
+}
+
+// namespace is empty for a kind that is recorded in all.
+func (r Rules) namespace(kind record.KindNames) string {
+	if kind.Group == "" && kind.Kind == "Secret" {
+		return r.SecretsIn
+	}
+	return ""
 }
 
 // unused returns the patterns that match no kind, which are probably mistyped.
@@ -38,7 +54,10 @@ func (r Rules) unused(kinds []record.KindNames) []string {
 }
 
 func matches(pattern string, kind record.KindNames) bool {
-	pattern = strings.ToLower(strings.TrimSpace(pattern))
+	pattern, core := strings.CutSuffix(strings.ToLower(strings.TrimSpace(pattern)), ".")
+	if core && kind.Group != "" {
+		return false
+	}
 	return slices.ContainsFunc(append([]string{kind.Plural, strings.ToLower(kind.Kind)}, kind.ShortNames...), func(name string) bool {
 		bare, _ := path.Match(pattern, name)
 		qualified, _ := path.Match(pattern, record.GroupKind(kind.Group, name))

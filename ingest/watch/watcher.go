@@ -103,14 +103,8 @@ func New(config Config) (*Watcher, error) {
 
 // Check fails unless the cluster answers and accepts the credentials.
 func (w *Watcher) Check(ctx context.Context) error {
-	_, err := w.api.probe(ctx)
-	if err == nil {
-		_, _, err = w.api.resources(ctx)
-	}
-	if err != nil {
-		return explain(w.config.REST.Host, err)
-	}
-	return nil
+	_, err := w.Survey(ctx)
+	return err
 }
 
 // Run records until ctx ends. Failures are retried, and show in the coverage.

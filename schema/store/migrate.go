@@ -57,6 +57,9 @@ func (s *Store) Migrate(ctx context.Context, tables TableEngine) error {
 	if err != nil || current == len(migrations) {
 		return err
 	}
+	if err := s.checkEngine(ctx, tables); err != nil {
+		return err
+	}
 	if err := s.createDatabase(ctx); err != nil {
 		return fmt.Errorf("creating the database %s: %w", s.database, err)
 	}
@@ -89,14 +92,42 @@ func (s *Store) apply(ctx context.Context, migrations [][]string) error {
 	return nil
 }
 
+// DatabaseEngine is empty if the database does not exist.
+func (s *Store) DatabaseEngine(ctx context.Context) (string, error) {
+	engines, err := Column[string](ctx, s, "SELECT engine FROM system.databases WHERE name = currentDatabase()", nil)
+	if isException(err, unknownDatabase) {
+		return "", nil
+	}
+	return strings.Join(engines, ""), err
+}
+
+// checkEngine refuses what would leave some replicas without tables, or each with rows of its own.
+func (s *Store) checkEngine(ctx context.Context, tables TableEngine) error {
+	switch engine, err := s.DatabaseEngine(ctx); {
+	case err != nil:
+		return fmt.Errorf("reading the database's engine: %w", err)
+	case engine == string(Replicated) && tables == Plain:
+		return fmt.Errorf("the database %s has the Replicated engine, where plain tables would hold different rows on each server; add --replicated", s.database)
+	// A hosted ClickHouse shares every table by itself.
+	case tables == Replicated && engine != string(Replicated) && engine != "Shared":
+		return fmt.Errorf("--replicated needs a database with the Replicated engine; on each server run CREATE DATABASE %s ENGINE = Replicated('/clickhouse/%[1]s', '{shard}', '{replica}')", s.database)
+	}
+	return nil
+}
+
+// Version returns the database's schema version, which is 0 if it is empty, and this release's. It fails if the first is higher.
+func (s *Store) Version(ctx context.Context) (stored, known int, err error) {
+	migrations, err := Migrations(Plain)
+	if err == nil {
+		stored, err = s.version(ctx, len(migrations))
+	}
+	return stored, len(migrations), err
+}
+
 // CheckVersion is for processes that read a database but do not migrate it.
 func (s *Store) CheckVersion(ctx context.Context) error {
-	migrations, err := Migrations(Plain)
-	if err != nil {
-		return err
-	}
-	current, err := s.version(ctx, len(migrations))
-	if err == nil && current < len(migrations) {
+	stored, known, err := s.Version(ctx)
+	if err == nil && stored < known {
 		return ErrNotMigrated
 	}
 	return err

@@ -14,7 +14,6 @@ import (
 	"net/url"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
@@ -51,20 +50,9 @@ func OpenEmbedded(e *engine.Engine, database string) (*Store, error) {
 
 // OpenServer connects to a ClickHouse server. The database need not exist yet.
 func OpenServer(ctx context.Context, dsn string) (*Store, error) {
-	const example = "write it as clickhouse://user:password@host:9000/fleetline or http://host:8123/fleetline"
-	// A parser's error would quote the password.
-	if address, err := url.Parse(dsn); err != nil || address.Host == "" {
-		return nil, errors.New("the ClickHouse DSN is not a URL; " + example)
-	}
-	options, err := clickhouse.ParseDSN(dsn)
+	options, err := parseDSN(dsn)
 	if err != nil {
-		return nil, fmt.Errorf("the ClickHouse DSN is wrong (%w); %s", err, example)
-	}
-	if options.Auth.Database == "" {
-		options.Auth.Database = DefaultDatabase
-	}
-	if options.DialTimeout == 0 {
-		options.DialTimeout = 10 * time.Second
+		return nil, err
 	}
 	s, err := open(*options)
 	if err != nil {

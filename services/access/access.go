@@ -3,24 +3,24 @@ package access
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/rs/zerolog"
 
+	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/services/client"
-	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/node"
 )
 
 // Config names the data: a server's, else a database's, else a folder's.
 type Config struct {
 	Server, ClickHouse, Data string
+	SignIn                   SignIn
+	// NATS is how an import or an erasure signs in to a NATS server.
+	NATS stream.Access
 	// Command names the process to others who want the data folder.
 	Command string
 	// Catalogues replace the stored ones if this process comes to hold the folder, which MustAnalyse insists on.
@@ -38,7 +38,7 @@ func open(ctx context.Context, config Config, needsSink bool) (*client.Client, f
 	local := node.Config{Command: config.Command, Data: config.Data, ClickHouse: config.ClickHouse, Sink: needsSink, OneShot: true, Log: config.Log}
 	switch {
 	case config.Server != "":
-		c, err := ofServer(config.Server)
+		c, err := OfServer(config.Server, config.SignIn)
 		return c, func() {}, err
 	case config.ClickHouse != "":
 		n, err := node.Open(ctx, local)
@@ -50,23 +50,6 @@ func open(ctx context.Context, config Config, needsSink bool) (*client.Client, f
 	}
 	local.Analysis.Catalogues = config.Catalogues
 	return ofFolder(ctx, local, config.MustAnalyse)
-}
-
-func ofServer(address string) (*client.Client, error) {
-	if !strings.Contains(address, "://") {
-		address = "http://" + address
-	}
-	base, err := url.Parse(address)
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
-		// The parser's error would quote a password.
-		return nil, command.Usagef("--server is not an HTTP URL; write it like http://127.0.0.1:7470")
-	}
-	return &client.Client{Base: base, HTTP: &http.Client{}, Unanswered: func(_ context.Context, cause error) error {
-		if failure, ok := errors.AsType[*net.OpError](cause); ok {
-			cause = failure.Err
-		}
-		return fmt.Errorf("cannot reach Fleetline at %s (%w); check --server, and that `fleetline up` or `fleetline serve` runs there", base.Host, cause)
-	}}, nil
 }
 
 // dialing returns a client that has no network address.

@@ -53,7 +53,7 @@ func OpenDestination(ctx context.Context, config Config, natsURL string) (*Desti
 }
 
 func (d *Destination) connect(ctx context.Context, config Config, natsURL string) error {
-	conn, err := stream.Connect(natsURL, config.Log)
+	conn, err := config.NATS.Connect(natsURL, config.Log)
 	if err != nil {
 		return err
 	}

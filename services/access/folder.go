@@ -29,6 +29,9 @@ type attachment struct {
 	retries int
 }
 
+// OfHolder returns a client of whichever process holds a folder. It never starts one.
+func OfHolder(data folder.Folder) *client.Client { return dialing(data.Dial) }
+
 func ofFolder(ctx context.Context, config node.Config, mustHold bool) (*client.Client, func(), error) {
 	data, err := folder.Find(config.Data)
 	if err != nil {

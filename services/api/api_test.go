@@ -61,7 +61,7 @@ func startOn(t *testing.T, dsn string, clusters ...string) *service {
 		require.NoError(t, err)
 	}
 	require.NoError(t, n.CatchUp(t.Context()))
-	server := httptest.NewServer(api.Guard(n.Handler, false))
+	server := httptest.NewServer(api.Guard{}.Around(n.Handler))
 	t.Cleanup(server.Close)
 
 	s := &service{node: n, url: server.URL}
@@ -305,7 +305,7 @@ func TestOtherSitesAreRefused(t *testing.T) {
 		}
 	}
 
-	opened := httptest.NewServer(api.Guard(s.node.Handler, true))
+	opened := httptest.NewServer(api.Guard{AnyHost: true}.Around(s.node.Handler))
 	defer opened.Close()
 	s.url = opened.URL
 	require.Equal(t, 200, s.call(t, "GET /", "", "Host: fleetline.example", "Origin: https://fleetline.example").status)

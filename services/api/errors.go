@@ -26,11 +26,13 @@ const (
 	CodeBadRequest   Code = "bad-request"
 	CodeQueryRefused Code = "query-refused"
 	CodeQueryFailed  Code = "query-failed"
+	CodeUnauthorized Code = "unauthorized"
 	CodeForbidden    Code = "forbidden"
 	CodeNotFound     Code = "not-found"
 	CodeWrongMethod  Code = "wrong-method"
 	CodeAmbiguous    Code = "ambiguous"
 	CodeTooLarge     Code = "too-large"
+	CodeBusy         Code = "busy"
 	CodeInternal     Code = "internal"
 	CodeUnavailable  Code = "unavailable"
 	CodeTimeout      Code = "timeout"
@@ -40,11 +42,13 @@ var statuses = map[Code]int{
 	CodeBadRequest:   http.StatusBadRequest,
 	CodeQueryRefused: http.StatusBadRequest,
 	CodeQueryFailed:  http.StatusBadRequest,
+	CodeUnauthorized: http.StatusUnauthorized,
 	CodeForbidden:    http.StatusForbidden,
 	CodeNotFound:     http.StatusNotFound,
 	CodeWrongMethod:  http.StatusMethodNotAllowed,
 	CodeAmbiguous:    http.StatusConflict,
 	CodeTooLarge:     http.StatusRequestEntityTooLarge,
+	CodeBusy:         http.StatusTooManyRequests,
 	CodeInternal:     http.StatusInternalServerError,
 	CodeUnavailable:  http.StatusServiceUnavailable,
 	CodeTimeout:      http.StatusGatewayTimeout,

@@ -26,6 +26,9 @@ type forwarder interface {
 }
 
 func (s *server) ingest(w http.ResponseWriter, request *http.Request) error {
+	if v := visitorOf(request); v.readOnly {
+		return newError(CodeForbidden, "%s may read but not add records; the server's --importers names those who may", v.Name)
+	}
 	p := paramsOf(request)
 	cluster := p.text("cluster")
 	if err := record.CheckClusterName(cluster); err != nil {
@@ -49,6 +52,9 @@ func (s *server) ingest(w http.ResponseWriter, request *http.Request) error {
 	}
 	if err != nil {
 		return err
+	}
+	if v := visitorOf(request); v.Via != "" {
+		s.Log.Info().Str("user", v.Name).Str("cluster", cluster).Int("records", batch.Len()).Msg("imported")
 	}
 	return writeJSON(w, http.StatusAccepted, Accepted{Records: batch.Len()})
 }

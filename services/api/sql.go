@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"github.com/fleetline/fleetline/queries/adhoc"
 	"github.com/fleetline/fleetline/queries/recipe"
 	"github.com/fleetline/fleetline/services/moment"
@@ -85,6 +87,7 @@ func (s *server) sql(w http.ResponseWriter, request *http.Request) error {
 	}
 	answer := &sqlAnswer{w: w, format: tabular.Formats[cmp.Or(sent.Format, "json")], long: asked.Limits.ResultBytes > 0}
 	answer.rows = answer.format.New(answer)
+	s.audit(request, sent)
 	truncated, err := adhoc.Stream(request.Context(), cmp.Or(s.SQLStore, s.Store), asked, answer)
 	switch {
 	case err == nil:
@@ -94,6 +97,21 @@ func (s *server) sql(w http.ResponseWriter, request *http.Request) error {
 		return nil
 	}
 	return err
+}
+
+// audit comes before the query, so that it also shows one that ends the process. No --log-level hides it.
+func (s *server) audit(request *http.Request, sent SQLRequest) {
+	v := visitorOf(request)
+	event := s.Log.WithLevel(zerolog.NoLevel).Str(zerolog.LevelFieldName, "info").Str("user", cmp.Or(v.Name, "anonymous")).Str("via", cmp.Or(v.Via, "none")).Str("from", request.RemoteAddr)
+	if sent.Recipe != "" {
+		event = event.Str("recipe", sent.Recipe)
+	} else {
+		event = event.Str("query", sent.Query)
+	}
+	if len(sent.Params) > 0 {
+		event = event.Interface("params", sent.Params)
+	}
+	event.Msg("sql")
 }
 
 // sqlAnswer holds back a result within the default limits, so that its status and headers can tell how it ended.

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,6 +17,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/fleetline/fleetline/ingest/stream"
+	"github.com/fleetline/fleetline/services/authority"
 )
 
 const startTimeout = time.Minute
@@ -26,13 +27,17 @@ type Config struct {
 	Dir string
 	// Listen is a host:port for other processes. Without it the server opens no port.
 	Listen string
-	Log    zerolog.Logger
+	// WebSocket is a second host:port, for shippers behind an HTTP proxy.
+	WebSocket string
+	// Authority, if set, makes both ask for its credentials, over TLS.
+	Authority authority.Folder
+	Log       zerolog.Logger
 }
 
 // Broker is a running server.
 type Broker struct {
+	config  Config
 	options *server.Options
-	log     zerolog.Logger
 	// server is replaced when it has failed.
 	server      atomic.Pointer[server.Server]
 	stopMending func()
@@ -40,30 +45,26 @@ type Broker struct {
 
 // Start returns once the server takes connections.
 func Start(ctx context.Context, config Config) (*Broker, error) {
-	options := &server.Options{ServerName: "fleetline", JetStream: true, StoreDir: config.Dir, NoSigs: true, DontListen: config.Listen == ""}
-	if config.Listen != "" {
-		host, port, err := net.SplitHostPort(config.Listen)
-		if err == nil {
-			options.Host = host
-			options.Port, err = strconv.Atoi(port)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%q is not a host and a port number; check --nats-listen", config.Listen)
-		}
-		if options.Port == 0 {
-			options.Port = server.RANDOM_PORT
-		}
+	options, err := config.options()
+	if err != nil {
+		return nil, err
 	}
-	b := &Broker{options: options, log: config.Log}
+	b := &Broker{config: config, options: options}
 	if err := b.start(ctx); err != nil {
 		return nil, fmt.Errorf("the embedded NATS server does not start (%w); check --nats-listen, and that %s is writable and has free space", err, config.Dir)
 	}
 	if address, listens := b.server.Load().Addr().(*net.TCPAddr); listens {
 		options.Port = address.Port
 	}
+	if config.WebSocket != "" {
+		_, options.Websocket.Port, _ = splitAddress(strings.SplitN(b.WebSocketURL(), "://", 2)[1], "")
+	}
 	mending, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	running.Go(func() { b.mendAlways(mending) })
+	if config.Authority != "" {
+		running.Go(func() { b.followTrust(mending) })
+	}
 	b.stopMending = func() {
 		cancel()
 		running.Wait()
@@ -72,11 +73,15 @@ func Start(ctx context.Context, config Config) (*Broker, error) {
 }
 
 func (b *Broker) start(ctx context.Context) error {
-	s, err := server.NewServer(b.options.Clone())
+	options := b.options.Clone()
+	if err := b.config.trust(options); err != nil {
+		return err
+	}
+	s, err := server.NewServer(options)
 	if err != nil {
 		return err
 	}
-	log := &serverLog{log: b.log, fatal: make(chan error, 1)}
+	log := &serverLog{log: b.config.Log, fatal: make(chan error, 1)}
 	s.SetLogger(log, false, false)
 	s.Start()
 	b.server.Store(s)
@@ -126,7 +131,15 @@ func (b *Broker) forgetDeliveries(ctx context.Context) error {
 
 // Connect makes a connection that needs no port.
 func (b *Broker) Connect() (*nats.Conn, error) {
-	return stream.Connect("nats://embedded", b.log, nats.InProcessServer(b))
+	var access stream.Access
+	if b.config.Authority != "" {
+		access.Credential = b.config.Authority.Path(authority.ServiceFile)
+	}
+	// Nothing leaves the process, so there is nothing for TLS to protect.
+	return access.Connect("nats://embedded", b.config.Log, nats.InProcessServer(b), func(o *nats.Options) error {
+		o.Secure, o.RootCAsCB = false, nil
+		return nil
+	})
 }
 
 // InProcessConn lets a connection come back to the server that has replaced its first.
@@ -134,6 +147,9 @@ func (b *Broker) InProcessConn() (net.Conn, error) { return b.server.Load().InPr
 
 // URL is the address for other processes, if Config.Listen was set.
 func (b *Broker) URL() string { return b.server.Load().ClientURL() }
+
+// WebSocketURL is the address for other processes, if Config.WebSocket was set.
+func (b *Broker) WebSocketURL() string { return b.server.Load().WebsocketURL() }
 
 // Stop returns once the server's files are closed.
 func (b *Broker) Stop() {

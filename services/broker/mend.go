@@ -28,10 +28,10 @@ func (b *Broker) mendAlways(ctx context.Context) {
 		if failed++; failed < checksToBeSure {
 			continue
 		}
-		b.log.Warn().Str("reason", health.Error).Msg("restarting the embedded NATS server; check that its disk has room")
+		b.config.Log.Warn().Str("reason", health.Error).Msg("restarting the embedded NATS server; check that its disk has room")
 		b.shutDown()
 		if err := b.start(ctx); err != nil && ctx.Err() == nil {
-			b.log.Warn().Err(err).Msg("the embedded NATS server does not start; retrying")
+			b.config.Log.Warn().Err(err).Msg("the embedded NATS server does not start; retrying")
 		}
 		wait = min(2*wait, slowestCheck)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/fleetline/fleetline/services/client"
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/folder"
+	"github.com/fleetline/fleetline/services/natsflags"
 )
 
 func eraseCommand() *cobra.Command {
@@ -33,6 +34,7 @@ Stop its shipper first, or that sends every object again. What a hub has recorde
 	folder.AddFlag(cmd.Flags(), &from.Data)
 	cmd.Flags().StringVar(&from.ClickHouse, "clickhouse", "", "the `DSN` of a ClickHouse server, instead of the data folder")
 	cmd.Flags().StringVar(&from.nats, "nats", "", "the `URL` of a NATS server, whose waiting records of the cluster are dropped too")
+	natsflags.Add(cmd.Flags(), &from.NATS)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, cluster := cmd.Context(), args[0]
@@ -68,7 +70,7 @@ func (s *source) purge(ctx context.Context, cluster string) error {
 	if s.nats == "" {
 		return nil
 	}
-	conn, err := stream.Connect(s.nats, s.Log)
+	conn, err := s.NATS.Connect(s.nats, s.Log)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetline/fleetline/schema/store/engine"
 	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/monitor"
 	"github.com/fleetline/fleetline/services/shipper"
 )
 
@@ -28,20 +29,15 @@ Every flag can also be set in the environment: --stall-after as FLEETLINE_STALL_
 	addGroup(root, "Record", demoCommand(), upCommand(), importCommand())
 	addGroup(root, "Ask", findingsCommand(), whyCommand(), historyCommand(), sqlCommand(), recipesCommand(), reportCommand(), exportCommand())
 	addGroup(root, "Look after the data", backupCommand(), restoreCommand(), eraseCommand())
-	addGroup(root, "Run one service", shipper.Command("ship"), sinkCommand(), serveCommand())
-	root.AddCommand(catalogueCommand(), &cobra.Command{
-		Use:   "version",
-		Short: "Print the version, and where the engine is",
-		Args:  command.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			library, err := engine.FindLibrary()
-			if err != nil {
-				library = "not found"
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "fleetline version %s\nengine %s: %s\n", command.Version(), engine.Version, library)
-			return err
-		},
-	})
+	addGroup(root, "Install on a fleet", credentialCommand(), doctorCommand())
+	addGroup(root, "Run one service", shipper.Command("ship"), sinkCommand(), serveCommand(), registrarCommand())
+	root.AddCommand(catalogueCommand(), monitor.ProbeCommand(), command.VersionCommand("Print the version, and where the engine is", func() string {
+		library, err := engine.FindLibrary()
+		if err != nil {
+			library = "not found"
+		}
+		return fmt.Sprintf("engine %s: %s\n", engine.Version, library)
+	}))
 	return root
 }
 

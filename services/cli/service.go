@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -9,30 +11,38 @@ import (
 	"github.com/fleetline/fleetline/queries/retention"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/engine"
+	"github.com/fleetline/fleetline/services/authority"
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/folder"
 	"github.com/fleetline/fleetline/services/moment"
 	"github.com/fleetline/fleetline/services/monitor"
+	"github.com/fleetline/fleetline/services/natsflags"
 	"github.com/fleetline/fleetline/services/node"
 	"github.com/fleetline/fleetline/services/weekly"
 )
 
-// A stream must hold the largest part of a batch.
-const smallestStream = 1 << 20
+const (
+	// A stream must hold the largest part of a batch.
+	smallestStream = 1 << 20
+	// JetStream's own limit.
+	mostReplicas = 5
+)
 
 // serviceFlags fill in a node.Service.
 type serviceFlags struct {
 	node.Service
-	natsListen monitor.Address
-	replicated bool
-	catalogues []string
-	reports    reportFlags
+	natsListen, natsWebSocket monitor.Address
+	allowRemote               bool
+	door                      doorFlags
+	replicated                bool
+	catalogues                []string
+	reports                   reportFlags
 }
 
 func (f *serviceFlags) addLocal(flags *pflag.FlagSet) {
 	folder.AddFlag(flags, &f.Data)
 	flags.Var(&f.Listen, "listen", "where to serve HTTP")
-	flags.BoolVar(&f.AnyHost, "allow-remote", false, "allow listening beyond loopback, although nothing asks for a login")
+	flags.BoolVar(&f.allowRemote, "allow-remote", false, "allow listening beyond loopback with no login")
 	flags.DurationVar(&f.Analysis.StallAfter, "stall-after", analysis.Defaults.StallAfter, "how long beyond its grace period a deletion may take before it is a stall")
 	flags.IntVar(&f.Analysis.HotWrites, "hot-writes", analysis.Defaults.HotWrites, "how many meaningless writes to one object in a minute make a hot loop")
 	flags.DurationVar(&f.Analysis.SilentAfter, "silent-after", analysis.Defaults.SilentAfter, "the least time for which a regular writer must have stopped to be silent")
@@ -40,6 +50,7 @@ func (f *serviceFlags) addLocal(flags *pflag.FlagSet) {
 	addCatalogueFlag(flags, &f.catalogues)
 	if f.API {
 		flags.Var(&f.BasePath, "base-path", "also serve under this prefix, for a proxy that does not strip it")
+		f.door.add(flags)
 		f.reports.add(flags)
 	}
 }
@@ -48,6 +59,10 @@ func (f *serviceFlags) add(flags *pflag.FlagSet) {
 	f.addLocal(flags)
 	flags.StringVar(&f.NATS, "nats", "", "the `URL` of a NATS server (default: an embedded one)")
 	flags.Var(&f.natsListen, "nats-listen", "open the embedded NATS server to other processes' shippers")
+	flags.Var(&f.natsWebSocket, "nats-websocket", "open it over WebSocket, for shippers behind an HTTP proxy")
+	flags.StringVar((*string)(&f.Authority), "authority", "", "have it ask for the credentials of the authority in this `folder`, over TLS")
+	natsflags.Add(flags, &f.NATSAccess)
+	flags.IntVar(&f.StreamReplicas, "stream-replicas", 0, "how many servers of a NATS cluster keep the stream (default: as it is, at first 1)")
 	flags.StringVar(&f.ClickHouse, "clickhouse", "", "the `DSN` of a ClickHouse server (default: the embedded engine)")
 	flags.BoolVar(&f.replicated, "replicated", false, "create replicated tables; the database must exist, with the Replicated engine")
 	f.Retention, f.EngineMemory = retention.Policy{Changes: retention.DefaultChanges, Findings: retention.DefaultFindings}, engine.DefaultMemory
@@ -56,6 +71,7 @@ func (f *serviceFlags) add(flags *pflag.FlagSet) {
 	flags.Var((*command.Size)(&f.StreamSize), "stream-size", "the size at which the stream makes shippers wait (default: as it is, at first the NATS server's limit)")
 	flags.Var((*command.Size)(&f.EngineMemory), "engine-memory", "the cap on the process's memory, with the embedded engine")
 	if f.API {
+		flags.Var(&f.MonitorListen, "monitor-listen", "also serve /healthz, /readyz and /metrics here, with no login")
 		flags.StringVar(&f.SQLClickHouse, "sql-clickhouse", "", "the `DSN` of --clickhouse with a read-only user, who then runs users' SQL")
 		flags.StringVar(&f.Schedule.Dir, "report-dir", "", "write each week's report into this `folder`, in every format")
 		flags.StringVar(&f.Schedule.Webhook, "report-webhook", "", "post each week's summary to this `URL`, in Slack's format")
@@ -63,16 +79,41 @@ func (f *serviceFlags) add(flags *pflag.FlagSet) {
 	}
 }
 
+// checkBroker covers the flags of the embedded NATS server.
+func (f *serviceFlags) checkBroker() error {
+	for _, port := range []struct {
+		flag    string
+		address monitor.Address
+	}{{"--nats-listen", f.natsListen}, {"--nats-websocket", f.natsWebSocket}} {
+		switch {
+		case port.address == "":
+		case f.Authority == "" && !f.allowRemote && !port.address.IsLoopback():
+			return command.Usagef("%s %s would let anyone on the network read and add records; ask for credentials with --authority, or add --allow-remote", port.flag, port.address)
+		case f.NATS != "":
+			return command.Usagef("%s is for the embedded NATS server, which --nats replaces; give only one", port.flag)
+		case f.ClickHouse != "" && !f.Sink:
+			return command.Usagef("with --clickhouse the sink has the embedded NATS server; give %s to `fleetline sink`", port.flag)
+		}
+	}
+	switch {
+	case f.natsWebSocket != "" && f.natsListen == "":
+		return command.Usagef("--nats-websocket needs --nats-listen, which may be on loopback")
+	case f.Authority != "" && f.natsListen == "":
+		return command.Usagef("--authority needs --nats-listen; to sign in to another NATS server, use --nats-creds")
+	case strings.HasPrefix(string(f.Authority), authority.SecretPrefix):
+		return command.Usagef("a server's --authority is a folder; mount the Secret, as the chart does")
+	case f.StreamReplicas < 0 || f.StreamReplicas > mostReplicas:
+		return command.Usagef("--stream-replicas must be between 1 and %d", mostReplicas)
+	case f.StreamReplicas > 1 && f.NATS == "":
+		return command.Usagef("--stream-replicas needs a NATS cluster; name its servers with --nats")
+	}
+	return nil
+}
+
 func (f *serviceFlags) check() error {
 	switch {
-	case f.API && !f.AnyHost && !f.Listen.IsLoopback():
-		return command.Usagef("--listen %s would let anyone on the network read and add records, with no login; put a proxy that checks logins in front, and add --allow-remote", f.Listen)
-	case f.natsListen != "" && !f.AnyHost && !f.natsListen.IsLoopback():
-		return command.Usagef("--nats-listen %s would let anyone on the network read and add records, with no login; use a NATS server of your own with --nats, or add --allow-remote", f.natsListen)
-	case f.natsListen != "" && f.NATS != "":
-		return command.Usagef("--nats-listen is for the embedded NATS server, which --nats replaces; give only one")
-	case f.natsListen != "" && f.ClickHouse != "" && !f.Sink:
-		return command.Usagef("with --clickhouse the sink has the embedded NATS server; give --nats-listen to `fleetline sink`")
+	case f.API && !f.allowRemote && !f.door.signsIn() && !f.Listen.IsLoopback():
+		return command.Usagef("--listen %s would let anyone on the network read and add records; ask for a login with --tokens or --trusted-proxy, or add --allow-remote", f.Listen)
 	case f.replicated && f.ClickHouse == "":
 		return command.Usagef("--replicated needs --clickhouse")
 	case f.SQLClickHouse != "" && f.ClickHouse == "":
@@ -92,7 +133,7 @@ func (f *serviceFlags) check() error {
 	case f.Analysis.HotWrites < 2:
 		return command.Usagef("--hot-writes must be at least 2")
 	}
-	return nil
+	return f.checkBroker()
 }
 
 // run checks the flags, calls setUp if there is one, and serves until a signal.
@@ -107,7 +148,10 @@ func (f *serviceFlags) run(cmd *cobra.Command, setUp func() error) error {
 	if f.Report, _, err = f.reports.settings(); err != nil {
 		return err
 	}
-	f.Command, f.NATSListen, f.Log = cmd.Name(), string(f.natsListen), *zerolog.Ctx(cmd.Context())
+	f.Command, f.NATSListen, f.NATSWebSocket, f.Log = cmd.Name(), string(f.natsListen), string(f.natsWebSocket), *zerolog.Ctx(cmd.Context())
+	if err := f.door.apply(&f.Service, f.allowRemote); err != nil {
+		return err
+	}
 	if f.replicated {
 		f.Tables = store.Replicated
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/folder"
 	"github.com/fleetline/fleetline/services/moment"
+	"github.com/fleetline/fleetline/services/natsflags"
 )
 
 // source says where a one-shot command's data is.
@@ -29,6 +30,8 @@ func (s *source) add(flags *pflag.FlagSet) {
 	flags.StringVar(&s.ClickHouse, "clickhouse", "", "the `DSN` of a ClickHouse server, instead of the data folder")
 	// A reader takes it too, so that a script can give every command the same flags.
 	flags.StringVar(&s.nats, "nats", "", "the `URL` of a NATS server, for import to publish to; no other one-shot command uses it")
+	natsflags.Add(flags, &s.NATS)
+	s.SignIn.Add(flags)
 	addCatalogueFlag(flags, &s.catalogues)
 }
 

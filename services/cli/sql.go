@@ -50,6 +50,7 @@ SHOW TABLES lists the views, DESCRIBE explains one's columns, and ` + "`fleetlin
 	}
 	format := addOutputFlag(cmd.Flags(), asParquet)
 	cmd.Flags().StringVar(&request.Recipe, "recipe", "", "run the recipe of this `name`")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("recipe", completeRecipes))
 	cmd.Flags().StringArrayVar(&params, "param", nil, "`name=value` for a {name:Type} in the query; may be repeated")
 	cmd.Flags().IntVar(&request.MaxRows, "max-rows", adhoc.DefaultLimits.Rows, "cut the result after so many rows")
 	from.add(cmd.Flags())
@@ -139,10 +140,11 @@ func (t *tableWriter) End() error {
 
 func recipesCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "recipes [NAME]",
-		Short: "List the ready-made queries, or print one",
-		Long:  "List the ready-made queries, or print one to start from. `fleetline sql --recipe NAME` runs it.",
-		Args:  cobra.MaximumNArgs(1),
+		Use:               "recipes [NAME]",
+		ValidArgsFunction: completeRecipes,
+		Short:             "List the ready-made queries, or print one",
+		Long:              "List the ready-made queries, or print one to start from. `fleetline sql --recipe NAME` runs it.",
+		Args:              cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				named, err := recipe.Named(args[0])
@@ -164,4 +166,11 @@ func recipesCommand() *cobra.Command {
 			return printText(cmd.OutOrStdout(), align(rows))
 		},
 	}
+}
+
+func completeRecipes(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
+	for _, r := range recipe.All() {
+		names = append(names, r.Name)
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }

@@ -50,5 +50,6 @@ func upCommand() *cobra.Command {
 	}
 	watched.Add(cmd.Flags())
 	f.add(cmd.Flags())
+	shipper.CompleteContexts(cmd)
 	return cmd
 }

@@ -19,6 +19,8 @@ import (
 type Client struct {
 	Base *url.URL
 	HTTP *http.Client
+	// Token, if set, signs each request in.
+	Token string
 	// Unanswered is called when a request gets no answer. If it returns nil the
 	// request is sent again, which is safe for every request of the API.
 	Unanswered func(ctx context.Context, cause error) error
@@ -69,6 +71,9 @@ func (c *Client) sendOnce(ctx context.Context, call call, read func(*http.Respon
 	}
 	if call.contentType != "" {
 		request.Header.Set("Content-Type", call.contentType)
+	}
+	if c.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.Token)
 	}
 	if call.trailers {
 		request.Header.Set("TE", "trailers")

@@ -39,6 +39,7 @@ func Execute(root *cobra.Command) int {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.Version = Version()
 	logs := addLogFlags(root.PersistentFlags())
+	completeChoices(root)
 	parsed := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		if err := readEnvironment(cmd.Flags()); err != nil {

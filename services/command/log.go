@@ -41,8 +41,11 @@ var (
 type safeWriter struct{ out io.Writer }
 
 func (w safeWriter) Write(line []byte) (int, error) {
-	text := userInfo.ReplaceAllString(string(line), "://***@")
-	text = queryPassword.ReplaceAllString(text, "${1}***")
-	_, err := io.WriteString(w.out, terminal.Text(text))
+	_, err := io.WriteString(w.out, terminal.Text(WithoutPasswords(string(line))))
 	return len(line), err
+}
+
+// WithoutPasswords masks those in URLs.
+func WithoutPasswords(text string) string {
+	return queryPassword.ReplaceAllString(userInfo.ReplaceAllString(text, "://***@"), "${1}***")
 }

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log"
@@ -12,14 +13,16 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
 )
 
 // The default addresses differ, so that all services can run on one machine.
 const (
-	ServeAddress = "127.0.0.1:7470"
-	SinkAddress  = "127.0.0.1:7471"
-	ShipAddress  = "127.0.0.1:7472"
-	DemoAddress  = "127.0.0.1:7473"
+	ServeAddress     = "127.0.0.1:7470"
+	SinkAddress      = "127.0.0.1:7471"
+	ShipAddress      = "127.0.0.1:7472"
+	DemoAddress      = "127.0.0.1:7473"
+	RegistrarAddress = "127.0.0.1:7474"
 )
 
 // Grace is how long a stopping service lets running requests finish.
@@ -59,14 +62,17 @@ func IsLoopbackHost(host string) bool {
 }
 
 // Listen opens the address of --listen.
-func Listen(address Address) (net.Listener, error) {
+func Listen(address Address) (net.Listener, error) { return ListenAs("--listen", address) }
+
+// ListenAs opens the address of another flag.
+func ListenAs(flag string, address Address) (net.Listener, error) {
 	listener, err := net.Listen("tcp", string(address))
 	if err != nil {
 		var failure *net.OpError
 		if errors.As(err, &failure) {
 			err = failure.Err
 		}
-		return nil, fmt.Errorf("cannot listen on %s (%w); choose another address with --listen", address, err)
+		return nil, fmt.Errorf("cannot listen on %s (%w); choose another address with %s", address, err, flag)
 	}
 	return listener, nil
 }
@@ -77,7 +83,19 @@ func Announce(logger zerolog.Logger, listener net.Listener) {
 }
 
 // URL is the listener's address for a browser.
-func URL(listener net.Listener) string { return "http://" + listener.Addr().String() }
+func URL(listener net.Listener) string {
+	if _, secure := listener.(secureListener); secure {
+		return "https://" + listener.Addr().String()
+	}
+	return "http://" + listener.Addr().String()
+}
+
+type secureListener struct{ net.Listener }
+
+// Secure has a listener speak TLS.
+func Secure(listener net.Listener, config *tls.Config) net.Listener {
+	return secureListener{tls.NewListener(listener, config)}
+}
 
 // Serve answers requests until ctx ends, and then gives running ones some grace.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, grace time.Duration, logger zerolog.Logger) error {
@@ -101,4 +119,19 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, gra
 		return server.Close()
 	}
 	return nil
+}
+
+// ServeBeside serves at the address of --listen while work runs. The first failure ends all.
+func ServeBeside(ctx context.Context, address Address, handler http.Handler, logger zerolog.Logger, work ...func(context.Context) error) error {
+	listener, err := Listen(address)
+	if err != nil {
+		return err
+	}
+	Announce(logger, listener)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return Serve(ctx, listener, handler, Grace, logger) })
+	for _, run := range work {
+		group.Go(func() error { return run(ctx) })
+	}
+	return group.Wait()
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/services/api"
+	"github.com/fleetline/fleetline/services/authority"
 	"github.com/fleetline/fleetline/services/folder"
 	"github.com/fleetline/fleetline/services/sink"
 	"github.com/fleetline/fleetline/services/weekly"
@@ -45,9 +46,13 @@ type Config struct {
 	NATS, ClickHouse string
 	// SQLClickHouse is ClickHouse again, as the user that runs users' SQL.
 	SQLClickHouse string
-	// NATSListen opens the embedded NATS server to other processes.
-	NATSListen string
-	Tables     store.TableEngine
+	NATSAccess    stream.Access
+	// NATSListen and NATSWebSocket open the embedded NATS server to other processes, and Authority has it ask for credentials.
+	NATSListen, NATSWebSocket string
+	Authority                 authority.Folder
+	Tables                    store.TableEngine
+	// StreamReplicas is how many servers of a NATS cluster keep the stream. Zero leaves that as it is.
+	StreamReplicas int
 	// StreamSize and EngineMemory are in bytes. Zero leaves the stream as it is, and gives the engine its default.
 	StreamSize, EngineMemory int64
 	// Retention is applied where the analyser runs.

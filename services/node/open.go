@@ -117,7 +117,7 @@ func (n *Node) openStream(ctx context.Context) (err error) {
 	case n.config.embedsBroker():
 		conn, err = n.startBroker(ctx)
 	case n.config.NATS != "":
-		conn, err = stream.Connect(n.config.NATS, n.config.Log)
+		conn, err = n.config.NATSAccess.Connect(n.config.NATS, n.config.Log)
 	default:
 		return nil
 	}
@@ -137,13 +137,16 @@ func (n *Node) startBroker(ctx context.Context) (*nats.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	server, err := broker.Start(ctx, broker.Config{Dir: dir, Listen: n.config.NATSListen, Log: n.config.Log})
+	server, err := broker.Start(ctx, broker.Config{Dir: dir, Listen: n.config.NATSListen, WebSocket: n.config.NATSWebSocket, Authority: n.config.Authority, Log: n.config.Log})
 	if err != nil {
 		return nil, err
 	}
 	n.onClose(server.Stop)
 	if n.config.NATSListen != "" {
 		n.config.Log.Info().Str("nats", server.URL()).Msg("taking records from shippers")
+	}
+	if n.config.NATSWebSocket != "" {
+		n.config.Log.Info().Str("websocket", server.WebSocketURL()).Msg("taking records from shippers")
 	}
 	return server.Connect()
 }
@@ -171,7 +174,9 @@ func (n *Node) startSink(ctx context.Context) (err error) {
 		}
 		return err
 	}
-	n.sink, err = sink.Open(ctx, sink.Config{Stream: n.Stream, Store: n.Store, Tables: n.config.Tables, StreamSize: n.config.StreamSize, Metrics: n.Metrics, Log: n.config.Log})
+	n.sink, err = sink.Open(ctx, sink.Config{
+		Stream: n.Stream, Store: n.Store, Tables: n.config.Tables, StreamSize: n.config.StreamSize, StreamReplicas: n.config.StreamReplicas, Metrics: n.Metrics, Log: n.config.Log,
+	})
 	if err != nil {
 		return err
 	}

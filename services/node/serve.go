@@ -2,6 +2,8 @@ package node
 
 import (
 	"context"
+	"crypto/tls"
+	"net"
 	"net/http"
 	"time"
 
@@ -17,11 +19,14 @@ type Service struct {
 	Config
 	Listen monitor.Address
 	// API serves the API and the page beside /healthz, /readyz and /metrics.
-	API bool
-	// AnyHost is api.Guard's.
-	AnyHost  bool
-	BasePath api.BasePath
-	Schedule weekly.Schedule
+	API   bool
+	Guard api.Guard
+	// TLS, if set, is for Listen.
+	TLS *tls.Config
+	// MonitorListen, if set, serves only the three paths, with no login and no TLS.
+	MonitorListen monitor.Address
+	BasePath      api.BasePath
+	Schedule      weekly.Schedule
 	// Prepare, if set, is called before the first request. It may return work to run beside the node.
 	Prepare func(ctx context.Context, n *Node, url string) (work func(context.Context) error, err error)
 }
@@ -38,6 +43,16 @@ func (s Service) Run(ctx context.Context) error {
 		return err
 	}
 	defer listener.Close()
+	if s.TLS != nil {
+		listener = monitor.Secure(listener, s.TLS)
+	}
+	var monitoring net.Listener
+	if s.MonitorListen != "" {
+		if monitoring, err = monitor.ListenAs("--monitor-listen", s.MonitorListen); err != nil {
+			return err
+		}
+		defer monitoring.Close()
+	}
 
 	var work func(context.Context) error
 	if s.Prepare != nil {
@@ -47,7 +62,7 @@ func (s Service) Run(ctx context.Context) error {
 	}
 	var handler http.Handler = monitor.Router(n.Metrics, n.Ready)
 	if s.API {
-		handler = api.Guard(api.Under(s.BasePath, n.Handler), s.AnyHost)
+		handler = s.Guard.Around(api.Under(s.BasePath, n.Handler))
 	}
 	log := s.Log
 	if n.hold != nil {
@@ -57,6 +72,12 @@ func (s Service) Run(ctx context.Context) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return monitor.Serve(ctx, listener, handler, monitor.Grace, s.Log) })
+	if monitoring != nil {
+		s.Log.Info().Str("monitor", monitor.URL(monitoring)).Msg("serving health and metrics")
+		group.Go(func() error {
+			return monitor.Serve(ctx, monitoring, monitor.Router(n.Metrics, n.Ready), monitor.Grace, s.Log)
+		})
+	}
 	if n.hold != nil {
 		group.Go(func() error {
 			<-ctx.Done()

@@ -10,8 +10,8 @@ import (
 
 var klogRouted sync.Once
 
-// routeKlog demotes client-go's own log: the watcher reports the same failures once, with advice.
-func routeKlog(log zerolog.Logger) {
+// RouteKlog demotes client-go's own log: the watcher reports the same failures once, with advice.
+func RouteKlog(log zerolog.Logger) {
 	klogRouted.Do(func() {
 		klog.SetLogger(funcr.New(func(_, line string) { log.Debug().Str("part", "client-go").Msg(line) }, funcr.Options{}))
 	})

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
@@ -36,9 +37,7 @@ func (s Selection) Load() ([]Cluster, error) {
 	if s.Name != "" && len(s.Contexts) > 1 {
 		return nil, command.Usagef("--cluster names one cluster; name several with --context CONTEXT=NAME")
 	}
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	// Migration would write to the user's home.
-	rules.ExplicitPath, rules.MigrationRules = s.Kubeconfig, nil
+	rules := loadingRules(s.Kubeconfig)
 	config, err := rules.Load()
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the kubeconfig (%w); mend it, or choose another with --kubeconfig", err)
@@ -81,6 +80,23 @@ func (s Selection) Load() ([]Cluster, error) {
 		clusters = append(clusters, Cluster{Name: name, REST: connection})
 	}
 	return clusters, nil
+}
+
+func loadingRules(kubeconfig string) *clientcmd.ClientConfigLoadingRules {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	// Migration would write to the user's home.
+	rules.ExplicitPath, rules.MigrationRules = kubeconfig, nil
+	return rules
+}
+
+// CompleteContexts has the shell offer the kubeconfig's contexts for a command's --context.
+func CompleteContexts(cmd *cobra.Command) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("context", func(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+		if config, err := loadingRules(cmd.Flag("kubeconfig").Value.String()).Load(); err == nil {
+			names = slices.Sorted(maps.Keys(config.Contexts))
+		}
+		return names, cobra.ShellCompDirectiveNoFileComp
+	}))
 }
 
 func (s Selection) loadInCluster(files string) ([]Cluster, error) {

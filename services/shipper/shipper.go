@@ -57,7 +57,7 @@ type Shipper struct {
 
 // Connect fails unless every cluster answers and accepts its credentials, or the shipper is Patient.
 func Connect(ctx context.Context, config Config) (*Shipper, error) {
-	routeKlog(config.Log)
+	RouteKlog(config.Log)
 	s := &Shipper{config: config, lines: make([]*line, len(config.Clusters)), stream: observe(config.Stream, config.Metrics)}
 	counters := newCounters(config.Metrics)
 	group, ctx := errgroup.WithContext(ctx)

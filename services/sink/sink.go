@@ -46,8 +46,10 @@ type Config struct {
 	Tables store.TableEngine
 	// StreamSize, unless 0, replaces the stream's limit in bytes.
 	StreamSize int64
-	Metrics    prometheus.Registerer
-	Log        zerolog.Logger
+	// StreamReplicas, unless 0, is how many servers keep the stream.
+	StreamReplicas int
+	Metrics        prometheus.Registerer
+	Log            zerolog.Logger
 }
 
 // Sink is one of any number that share the stream's consumer.
@@ -77,7 +79,7 @@ func Open(ctx context.Context, config Config) (*Sink, error) {
 }
 
 func (c Config) prepareStream(ctx context.Context) (jetstream.Consumer, error) {
-	consumer, err := stream.Consumer(ctx, c.Stream)
+	consumer, err := stream.ReplicatedConsumer(ctx, c.Stream, c.StreamReplicas)
 	if err == nil && c.StreamSize > 0 {
 		err = stream.Limit(ctx, c.Stream, c.StreamSize)
 	}

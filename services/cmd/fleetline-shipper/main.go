@@ -5,7 +5,12 @@ import (
 	"os"
 
 	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/monitor"
 	"github.com/fleetline/fleetline/services/shipper"
 )
 
-func main() { os.Exit(command.Execute(shipper.Command("fleetline-shipper"))) }
+func main() {
+	root := shipper.Command("fleetline-shipper")
+	root.AddCommand(monitor.ProbeCommand(), command.VersionCommand("Print the version", func() string { return "" }))
+	os.Exit(command.Execute(root))
+}

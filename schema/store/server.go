@@ -1,0 +1,46 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// Server describes the ClickHouse behind a store.
+type Server struct {
+	Version string
+	// ClockOffset is its clock less ours.
+	ClockOffset time.Duration
+}
+
+// Server works before the database exists.
+func (s *Store) Server(ctx context.Context) (server Server, err error) {
+	if isException(s.Ping(ctx), unknownDatabase) {
+		if s, err = s.withoutDatabase(); err != nil {
+			return server, err
+		}
+		defer s.Close()
+	}
+	asked := time.Now()
+	err = s.Each(ctx, Query{SQL: "SELECT version(), now64(3)"}, func(row Row) error {
+		var now time.Time
+		err := row.Scan(&server.Version, &now)
+		server.ClockOffset = now.Sub(asked.Add(time.Since(asked) / 2))
+		return err
+	})
+	return server, err
+}
+
+// Replica is how one replicated table fares on this server.
+type Replica struct {
+	Table         string
+	ReadOnly      bool
+	Behind        uint64
+	Active, Total uint32
+}
+
+// Replicas is empty for plain tables.
+func (s *Store) Replicas(ctx context.Context) ([]Replica, error) {
+	return Select(ctx, s, `SELECT table, toBool(is_readonly), toUInt64(absolute_delay), toUInt32(active_replicas), toUInt32(total_replicas)
+FROM system.replicas WHERE database = currentDatabase() ORDER BY table`, nil,
+		func(r *Replica) []any { return []any{&r.Table, &r.ReadOnly, &r.Behind, &r.Active, &r.Total} })
+}

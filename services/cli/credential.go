@@ -1,0 +1,210 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"sigs.k8s.io/yaml"
+
+	"github.com/fleetline/fleetline/ingest/stream"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/services/authority"
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/moment"
+	"github.com/fleetline/fleetline/services/natsflags"
+)
+
+// shipperSecret is what the shipper's chart mounts by default.
+const shipperSecret = "fleetline-credential"
+
+func credentialCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "credential init|issue|revoke|list",
+		Short: "Issue and revoke the credentials that clusters publish with",
+		Long: `Issue and revoke the credentials that clusters publish with.
+A cluster's credential can publish only as that cluster, and can read nothing.`,
+		RunE: func(*cobra.Command, []string) error {
+			return command.Usagef("say what to do: init, issue, revoke or list")
+		},
+	}
+	cmd.AddCommand(initCommand(), issueCommand(), revokeCommand(), listCredentialsCommand())
+	return cmd
+}
+
+// onVault gives a command the flags that name an authority.
+func onVault(cmd *cobra.Command, run func(vault authority.Vault, args []string) error) *cobra.Command {
+	var f vaultFlags
+	f.add(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		vault, err := f.open()
+		if err != nil {
+			return err
+		}
+		return run(vault, args)
+	}
+	return cmd
+}
+
+func addHostFlag(flags *pflag.FlagSet, hosts *[]string) {
+	flags.StringSliceVar(hosts, "host", nil, "the `names` and addresses that servers are reached by, beside localhost")
+}
+
+func initCommand() *cobra.Command {
+	var hosts []string
+	cmd := &cobra.Command{
+		Use:     "init --authority FOLDER [--host NAME]...",
+		Short:   "Make an authority, or add hosts to its certificates and renew them",
+		Example: "  fleetline credential init --authority ./authority --host fleet.example.com",
+		Args:    command.NoArgs,
+	}
+	addHostFlag(cmd.Flags(), &hosts)
+	return onVault(cmd, func(vault authority.Vault, _ []string) error {
+		if err := authority.CheckHosts(hosts); err != nil {
+			return command.Usagef("--host: %w", err)
+		}
+		a, err := authority.Init(cmd.Context(), vault, hosts)
+		if err != nil {
+			return err
+		}
+		hosts, expires := a.Server()
+		tell(cmd, "The authority is in %s. Back it up, and keep it private.\nIts servers' certificate is for %s, until %s.", vault, strings.Join(hosts, ", "), expires.UTC().Format(time.DateOnly))
+		return nil
+	})
+}
+
+func issueCommand() *cobra.Command {
+	var out string
+	term, format := moment.Term(365*24*time.Hour), &command.Choice{Value: "creds", Allowed: []string{"creds", "secret"}}
+	cmd := &cobra.Command{
+		Use:   "issue CLUSTER",
+		Short: "Print a cluster's credential; no server needs to know",
+		Long:  "Print a cluster's credential. No server needs to know, and earlier credentials stay valid unless they are revoked.",
+		Example: `  fleetline credential issue edge-1 --authority ./authority --out edge-1.creds
+  fleetline credential issue edge-1 --authority secret:fleetline/fleetline-authority -o secret | kubectl --context edge-1 -n fleetline create -f -`,
+		Args: cobra.ExactArgs(1),
+	}
+	cmd.Flags().Var(&term, "valid-for", "how long it lasts, or forever")
+	cmd.Flags().VarP(format, "output", "o", "a NATS credentials file, or a Secret that holds one")
+	cmd.Flags().StringVar(&out, "out", "", "write it to this `file`, which only you can read")
+	return onVault(cmd, func(vault authority.Vault, args []string) error {
+		if err := record.CheckClusterName(args[0]); err != nil {
+			return command.Usagef("%w", err)
+		}
+		var text []byte
+		_, err := authority.Edit(cmd.Context(), vault, func(a *authority.Authority) (err error) {
+			text, err = a.Issue(args[0], time.Duration(term))
+			return err
+		})
+		if err == nil && format.Value == "secret" {
+			text, err = yaml.Marshal(map[string]any{
+				"apiVersion": "v1", "kind": "Secret", "metadata": map[string]string{"name": shipperSecret}, "data": map[string][]byte{stream.CredentialKey: text},
+			})
+		}
+		switch {
+		case err != nil:
+			return err
+		case out == "":
+			return printText(cmd.OutOrStdout(), string(text))
+		}
+		if err := renameio.WriteFile(out, text, 0o600, renameio.WithTempDir(filepath.Dir(out)), renameio.WithStaticPermissions(0o600)); err != nil {
+			return fmt.Errorf("cannot write %s (%w); choose another file with --out", out, errors.Unwrap(err))
+		}
+		return nil
+	})
+}
+
+func revokeCommand() *cobra.Command {
+	var (
+		url      string
+		access   stream.Access
+		services bool
+	)
+	cmd := &cobra.Command{
+		Use:   "revoke CLUSTER | --services",
+		Short: "End every credential of a cluster, and its connections",
+		Long: `End every credential of a cluster, and its connections. No server restarts.
+A registrar gives it no new one until ` + "`fleetline credential issue`" + ` lets it back in.`,
+		Example: "  fleetline credential revoke edge-1 --authority secret:fleetline/fleetline-authority --nats wss://fleet.example.com",
+		Args: func(_ *cobra.Command, args []string) error {
+			if services == (len(args) == 1) || len(args) > 1 {
+				return errors.New("name one cluster, or give --services")
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&services, "services", false, "replace the credential of the sink and the query service")
+	cmd.Flags().StringVar(&url, "nats", "", "tell the NATS servers at this `URL` now, and say how many have heard")
+	natsflags.AddRoute(cmd.Flags(), &access)
+	return onVault(cmd, func(vault authority.Vault, args []string) error {
+		a, err := authority.Edit(cmd.Context(), vault, func(a *authority.Authority) error {
+			if services && len(args) == 0 {
+				a.ReplaceServiceCredential()
+				return nil
+			}
+			return a.Revoke(args[0])
+		})
+		if err != nil {
+			return err
+		}
+		if url == "" {
+			tell(cmd, "Revoked. It takes effect within seconds where a registrar runs, or `fleetline up` or `serve` has this authority. To be sure, run this again with --nats URL.")
+			return nil
+		}
+		heard := 0
+		servers, err := a.Connect(url, access, *zerolog.Ctx(cmd.Context()))
+		if err == nil {
+			defer servers.Close()
+			heard, err = servers.Tell(cmd.Context(), vault)
+		}
+		if err != nil {
+			return fmt.Errorf("the revocation is stored, but NATS has not been told: %w", err)
+		}
+		tell(cmd, "Revoked. NATS servers that have it: %d.", heard)
+		return nil
+	})
+}
+
+func listCredentialsCommand() *cobra.Command {
+	type listed struct {
+		Cluster   string    `json:"cluster"`
+		State     string    `json:"state"`
+		Expires   time.Time `json:"expires,omitzero"`
+		Registrar bool      `json:"registrar"`
+	}
+	cmd := &cobra.Command{Use: "list", Short: "List the clusters that have had a credential", Args: command.NoArgs}
+	format := addOutputFlag(cmd.Flags())
+	return onVault(cmd, func(vault authority.Vault, _ []string) error {
+		a, err := authority.Load(cmd.Context(), vault)
+		if err != nil {
+			return err
+		}
+		entries, all, rows := a.Clusters(), []listed{}, [][]string{{"CLUSTER", "STATE", "EXPIRES", "RENEWED BY"}}
+		for _, cluster := range slices.Sorted(maps.Keys(entries)) {
+			entry := entries[cluster]
+			one, expires := listed{cluster, entry.State(), entry.Expires, entry.Enrolled}, "-"
+			if entry.Forever() {
+				one.Expires, expires = time.Time{}, "never"
+			} else if !entry.Expires.IsZero() {
+				expires = exactTime(entry.Expires)
+			}
+			all, rows = append(all, one), append(rows, []string{cluster, one.State, expires, map[bool]string{true: "registrar", false: "-"}[entry.Enrolled]})
+		}
+		switch format.Value {
+		case asJSON:
+			return printJSON(cmd.OutOrStdout(), all)
+		case asCSV:
+			rows[0] = []string{"cluster", "state", "expires", "renewed_by"}
+			return printCSV(cmd.OutOrStdout(), rows)
+		}
+		return printText(cmd.OutOrStdout(), align(rows))
+	})
+}

@@ -1,0 +1,67 @@
+package shipper
+
+import (
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/fleetline/fleetline/ingest/spool"
+	"github.com/fleetline/fleetline/ingest/watch"
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/folder"
+)
+
+const (
+	// The spool must have room for a batch or two beyond where it begins to leave records out.
+	smallestSpool = 64 << 10
+	// A cluster counts as silent after a minute.
+	shortestHeartbeat, longestHeartbeat = 500 * time.Millisecond, 30 * time.Second
+)
+
+// Flags are those of every command that watches clusters.
+type Flags struct {
+	Selection
+	Rules       watch.Rules
+	HashKeyFile string
+	// Heartbeat is the flag's default until it is parsed.
+	Heartbeat             time.Duration
+	SpoolSize, LoopBudget command.Size
+}
+
+// Add defines the flags.
+func (f *Flags) Add(flags *pflag.FlagSet) {
+	f.AddChoice(flags)
+	folder.AddKeyFlag(flags, &f.HashKeyFile)
+	f.SpoolSize, f.LoopBudget = spool.DefaultLimit, watch.DefaultLoopBudget
+	flags.Var(&f.SpoolSize, "spool-size", "the room on disk for each cluster's unsent records")
+	flags.Var(&f.LoopBudget, "loop-budget", "how much content each cluster's hot loops may send in a second, before compression")
+	flags.DurationVar(&f.Heartbeat, "heartbeat", f.Heartbeat, "how often coverage is extended")
+}
+
+// AddChoice defines only the flags that choose what is recorded.
+func (f *Flags) AddChoice(flags *pflag.FlagSet) {
+	flags.StringVar(&f.Kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default: KUBECONFIG, ~/.kube/config, or the Pod's service account)")
+	flags.StringArrayVar(&f.Contexts, "context", nil, "a `CONTEXT[=NAME]` to record; repeat it for more (default: the current context)")
+	flags.StringVar(&f.Name, "cluster", "", "the `name` to record a single cluster under (default: its context's)")
+	flags.StringSliceVar(&f.Rules.Include, "include", nil, "record only these `kinds`, such as pods,deployments.apps,'*.example.com'")
+	flags.StringSliceVar(&f.Rules.Exclude, "exclude", nil, "do not record these `kinds`")
+	flags.StringVar(&f.Rules.SecretsIn, "secrets-in", "", "record the Secrets of only this `namespace`, such as Argo CD's")
+}
+
+// Config checks the flags and reads the kubeconfig. The spools are those of one command in a data folder.
+func (f *Flags) Config(data, commandName string) (config Config, err error) {
+	switch {
+	case f.SpoolSize < smallestSpool:
+		return config, command.Usagef("--spool-size must be at least 64KiB")
+	case f.LoopBudget < 1 || f.LoopBudget > 1<<30:
+		return config, command.Usagef("--loop-budget must be between 1B and 1GiB")
+	case f.Heartbeat < shortestHeartbeat || f.Heartbeat > longestHeartbeat:
+		return config, command.Usagef("--heartbeat must be between %s and %s", shortestHeartbeat, longestHeartbeat)
+	}
+	config = Config{Rules: f.Rules, Heartbeat: f.Heartbeat, SpoolSize: int64(f.SpoolSize), LoopBudget: int(f.LoopBudget)}
+	if dir, err := folder.Find(data); err == nil {
+		config.Spools = dir.Spools(commandName)
+	}
+	config.Clusters, err = f.Load()
+	return config, err
+}
