@@ -3,13 +3,18 @@ export CGO_ENABLED := 0
 # `make install` writes to PREFIX/bin if PREFIX is set, and else where `go install` does.
 BINDIR = $(if $(PREFIX),$(PREFIX)/bin,$(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin))
 
+# For `make images`.
+REGISTRY ?= localhost
+TAG ?= dev
+PLATFORMS ?= linux/amd64,linux/arm64
+
 LINT_VERSION := v2.15.0
 LINT_DIR = $(shell scripts/cache-dir)/golangci-lint-$(LINT_VERSION)
 
 # These act out incidents in real time, where a starved machine would cause real stalls, so each runs alone.
 PACED = $(shell go list ./tests/faults ./tests/incidents ./tests/live)
 
-.PHONY: build web engine demo test lint install dist
+.PHONY: build web engine demo test lint install dist images compose
 
 web/node_modules/.package-lock.json: web/package-lock.json
 	cd web && npm ci --ignore-scripts --no-audit --no-fund
@@ -29,6 +34,7 @@ demo: build engine
 # Each package starts an engine or a control plane of its own, so few run at once. The race detector needs cgo.
 test: build engine
 	@scripts/fetch-kube || echo "Without Kubernetes, the tests that need a control plane are skipped." >&2
+	@scripts/fetch-deploy-tools || echo "Without helm and docker-compose, the tests of the charts and the compose file are skipped." >&2
 	CGO_ENABLED=1 go test -race -p 2 -timeout 30m $(filter-out $(PACED),$(shell go list ./...))
 	CGO_ENABLED=1 go test -race -p 1 -timeout 30m $(PACED)
 	cd web && npm test
@@ -48,3 +54,17 @@ install: build engine
 
 dist: web
 	@scripts/dist
+
+# Without a REGISTRY, the images are this machine's platform's, and stay on it.
+IMAGE = docker buildx build --build-arg VERSION=$(TAG) $(if $(filter localhost,$(REGISTRY)),--load,--platform $(PLATFORMS) --push)
+images:
+	$(IMAGE) --target server --tag $(REGISTRY)/fleetline:$(TAG) .
+	$(IMAGE) --target shipper --tag $(REGISTRY)/fleetline-shipper:$(TAG) .
+
+# The shipper's user is not you, so it gets a copy of the current context that it can read, in a folder that only you can enter.
+compose:
+	install -d -m 700 .compose
+	kubectl config view --minify --flatten >.compose/kubeconfig
+	chmod 644 .compose/kubeconfig
+	docker compose up --detach --wait
+	@echo 'Open http://127.0.0.1:7470. Any name signs in, with the password that this prints: docker compose exec serve cat /tokens/admin'

@@ -1,0 +1,3 @@
+{{- if not .Values.ocm.enabled }}
+{{ include "shipper.manifests" . }}
+{{- end }}

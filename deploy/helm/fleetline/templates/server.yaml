@@ -1,0 +1,119 @@
+{{- $scaled := eq .Values.mode "scaled" }}
+{{- $signIn := .Values.signIn }}
+{{- $open := or $signIn.tokensSecret $signIn.oidc.enabled }}
+apiVersion: apps/v1
+kind: {{ ternary "Deployment" "StatefulSet" $scaled }}
+{{ include "fleetline.metadata" (list . "fleetline" "server") }}
+spec:
+  {{- include "fleetline.selector" "server" | nindent 2 }}
+  {{- if $scaled }}
+  replicas: {{ .Values.server.replicas }}
+  {{- else }}
+  replicas: 1
+  serviceName: fleetline-server-metrics
+  {{- include "fleetline.claim" .Values.server.storage | nindent 2 }}
+  {{- end }}
+  template:
+    metadata:
+      labels: {{- include "fleetline.labels" "server" | nindent 8 }}
+      annotations: {kubectl.kubernetes.io/default-container: server}
+    spec:
+      {{- include "fleetline.pod" (list . "server") | nindent 6 }}
+      terminationGracePeriodSeconds: 60
+      containers:
+        - name: server
+          image: {{ include "fleetline.image" . }}
+          args:
+            - serve
+            {{- if $scaled }}
+            {{- include "fleetline.servers" . | nindent 12 }}
+            - {{ print "--sql-clickhouse=" (include "fleetline.dsn" (list . .Values.clickhouse.reader "reader-password")) | quote }}
+            {{- else }}
+            - --authority=/authority
+            - --nats-listen=:4222
+            - --nats-websocket=:8443
+            {{- end }}
+            - --monitor-listen=:7471
+            {{- if $signIn.tokensSecret }}
+            - --listen=:7470
+            - --tokens=/tokens
+            - --tls-cert=/web-tls/tls.crt
+            - --tls-key=/web-tls/tls.key
+            {{- else }}
+            - --listen=127.0.0.1:7470
+            {{- end }}
+            {{- if $signIn.oidc.enabled }}
+            - --trusted-proxy=127.0.0.1
+            - --user-header=X-Forwarded-Email
+            - --allowed-host={{ .Values.web.host }}
+            {{- end }}
+            {{- range $signIn.importers }}
+            - {{ print "--importers=" . | quote }}
+            {{- end }}
+            {{- include "fleetline.extraArgs" .Values.server.extraArgs | nindent 12 }}
+          env:
+            # As a variable, so that `kubectl exec ... fleetline backup` finds the folder too.
+            - {name: FLEETLINE_DATA, value: /data}
+            {{- range .Values.server.env }}
+            - {{ toJson . }}
+            {{- end }}
+          ports:
+            - {name: metrics, containerPort: 7471}
+            {{- if $signIn.tokensSecret }}
+            - {name: api, containerPort: 7470}
+            {{- end }}
+            {{- if not $scaled }}
+            - {name: nats, containerPort: 4222}
+            - {name: fleet, containerPort: 8443}
+            {{- end }}
+          {{- include "fleetline.probes" . | nindent 10 }}
+          {{- include "fleetline.confined" .Values.server.resources | nindent 10 }}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            - {name: authority, mountPath: /authority, readOnly: true}
+            {{- if $scaled }}
+            - {name: clickhouse, mountPath: /clickhouse, readOnly: true}
+            {{- else }}
+            - {name: data, mountPath: /data}
+            {{- end }}
+            {{- if $signIn.tokensSecret }}
+            - {name: tokens, mountPath: /tokens, readOnly: true}
+            - {name: web-tls, mountPath: /web-tls, readOnly: true}
+            {{- end }}
+            {{- range .Values.server.volumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
+        {{- if $signIn.oidc.enabled }}
+        {{- include "fleetline.oidc" . | nindent 8 }}
+        {{- end }}
+      volumes:
+        - {name: tmp, emptyDir: {}}
+        {{- if $scaled }}
+        {{- include "fleetline.authority" (list "service/nats.creds") | nindent 8 }}
+        - {name: clickhouse, secret: {secretName: {{ quote .Values.clickhouse.secret }}, defaultMode: 288}}
+        {{- else }}
+        {{- include "fleetline.authority" (list "service/nats.creds" "server/trust.conf" "server/tls.crt" "server/tls.key") | nindent 8 }}
+        {{- end }}
+        {{- with $signIn.tokensSecret }}
+        - {name: tokens, secret: {secretName: {{ quote . }}, defaultMode: 288}}
+        {{- end }}
+        {{- if $signIn.oidc.enabled }}
+        - {name: oidc, secret: {secretName: {{ quote $signIn.oidc.secret }}, defaultMode: 288}}
+        {{- end }}
+        {{- if $open }}
+        - name: web-tls
+          secret:
+            defaultMode: 288
+            {{- if .Values.web.tlsSecret }}
+            secretName: {{ quote .Values.web.tlsSecret }}
+            {{- else }}
+            secretName: fleetline-authority
+            items: [{key: web-tls.crt, path: tls.crt}, {key: web-tls.key, path: tls.key}]
+            {{- end }}
+        {{- end }}
+        {{- range .Values.server.volumes }}
+        - {{ toJson . }}
+        {{- end }}
+{{- if and $signIn.importers (not $open) }}
+{{- fail "signIn.importers needs signIn.tokensSecret or signIn.oidc" }}
+{{- end }}
