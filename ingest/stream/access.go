@@ -128,6 +128,8 @@ func advice(err error) string {
 		return "the credential or a flag asks for TLS; check that --nats names the right server"
 	case refused(err):
 		return "the credential is missing, expired, revoked or another authority's; check --nats-creds"
+	case errors.Is(err, fs.ErrNotExist):
+		return "there is no credential yet"
 	case errors.Is(err, errProxy):
 		return "check --nats-proxy or HTTPS_PROXY, and that the proxy allows this host and port"
 	}
@@ -137,5 +139,6 @@ func advice(err error) string {
 // refused goes by the text, which is all that a first connection's error has.
 func refused(err error) bool {
 	text := strings.ToLower(err.Error())
-	return strings.Contains(text, nats.AUTHORIZATION_ERR) || strings.Contains(text, nats.AUTHENTICATION_EXPIRED_ERR) || strings.Contains(text, nats.AUTHENTICATION_REVOKED_ERR)
+	// Over WebSocket the server may hang up before its refusal has been read.
+	return strings.Contains(text, "closed by remote after tls handshake") || strings.Contains(text, nats.AUTHORIZATION_ERR) || strings.Contains(text, nats.AUTHENTICATION_EXPIRED_ERR) || strings.Contains(text, nats.AUTHENTICATION_REVOKED_ERR)
 }

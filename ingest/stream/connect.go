@@ -29,8 +29,14 @@ func Connect(servers string, log zerolog.Logger, options ...nats.Option) (*nats.
 		}
 		hosts = append(hosts, address.Host)
 	}
-	// A failure that goes on is logged once a minute.
-	seldom := log.Sample(&zerolog.BurstSampler{Burst: 2, Period: time.Minute})
+	// A failure that goes on is logged once a minute. The client calls its handlers one at a time.
+	logged := map[string]time.Time{}
+	seldom := func(err error, what string) {
+		if message := what + "; " + advice(err); time.Since(logged[message]) > time.Minute {
+			logged[message] = time.Now()
+			log.Warn().Err(err).Msg(message)
+		}
+	}
 	conn, err := nats.Connect(servers, append([]nats.Option{
 		nats.Name("fleetline"),
 		nats.Timeout(connectTimeout),
@@ -47,13 +53,13 @@ func Connect(servers string, log zerolog.Logger, options ...nats.Option) (*nats.
 		}),
 		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) {
 			if err != nil {
-				seldom.Warn().Err(err).Msg("cannot connect to NATS; " + advice(err))
+				seldom(err, "cannot connect to NATS")
 			}
 		}),
 		// A denied publish looks like a timeout everywhere else.
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 			if refused(err) {
-				seldom.Warn().Err(err).Msg("NATS refuses this client; " + advice(err))
+				seldom(err, "NATS refuses this client")
 			} else {
 				log.Warn().Err(err).Msg("NATS reports an error")
 			}

@@ -54,3 +54,16 @@ func TestAnExcludedKindIsNamedAndNeverRead(t *testing.T) {
 	slices.Sort(recorded)
 	assert.Equal(t, r.lastSpan().Watched, slices.Compact(recorded))
 }
+
+func TestADotMeansTheCoreGroupAndSecretsInIncludesSecrets(t *testing.T) {
+	core, knative := record.KindNames{Kind: "Service", Plural: "services"}, record.KindNames{Group: "serving.knative.dev", Kind: "Service", Plural: "services"}
+	secret := record.KindNames{Kind: "Secret", Plural: "secrets"}
+	rules := Rules{Include: []string{"services."}}
+	assert.Equal(t, []bool{true, false, false}, []bool{rules.allow(core), rules.allow(knative), rules.allow(secret)})
+	rules.SecretsIn = "argocd"
+	assert.True(t, rules.allow(secret))
+	assert.Equal(t, []string{"argocd", ""}, []string{rules.namespace(secret), rules.namespace(core)})
+	rules.Exclude = []string{"secrets"}
+	assert.False(t, rules.allow(secret))
+	assert.ErrorContains(t, Rules{SecretsIn: "a,b"}.check(), "one namespace")
+}

@@ -120,7 +120,10 @@ func (s *Sink) Run(ctx context.Context) {
 				s.consumer = consumer
 				s.report(nil)
 			}
-		case len(messages) > 0 && !full:
+		case len(messages) == 0:
+			// The stream answers again, though a NATS cluster without its leader may have refused to prepare it.
+			s.report(nil)
+		case !full:
 			gather := min(max(time.Duration(len(messages))*timePerMessage, shortestRound), longestRound)
 			var hurry chan struct{}
 			if envelope, _ := stream.ReadEnvelope(messages[0].Subject(), messages[0].Headers()); envelope.HasRequests {

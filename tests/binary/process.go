@@ -46,7 +46,7 @@ func (c Command) Launch(t testing.TB, args ...string) *Process {
 		_ = p.cmd.Wait() // Result has the status.
 	}()
 	t.Cleanup(func() {
-		running := !p.hasExited()
+		running := !p.Exited()
 		if result := p.Kill(); t.Failed() && (running || p.URL != "") {
 			t.Logf("the log of %q:\n%s", args, result.Stderr)
 		}
@@ -127,7 +127,7 @@ func (p *Process) Get(path string) (status int, body string) {
 func (p *Process) await(what string, done func() bool) {
 	p.t.Helper()
 	for deadline := time.Now().Add(Patience); ; time.Sleep(pollInterval) {
-		exited := p.hasExited()
+		exited := p.Exited()
 		if done() {
 			return
 		}
@@ -137,7 +137,8 @@ func (p *Process) await(what string, done func() bool) {
 	}
 }
 
-func (p *Process) hasExited() bool {
+// Exited does not wait.
+func (p *Process) Exited() bool {
 	select {
 	case <-p.exited:
 		return true

@@ -66,7 +66,7 @@ func (c Command) Run(t testing.TB, args ...string) Result {
 func (c Command) Start(t testing.TB, args ...string) *Process {
 	t.Helper()
 	p := c.Launch(t, args...)
-	p.URL = p.AwaitLog(`url"?[=:]"?(http://[^\s"]+)`)[1]
+	p.URL = p.AwaitLog(`url"?[=:]"?(https?://[^\s"]+)`)[1]
 	return p
 }
 
