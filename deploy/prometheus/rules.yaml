@@ -96,3 +96,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The weekly report does not reach its {{ $labels.target }}"
+      - alert: FleetlineRegistrarFailing
+        expr: time() - max(fleetline_registrar_last_success_timestamp_seconds) > 300
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The registrar is failing, so revocations may not reach NATS and credentials may not be renewed
+      - alert: FleetlineCredentialEnding
+        expr: count((fleetline_shipper_credential_expiry_timestamp_seconds > 0) - time() < 14 * 86400) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Shippers' credentials end within two weeks: {{ $value }} now"

@@ -21,7 +21,12 @@ tests:
       - {series: 'fleetline_warned_clusters{problem="reinstalled"}', values: 1x90}
       - {series: 'fleetline_retention_failing', values: 0x60 1x30}
       - {series: 'fleetline_report_failing{target="webhook"}', values: 0x90}
+      - {series: 'fleetline_registrar_last_success_timestamp_seconds', values: 0+60x90}
+      - {series: 'fleetline_shipper_credential_expiry_timestamp_seconds{instance="endless"}', values: 0x90}
+      - {series: 'fleetline_shipper_credential_expiry_timestamp_seconds{instance="renewed"}', values: 4000000x90}
     alert_rule_test:
+      - {eval_time: 70m, alertname: FleetlineRegistrarFailing}
+      - {eval_time: 70m, alertname: FleetlineCredentialEnding}
       - {eval_time: 70m, alertname: FleetlineDeletionStuck}
       - {eval_time: 70m, alertname: FleetlineControllerSilent}
       - {eval_time: 70m, alertname: FleetlineFindingOpen}
@@ -146,3 +151,19 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "Old records cannot be removed, so the store keeps growing"}
+  - name: credentials
+    interval: 1m
+    input_series:
+      - {series: 'fleetline_registrar_last_success_timestamp_seconds', values: 0x20}
+      - {series: 'fleetline_shipper_credential_expiry_timestamp_seconds', values: 86400x20}
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: FleetlineRegistrarFailing
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "The registrar is failing, so revocations may not reach NATS and credentials may not be renewed"}
+      - eval_time: 1m
+        alertname: FleetlineCredentialEnding
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "Shippers' credentials end within two weeks: 1 now"}

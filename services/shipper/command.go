@@ -67,7 +67,7 @@ func (f *shipFlags) ship(ctx context.Context) (err error) {
 	} else if err := CheckCredential(f.access.Credential, config.Clusters); err != nil {
 		return err
 	}
-	registerExpiry(metrics, f.access.Credential)
+	config.Credential = f.access.Credential
 	conn, err := f.access.Connect(f.nats, config.Log, options...)
 	if err != nil {
 		return err

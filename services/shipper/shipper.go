@@ -35,9 +35,11 @@ type Config struct {
 	SpoolSize int64
 	// Patient lets the shipper start although a cluster does not answer.
 	Patient bool
-	Stream  jetstream.JetStream
-	Metrics prometheus.Registerer
-	Log     zerolog.Logger
+	// Credential is the file that Stream signs in with, if any.
+	Credential string
+	Stream     jetstream.JetStream
+	Metrics    prometheus.Registerer
+	Log        zerolog.Logger
 }
 
 // HasRunBefore reports whether every cluster has a spool already.
@@ -60,6 +62,7 @@ func Connect(ctx context.Context, config Config) (*Shipper, error) {
 	RouteKlog(config.Log)
 	s := &Shipper{config: config, lines: make([]*line, len(config.Clusters)), stream: observe(config.Stream, config.Metrics)}
 	counters := newCounters(config.Metrics)
+	registerExpiry(config.Metrics, config.Credential)
 	group, ctx := errgroup.WithContext(ctx)
 	for i, cluster := range config.Clusters {
 		group.Go(func() (err error) {

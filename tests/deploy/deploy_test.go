@@ -74,7 +74,11 @@ func TestEveryMetricThatIsNamedIsServed(t *testing.T) {
 	stuck.Add(100, "ADDED", incidenttest.Object{Kind: "Widget", Name: "later", UID: "later", Created: 100}, nil, nil)
 	require.Zero(t, binary.Command{Stdin: strings.NewReader(stuck.String())}.Run(t, "import", "--cluster", "hub", "-").Status)
 
-	_, served := up.Get("/metrics")
+	registrar := binary.Start(t, "registrar", "--authority", t.TempDir())
+	registrar.AwaitReady()
+	_, served := registrar.Get("/metrics")
+	_, more := up.Get("/metrics")
+	served += more
 	for _, line := range []string{`fleetline_open_findings{cause="finalizer-pending",type="stall"} 1`, `fleetline_clusters{state="current"} 1`, `fleetline_clusters{state="imported"} 1`, "fleetline_store_up 1"} {
 		assert.Contains(t, served, line+"\n")
 	}

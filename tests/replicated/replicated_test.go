@@ -46,7 +46,7 @@ func TestTheMigrationsMakeTheSameTablesReplicated(t *testing.T) {
 <default_replica_path>/{database}/{table}</default_replica_path><default_replica_name>1</default_replica_name></clickhouse>`, host, port)
 	embedded, err := engine.Open(filepath.Join(dir, "engine"))
 	require.NoError(t, err)
-	defer embedded.Close()
+	// It is left open, since the engine crashes when it closes with a ZooKeeper session.
 	open := func(name string) *store.Store {
 		db, err := store.OpenEmbedded(embedded, name)
 		require.NoError(t, err)
