@@ -97,7 +97,7 @@ func TestDamageIsNamedAndNotWrittenOver(t *testing.T) {
 		after, _ := folder.Read(t.Context())
 		assert.Equal(t, before, after)
 	}
-	mistyped := Folder(filepath.Join(t.TempDir(), "autority"))
+	mistyped := Folder(filepath.Join(t.TempDir(), "elsewhere"))
 	_, err := Edit(t.Context(), mistyped, issue("edge-1"))
 	require.ErrorIs(t, err, ErrMissing)
 	assert.NoDirExists(t, string(mistyped))
