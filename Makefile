@@ -14,7 +14,7 @@ LINT_DIR = $(shell scripts/cache-dir)/golangci-lint-$(LINT_VERSION)
 # These act out incidents in real time, where a starved machine would cause real stalls, so each runs alone.
 PACED = $(shell go list ./tests/faults ./tests/incidents ./tests/live)
 
-.PHONY: build web engine demo test lint install dist images compose
+.PHONY: build web engine demo test bench lint install dist images compose
 
 web/node_modules/.package-lock.json: web/package-lock.json
 	cd web && npm ci --ignore-scripts --no-audit --no-fund
@@ -35,10 +35,17 @@ demo: build engine
 test: build engine
 	@scripts/fetch-kube || echo "Without Kubernetes, the tests that need a control plane are skipped." >&2
 	@scripts/fetch-deploy-tools || echo "Without helm and docker-compose, the tests of the charts and the compose file are skipped." >&2
-	CGO_ENABLED=1 go test -race -p 2 -timeout 30m $(filter-out $(PACED),$(shell go list ./...))
+	CGO_ENABLED=1 go test -race -p 2 -timeout 45m $(filter-out $(PACED),$(shell go list ./...))
 	CGO_ENABLED=1 go test -race -p 1 -timeout 30m $(PACED)
+	go test ./tests/bench -run '^$$' -bench . -benchtime 1x -timeout 30m -tiny
 	cd web && npm test
 	@if scripts/find-chromium >/dev/null; then cd web && npm run test:browser; else test -z "$$CI"; fi
+
+# About an hour on two cores. BENCH=Sink runs one; docs/performance.md has the rest.
+BENCH ?= .
+bench: build engine
+	@scripts/fetch-kube >/dev/null
+	go test ./tests/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 4h -v
 
 lint: web/node_modules/.package-lock.json
 	cd web && npm run check

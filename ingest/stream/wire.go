@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	json "github.com/go-json-experiment/json/v1"
 	"github.com/klauspost/compress/zstd"
 	"github.com/nats-io/nats.go"
@@ -182,7 +183,8 @@ func Decode(body []byte) (record.Batch, error) {
 	if err != nil {
 		return batch, fmt.Errorf("the batch is not zstd of at most %d MiB: %w", MaxBatchBytes>>20, err)
 	}
-	if err := json.Unmarshal(text, &batch); err != nil {
+	// The old errors would cost a pass of their own over the text.
+	if err := jsonv2.Unmarshal(text, &batch, json.DefaultOptionsV1(), json.ReportErrorsWithLegacySemantics(false)); err != nil {
 		return batch, fmt.Errorf("the batch is not valid JSON: %w", err)
 	}
 	return batch, batch.Validate()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -19,6 +20,10 @@ func Decode(text []byte) (Map, error) {
 	decoder := decoders.Get().(*jsontext.Decoder)
 	defer decoders.Put(decoder)
 	decoder.Reset(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return decodeObject(decoder)
+}
+
+func decodeObject(decoder *jsontext.Decoder) (Map, error) {
 	node, err := decodeNode(decoder)
 	object, isObject := node.(Map)
 	if err != nil {
@@ -28,6 +33,17 @@ func Decode(text []byte) (Map, error) {
 	}
 	return object, nil
 }
+
+// Reader takes objects from a stream, each as soon as its last byte has come.
+type Reader struct{ decoder *jsontext.Decoder }
+
+// NewReader is as lenient as Decode.
+func NewReader(stream io.Reader) Reader {
+	return Reader{jsontext.NewDecoder(stream, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
+}
+
+// Next returns io.EOF only between objects.
+func (r Reader) Next() (Map, error) { return decodeObject(r.decoder) }
 
 func decodeNode(decoder *jsontext.Decoder) (any, error) {
 	token, err := decoder.ReadToken()

@@ -265,21 +265,17 @@ func (k *kindWatcher) listAndWatch(ctx context.Context, at endpoint) error {
 
 // receive reads a watch until it ends. Versions up to backlog were written before it was opened.
 func (k *kindWatcher) receive(body io.Reader, opened time.Time, backlog string) error {
-	decoder := json.NewDecoder(&intake{Reader: body, kind: k})
+	events := tree.NewReader(&intake{Reader: body, kind: k})
 	k.update(func(s *status) { s.drained = latest(s.drained, opened) })
-	decoder.UseNumber()
 	brokeAt := k.caughtUp
 	k.lastTaken = brokeAt
 	for {
-		var event struct {
-			Type   track.Action
-			Object tree.Map
-		}
 		waiting := k.api.now()
-		err := decoder.Decode(&event)
+		event, err := events.Next()
 		now := k.api.now()
-		if event.Type == "ERROR" {
-			return statusError(event.Object)
+		action, object := track.Action(tree.String(event, "type")), tree.Get[tree.Map](event, "object")
+		if action == "ERROR" {
+			return statusError(object)
 		}
 		// A probe that the server answered well into this wait shows that nothing was pending then.
 		if confirmed := k.api.lastConfirmed(); confirmed.After(k.caughtUp) && confirmed.Sub(waiting) > settleTime {
@@ -300,8 +296,8 @@ func (k *kindWatcher) receive(body io.Reader, opened time.Time, backlog string) 
 			return errFellBehind
 		}
 
-		version := tree.String(event.Object, "metadata", "resourceVersion")
-		sighting := track.Sighting{Action: event.Type, Object: event.Object, At: now}
+		version := tree.String(object, "metadata", "resourceVersion")
+		sighting := track.Sighting{Action: action, Object: object, At: now}
 		if order, ok := record.CompareResourceVersions(version, backlog); ok && order <= 0 {
 			sighting.NotBefore = brokeAt
 			// More of the backlog may follow, so the kind is not vouched for yet.

@@ -109,7 +109,11 @@ func (a *Analyser) analyse(ctx context.Context, touches []store.Touch, rules inq
 		return err
 	})
 	q.Try(func() error { return again.addDue(ctx, a.db, touches) })
-	q.Try(func() error { return again.addInterested(ctx, a.db, touches) })
+	var topics []string
+	for _, study := range a.studies() {
+		topics = append(topics, study.Topic())
+	}
+	again.addInterested(q, touches, topics)
 	if newRules {
 		q.Try(func() error { return again.add(ctx, a.db, judgedSQL, nil) })
 	}

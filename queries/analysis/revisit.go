@@ -3,9 +3,7 @@ package analysis
 import (
 	"context"
 	_ "embed"
-	"maps"
 	"slices"
-	"time"
 
 	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/schema/record"
@@ -17,8 +15,6 @@ var (
 	dueSQL string
 	//go:embed vanished.sql
 	vanishedSQL string
-	//go:embed interested.sql
-	interestedSQL string
 )
 
 const judgedSQL = "SELECT JSONExtractString(doc, 'topic'), cluster, api_group, kind, namespace, name, '' FROM revisits FINAL WHERE NOT withdrawn"
@@ -55,8 +51,8 @@ func (a agenda) addDue(ctx context.Context, db *store.Store, touches []store.Tou
 }
 
 // addInterested adds the subjects whose verdicts looked at something that was touched.
-func (a agenda) addInterested(ctx context.Context, db *store.Store, touches []store.Touch) error {
-	earliest := map[inquiry.Target]time.Time{}
+func (a agenda) addInterested(q *inquiry.Inquiry, touches []store.Touch, topics []string) {
+	news := inquiry.News{}
 	for _, t := range touches {
 		var targets []inquiry.Target
 		switch t.Topic {
@@ -71,18 +67,12 @@ func (a agenda) addInterested(ctx context.Context, db *store.Store, touches []st
 			}
 		}
 		for _, target := range targets {
-			if since, seen := earliest[target]; !seen || t.Since.Before(since) {
-				earliest[target] = t.Since
-			}
+			news.Add(target, t.Since)
 		}
 	}
-	fields := func(t inquiry.Target) []any { return []any{t.Cluster, t.Kind, t.Namespace, earliest[t].UnixMicro()} }
-	for _, news := range store.Tuples(slices.Collect(maps.Keys(earliest)), fields) {
-		if err := a.add(ctx, db, interestedSQL, store.Params{"news": news}); err != nil {
-			return err
-		}
+	for topic, subjects := range q.Waiting(news, topics...) {
+		a[topic] = append(a[topic], subjects...)
 	}
-	return nil
 }
 
 func about(touches []store.Touch, topics ...string) []store.Touch {

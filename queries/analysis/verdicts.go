@@ -50,7 +50,7 @@ func judge(q *inquiry.Inquiry, study inquiry.Study, subjects []record.Key) error
 			findings.Add(scope, f.ID, f)
 		}
 		for in, until := range v.Interests {
-			interests.Add(scope, record.Digest(in.Cluster, in.Kind, in.Namespace, in.Name), interest{topic, subject.Ref, in, until.UTC()})
+			interests.Add(scope, in.Key(), interest{topic, subject.Ref, in, until.UTC()})
 		}
 		// A subject with findings is listed too, so that new rules can withdraw them.
 		if len(v.Findings) > 0 || !v.Due.IsZero() || !v.UnsureUntil.IsZero() {

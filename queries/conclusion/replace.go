@@ -5,9 +5,9 @@ package conclusion
 import (
 	"context"
 	_ "embed"
+	"encoding/base64"
 	"encoding/json"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/fleetline/fleetline/schema/record"
@@ -38,6 +38,10 @@ func ScopeOf(key record.Key) Scope {
 
 // Fields makes a scope a tuple for store.Tuples.
 func (s Scope) Fields() []any { return []any{s.Cluster, s.Name} }
+
+func (s Scope) text() string {
+	return base64.StdEncoding.EncodeToString([]byte(s.Cluster)) + " " + s.Name
+}
 
 // Set holds documents by scope and key. A scope with none has its stored ones withdrawn.
 type Set map[Scope]map[string]any
@@ -85,7 +89,7 @@ func Replace(ctx context.Context, db *store.Store, table Table, set Set, keys Ke
 	if table.dated() {
 		period = "start, toBool(end IS NOT NULL)"
 	}
-	for _, scopes := range store.Tuples(slices.Collect(maps.Keys(set)), Scope.Fields) {
+	for scopes := range store.Joined(maps.Keys(set), Scope.text) {
 		params := store.Params{"table": string(table), "scopes": scopes, "from": keys.From, "to": keys.To}
 		rows, err := store.Select(ctx, db, "SELECT cluster, scope, key, version, withdrawn, digest, "+period+"\n"+storedSQL, params, func(s *stored) []any {
 			return []any{&s.Cluster, &s.Name, &s.key, &s.version, &s.withdrawn, &s.digest, &s.start, &s.ended}

@@ -4,6 +4,7 @@ package coverage
 import (
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/fleetline/fleetline/schema/record"
@@ -17,17 +18,16 @@ type Cluster struct {
 	// Spans are in order of their start.
 	Spans []record.Coverage
 
-	now    time.Time
+	now time.Time
+	// byKind is filled as kinds are asked about, since most of a span's never are.
 	byKind map[string][]*record.Coverage
+	mu     sync.Mutex
 }
 
 func newCluster(spans []record.Coverage) *Cluster {
 	c := &Cluster{Spans: spans, byKind: map[string][]*record.Coverage{}}
 	for i := range spans {
 		c.now = Later(c.now, spans[i].Until)
-		for _, kind := range spans[i].Watched {
-			c.byKind[kind] = append(c.byKind[kind], &spans[i])
-		}
 	}
 	return c
 }
@@ -36,7 +36,16 @@ func (c *Cluster) watching(groupKind string) []*record.Coverage {
 	if c == nil {
 		return nil
 	}
-	return c.byKind[groupKind]
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	spans, known := c.byKind[groupKind]
+	for i := 0; !known && i < len(c.Spans); i++ {
+		if slices.Contains(c.Spans[i].Watched, groupKind) {
+			spans = append(spans, &c.Spans[i])
+		}
+	}
+	c.byKind[groupKind] = spans
+	return spans
 }
 
 // Now is the end of the cluster's coverage, at which it is judged.
@@ -145,13 +154,15 @@ func (c *Cluster) FirstListAfter(sources []string, groupKind string, lastSeen ti
 
 // GroupFor returns the group in which the cluster has a kind: the expected one, unless it has that kind in just one other.
 func (c *Cluster) GroupFor(kind, expected string) string {
-	if c == nil || len(c.byKind[record.GroupKind(expected, kind)]) > 0 {
+	if c == nil || len(c.watching(record.GroupKind(expected, kind))) > 0 {
 		return expected
 	}
 	var groups []string
-	for groupKind := range c.byKind {
-		if other, group, _ := strings.Cut(groupKind, "."); other == kind {
-			groups = append(groups, group)
+	for _, span := range c.Spans {
+		for _, groupKind := range span.Watched {
+			if other, group, _ := strings.Cut(groupKind, "."); other == kind && !slices.Contains(groups, group) {
+				groups = append(groups, group)
+			}
 		}
 	}
 	if len(groups) != 1 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/fleetline/fleetline/schema/record"
@@ -19,23 +20,28 @@ var (
 
 // Load reads the coverage of some clusters, or of all if none is named.
 func Load(ctx context.Context, db *store.Store, clusters ...string) (Fleet, error) {
-	all := len(clusters) == 0
-	if all {
-		clusters = []string{""}
+	sql := spansSQL
+	if len(clusters) == 0 {
+		// As a parameter, the choice would keep the index from being used.
+		sql, clusters = strings.Replace(sql, "WHERE", "WHERE true OR", 1), []string{""}
 	}
-	spans := map[string][]record.Coverage{}
+	// Most spans of a fleet name the same kinds, so they share one copy.
+	spans, watchedBy, unwatchedBy := map[string][]record.Coverage{}, map[string][]string{"": {}}, reasons{}
 	for _, tuples := range store.Tuples(clusters, func(name string) []any { return []any{name} }) {
-		query := store.Query{SQL: spansSQL, Params: store.Params{"all": all, "clusters": tuples}}
+		query := store.Query{SQL: sql, Params: store.Params{"clusters": tuples}}
 		err := db.Each(ctx, query, func(row store.Row) error {
 			var (
-				span               record.Coverage
-				cluster, unwatched string
-				listedAfter        *time.Time
+				span                        record.Coverage
+				cluster, watched, unwatched string
+				listedAfter                 *time.Time
 			)
 			err := row.Scan(&cluster, &span.Source, &span.Span, &span.Since, &span.Until, &listedAfter,
-				&span.Excerpt, &span.ClockOffsetMillis, &span.ClusterUID, &span.Watched, &unwatched)
-			if err == nil && unwatched != "" {
-				err = json.Unmarshal([]byte(unwatched), &span.Unwatched)
+				&span.Excerpt, &span.ClockOffsetMillis, &span.ClusterUID, &watched, &unwatched)
+			if watchedBy[watched] == nil {
+				watchedBy[watched] = strings.Split(watched, "\x00")
+			}
+			if span.Watched = watchedBy[watched]; err == nil {
+				span.Unwatched, err = unwatchedBy.parse(unwatched)
 			}
 			span.ListedAfter = store.OrZero(listedAfter)
 			spans[cluster] = append(spans[cluster], span)
@@ -52,6 +58,17 @@ func Load(ctx context.Context, db *store.Store, clusters ...string) (Fleet, erro
 	return fleet, nil
 }
 
+// reasons holds the unwatched kinds by their JSON.
+type reasons map[string]map[string]string
+
+func (r reasons) parse(text string) (kinds map[string]string, err error) {
+	if kinds = r[text]; kinds == nil && text != "" {
+		err = json.Unmarshal([]byte(text), &kinds)
+		r[text] = kinds
+	}
+	return kinds, err
+}
+
 // Summary is a row of the clusters view.
 type Summary struct {
 	Cluster            string            `json:"cluster"`
@@ -65,8 +82,16 @@ type Summary struct {
 
 // Summaries lists the clusters by name.
 func Summaries(ctx context.Context, db *store.Store) ([]Summary, error) {
-	summaries, err := store.Select(ctx, db, summariesSQL, nil, func(s *Summary) []any {
-		return []any{&s.Cluster, &s.CoveredSince, &s.CoveredUntil, &s.KindsWatched, &s.KindsUnwatched, &s.ClockOffsetSeconds, &s.ClusterUID}
+	summaries, unwatchedBy := []Summary{}, reasons{"": {}}
+	err := db.Each(ctx, store.Query{SQL: summariesSQL}, func(row store.Row) error {
+		var s Summary
+		var unwatched string
+		err := row.Scan(&s.Cluster, &s.CoveredSince, &s.CoveredUntil, &s.KindsWatched, &unwatched, &s.ClockOffsetSeconds, &s.ClusterUID)
+		if err == nil {
+			s.KindsUnwatched, err = unwatchedBy.parse(unwatched)
+		}
+		summaries = append(summaries, s)
+		return err
 	})
-	return append([]Summary{}, summaries...), err
+	return summaries, err
 }

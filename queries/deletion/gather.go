@@ -1,7 +1,6 @@
 package deletion
 
 import (
-	_ "embed"
 	"slices"
 	"time"
 
@@ -9,11 +8,7 @@ import (
 	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed tied.sql
-var tiedSQL string
 
 // What is created for an object this long after it went is still tied to it.
 const aftermath = time.Minute
@@ -44,15 +39,12 @@ func (j *Judge) Gather(names ...record.Key) {
 }
 
 // tiedTo returns the names whose deletions were tied to these when they were last judged. Relations only lead one way.
-func (j *Judge) tiedTo(names []record.Key) (tied []record.Key) {
-	for _, tuples := range store.Tuples(names, func(k record.Key) []any { return []any{k.Cluster, k.GroupKind(), k.Namespace, k.Name} }) {
-		j.Try(func() error {
-			some, err := store.Select(j.Ctx, j.DB, tiedSQL, store.Params{"names": tuples}, store.KeyColumns)
-			tied = append(tied, some...)
-			return err
-		})
+func (j *Judge) tiedTo(names []record.Key) []record.Key {
+	news := inquiry.News{}
+	for _, name := range names {
+		news.Add(inquiry.TargetOf(name), time.Time{})
 	}
-	return tied
+	return j.Waiting(news, "")[""]
 }
 
 // leadsOf returns the relations that bear on a deletion. Most are over too soon to have waited for anything, and cost no lookup.

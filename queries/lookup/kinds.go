@@ -22,8 +22,8 @@ func (k groupKind) String() string { return record.GroupKind(k.group, k.kind) }
 // catalogue holds each kind's spellings, in lower case.
 type catalogue map[groupKind][]string
 
-func loadCatalogue(ctx context.Context, db *store.Store) (catalogue, error) {
-	stored, err := store.Select(ctx, db, kindsSQL, nil, func(k *record.KindNames) []any {
+func loadCatalogue(ctx context.Context, db *store.Store, name string) (catalogue, error) {
+	stored, err := store.Select(ctx, db, kindsSQL, store.Params{"name": name}, func(k *record.KindNames) []any {
 		return []any{&k.Group, &k.Kind, &k.Plural, &k.ShortNames}
 	})
 	// Imported files carry no short names.
@@ -79,7 +79,7 @@ func (c catalogue) near(text string) []string {
 
 // Kinds returns the kinds that a word such as deploy or pods stands for.
 func Kinds(ctx context.Context, db *store.Store, word string) (kinds []string, err error) {
-	known, err := loadCatalogue(ctx, db)
+	known, err := loadCatalogue(ctx, db, "")
 	for _, k := range known.resolve(word) {
 		kinds = append(kinds, k.kind)
 	}

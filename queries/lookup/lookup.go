@@ -48,13 +48,12 @@ func Find(ctx context.Context, db *store.Store, request Request) (record.Key, er
 	case strings.Contains(name, "/"):
 		return record.Key{}, fmt.Errorf("%q has more than one slash; %w, and give its namespace with -n", request.Name, ErrBadName)
 	}
-	known, err := loadCatalogue(ctx, db)
-	if err != nil {
-		return record.Key{}, fmt.Errorf("reading the kinds: %w", err)
+	s := search{Request: request, kindText: kindText, objectName: name}
+	// Learning every kind means reading every object's, which only a name that is not found needs.
+	found, err := s.amongKindsOf(ctx, db, name)
+	if err == nil && found.Total == 0 {
+		found, err = s.amongKindsOf(ctx, db, "")
 	}
-	s := search{Request: request, kindText: kindText, objectName: name, catalogue: known, kinds: known.resolve(kindText)}
-
-	found, err := s.matches(ctx, db, matchesSQL)
 	if err == nil && found.Total == 0 {
 		found, err = s.matches(ctx, db, hearsaySQL)
 	}
@@ -67,6 +66,14 @@ func Find(ctx context.Context, db *store.Store, request Request) (record.Key, er
 		return record.Key{}, found
 	}
 	return found.Candidates[0], nil
+}
+
+func (s *search) amongKindsOf(ctx context.Context, db *store.Store, name string) (_ *Ambiguous, err error) {
+	if s.catalogue, err = loadCatalogue(ctx, db, name); err != nil {
+		return nil, err
+	}
+	s.kinds = s.catalogue.resolve(s.kindText)
+	return s.matches(ctx, db, matchesSQL)
 }
 
 func (s *search) params(limit int) store.Params {

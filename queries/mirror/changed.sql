@@ -1,11 +1,11 @@
--- The names whose writes, within some touches, changed what is compared.
+-- The names whose writes, within some touches, changed what is compared. A first sighting is a milestone, and is touched as that.
 WITH {touches:Array(Tuple(String, String, String, String, Int64))} AS touches
 SELECT DISTINCT cluster, api_group, kind, namespace, name, '' AS any_uid
 FROM (
     SELECT cluster, api_group, kind, namespace, name, toUnixTimestamp64Micro(time) AS written
-    FROM change_records
-    WHERE (cluster, kind, namespace, api_group) IN (SELECT arrayJoin(arrayMap(t -> (t.1, t.2, t.3, t.4), touches)))
-        AND week >= toMonday(fromUnixTimestamp64Micro({since:Int64}, 'UTC')) AND time >= fromUnixTimestamp64Micro({since:Int64})
+    FROM write_log
+    WHERE (cluster, kind, api_group) IN (SELECT arrayJoin(arrayMap(t -> (t.1, t.2, t.4), touches)))
+        AND time BETWEEN fromUnixTimestamp64Micro({since:Int64}, 'UTC') AND fromUnixTimestamp64Micro({until:Int64}, 'UTC')
         AND $relevant
 ) AS writes
 JOIN (

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
@@ -54,7 +55,7 @@ func (l *loader) readCopies(sources []*Source) {
 			if wanted[site] = name; s.Mirror.Copy.Source != "" {
 				kinds, name.Name = append(kinds, kindOf(name)), anyName
 			}
-			s.watch(targetOf(name))
+			s.watch(inquiry.TargetOf(name))
 		}
 	}
 	l.readNames(kinds)

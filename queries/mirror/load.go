@@ -152,7 +152,3 @@ func (s *Source) state(v *Version, sites map[string]*Site) *Statement {
 
 // watch has the source judged again when an object has a milestone or, if its kind is catalogued, a change that is compared.
 func (s *Source) watch(target inquiry.Target) { s.verdict.Interests[target] = record.MaxTime }
-
-func targetOf(name record.Key) inquiry.Target {
-	return inquiry.Target{Cluster: name.Cluster, Kind: name.GroupKind(), Namespace: name.Namespace, Name: name.Name}
-}

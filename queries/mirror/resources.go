@@ -100,7 +100,7 @@ func (s *Source) choose(candidates [][]record.Key) Resource {
 	for _, names := range candidates {
 		var found []Resource
 		for _, name := range names {
-			if s.watch(targetOf(name)); len(s.loader.lives(name)) > 0 {
+			if s.watch(inquiry.TargetOf(name)); len(s.loader.lives(name)) > 0 {
 				found = append(found, Resource{name, s.loader.lives(name)})
 			}
 		}

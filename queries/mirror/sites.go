@@ -71,7 +71,7 @@ type listing struct {
 func (s *Source) siteAt(address string) Site {
 	s.watch(addressTarget(s.Key.Cluster, address))
 	if listed, known := s.loader.directory(s.Key.Cluster)[address]; known {
-		s.watch(targetOf(listed.by.Life.Key))
+		s.watch(inquiry.TargetOf(listed.by.Life.Key))
 		return Site{Name: listed.name, Grounds: []record.Key{listed.by.Life.Key}}
 	}
 	return Site{Name: address}

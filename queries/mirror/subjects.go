@@ -2,9 +2,9 @@ package mirror
 
 import (
 	_ "embed"
-	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/queries/inquiry"
@@ -21,8 +21,6 @@ var (
 	unlistedSQL string
 	//go:embed labelled.sql
 	labelledSQL string
-	//go:embed waiting.sql
-	waitingSQL string
 )
 
 const klusterletKind = "Klusterlet.operator.open-cluster-management.io"
@@ -41,7 +39,7 @@ func (analyses Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (subje
 	q = q.Fork()
 	var milestones []record.Key
 	var listed []string
-	news := map[inquiry.Target]bool{}
+	news := inquiry.News{}
 	for _, t := range touches {
 		if t.Topic != store.TouchObject && t.Topic != store.TouchSpan {
 			continue
@@ -53,11 +51,11 @@ func (analyses Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (subje
 		}
 		if t.Topic == store.TouchSpan || t.GroupKind() == klusterletKind {
 			for _, name := range q.KnownAs(t.Cluster) {
-				news[siteTarget(name)] = true
+				news.Add(siteTarget(name), time.Time{})
 			}
 		}
 		if t.GroupKind() == ManagedClusterKind {
-			news[siteTarget(t.Name)] = true
+			news.Add(siteTarget(t.Name), time.Time{})
 			for _, m := range q.Catalogue.Mirrors {
 				if census, has := censusOf(t.Key, m); has {
 					subjects = append(subjects, census)
@@ -68,27 +66,24 @@ func (analyses Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (subje
 	subjects = append(subjects, addressed(q, news)...)
 	compared := comparedPaths(q.Catalogue)
 	for _, name := range slices.Concat(milestones, changed(q, touches, compared), unlisted(q, listed, compared)) {
-		news[targetOf(name)] = true
+		news.Add(inquiry.TargetOf(name), time.Time{})
 		if name.GroupKind() == ManagedClusterKind {
-			news[availabilityTarget(name)] = true
+			news.Add(availabilityTarget(name), time.Time{})
 		} else if _, catalogued := compared[name.GroupKind()]; catalogued {
-			news[targetOf(KeyOf(name.Cluster, name.GroupKind(), name.Namespace, anyName))] = true
+			news.Add(inquiry.TargetOf(KeyOf(name.Cluster, name.GroupKind(), name.Namespace, anyName)), time.Time{})
 		}
 		if slices.ContainsFunc(q.Catalogue.Mirrors, func(m catalogue.Mirror) bool { return m.Kind == name.GroupKind() }) {
 			subjects = append(subjects, name)
 		}
 	}
 	for _, target := range addressesOf(q, milestones) {
-		news[target] = true
+		news.Add(target, time.Time{})
 	}
-	for _, tuples := range store.Tuples(slices.Collect(maps.Keys(news)), func(t inquiry.Target) []any { return []any{t.Cluster, t.Kind, t.Namespace, t.Name} }) {
-		subjects = append(subjects, Names(q, waitingSQL, store.Params{"topic": analyses.Topic(), "names": tuples})...)
-	}
-	return subjects, q.Err()
+	return append(subjects, q.Waiting(news, analyses.Topic())[analyses.Topic()]...), q.Err()
 }
 
 // addressed returns the mirrored objects in the namespaces of the sites that there is news of.
-func addressed(q *inquiry.Inquiry, news map[inquiry.Target]bool) (names []record.Key) {
+func addressed(q *inquiry.Inquiry, news inquiry.News) (names []record.Key) {
 	var namespaces []record.Key
 	for target := range news {
 		for _, m := range q.Catalogue.Mirrors {
@@ -111,7 +106,8 @@ func changed(q *inquiry.Inquiry, touches []store.Touch, compared pathsByKind) (n
 	})
 	for some, tuples := range store.Tuples(writes, func(t store.Touch) []any { return []any{t.Cluster, t.Kind, t.Namespace, t.Group, t.Since.UnixMicro()} }) {
 		first := slices.MinFunc(some, func(a, b store.Touch) int { return a.Since.Compare(b.Since) })
-		names = append(names, Names(q, onlyRelevant(changedSQL), store.Params{"since": first.Since.UnixMicro(), "touches": tuples, "prefixes": compared.param()})...)
+		last := slices.MaxFunc(some, func(a, b store.Touch) int { return a.Until.Compare(b.Until) })
+		names = append(names, Names(q, onlyRelevant(changedSQL), store.Params{"since": first.Since.UnixMicro(), "until": last.Until.UnixMicro(), "touches": tuples, "prefixes": compared.param()})...)
 	}
 	return names
 }

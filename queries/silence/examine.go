@@ -60,11 +60,11 @@ type meanwhile struct {
 }
 
 func (e *examination) silences() (found []finding.Finding) {
-	now := e.covered.Now()
+	now, least := e.covered.Now(), e.pause.least
 	rough := coverage.Interval{Since: e.pause.lastSlot, Until: coverage.Earlier(e.pause.nextSlot.Add(slot), now)}
-	if rough.Duration() < e.SilentAfter {
+	if rough.Duration() < least {
 		// While the last write is fresh, it may not be the last.
-		if due := rough.Since.Add(e.SilentAfter); due.After(now) && !now.IsZero() {
+		if due := rough.Since.Add(least); due.After(now) && !now.IsZero() {
 			e.verdict.At(due)
 		}
 		return nil
@@ -72,9 +72,10 @@ func (e *examination) silences() (found []finding.Finding) {
 	if gaps := e.gaps(rough); len(gaps) > 0 {
 		e.verdict.Unsure(gaps[len(gaps)-1].Until)
 	}
-	if _, watched := e.reach(rough, e.SilentAfter); !watched {
+	if _, watched := e.reach(rough, least); !watched {
 		return nil
 	}
+	e.verdict.Interests.Add(inquiry.Interests{fieldTarget(e.writer.Key, e.writer.path): coverage.Earlier(e.pause.nextSlot.Add(slot), record.MaxTime)})
 	defer func() { e.verdict.Interests.Add(e.Interests(rough)) }()
 	e.Note(inquiry.Target{Cluster: e.writer.Cluster, Kind: e.writer.GroupKind()})
 	if e.rhythm = readRhythm(e.Inquiry, e.writer, e.pause); e.rhythm == nil {
@@ -224,5 +225,5 @@ func (e *examination) readMeanwhile(s *silence) {
 			return row.Scan(&s.witnesses, &s.lastWitness, &s.stillWrites, &s.changed)
 		})
 	})
-	e.verdict.Interests.Add(inquiry.Interests{{Cluster: e.writer.Cluster, Kind: anyKind}: coverage.Later(until, s.reached)})
+	e.verdict.Interests.Add(inquiry.Interests{{Cluster: e.writer.Cluster, Kind: inquiry.AnyWrite}: coverage.Later(until, s.reached)})
 }

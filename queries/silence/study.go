@@ -1,9 +1,11 @@
 // Package silence finds controllers that wrote regularly and have stopped, while their cluster is still recorded.
 //
 // A coarse table of when each field was written gives the long pauses. Only those are examined write by write.
+// A subject is one kind on one cluster on one day, and holds the pauses that begin then, so that judging it costs no more as history grows.
 package silence
 
 import (
+	"cmp"
 	_ "embed"
 	"maps"
 	"slices"
@@ -19,9 +21,6 @@ import (
 // ControllerSilent is the cause of every silence.
 const ControllerSilent = "controller-silent"
 
-// anyKind is the target for all of a cluster's writes. Subjects looks for it.
-const anyKind = "any write"
-
 //go:embed subjects.sql
 var subjectsSQL string
 
@@ -32,59 +31,96 @@ type Study struct{}
 func (Study) Topic() string { return "silence" }
 
 // Subjects implements inquiry.Study.
-func (s Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (kinds []record.Key, _ error) {
-	written := map[record.Key]time.Time{}
+func (s Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (days []record.Key, _ error) {
+	written := map[record.Key]coverage.Interval{}
 	for _, touch := range touches {
-		kind := record.Key{Cluster: touch.Cluster, Ref: record.Ref{Group: touch.Group, Kind: touch.Kind}}
-		if since, seen := written[kind]; touch.Topic == store.TouchWrites && (!seen || touch.Since.Before(since)) {
-			written[kind] = touch.Since
+		if touch.Topic == store.TouchWrites {
+			kind := kindOf(touch.Key)
+			written[kind] = written[kind].Stretch(touch.Since).Stretch(touch.Until)
 		}
 	}
-	fields := func(k record.Key) []any { return []any{k.Cluster, k.Kind, k.Group, written[k].UnixMicro()} }
-	for some, news := range store.Tuples(slices.Collect(maps.Keys(written)), fields) {
-		earliest := slices.MinFunc(some, func(a, b record.Key) int { return written[a].Compare(written[b]) })
-		found, err := store.Select(q.Ctx, q.DB, subjectsSQL, store.Params{
-			"news": news, "earliest": written[earliest].UnixMicro(), "paths": cataloguedPaths(q),
-			"topic": s.Topic(), "anyKind": anyKind, "least": q.SilentAfter.Microseconds(),
-		}, store.KeyColumns)
+	// With the latest together, one cluster's backlog does not have the others' history read.
+	kinds := slices.SortedFunc(maps.Keys(written), func(a, b record.Key) int {
+		return cmp.Or(written[a].Since.Truncate(time.Hour).Compare(written[b].Since.Truncate(time.Hour)), a.Compare(b))
+	})
+	fields := func(k record.Key) []any {
+		return []any{k.Cluster, k.Kind, k.Group, written[k].Since.UnixMicro(), written[k].Until.UnixMicro()}
+	}
+	news := inquiry.News{}
+	for some, tuples := range store.Tuples(kinds, fields) {
+		query := regularFields(q, some, subjectsSQL, store.Params{
+			"news": tuples, "earliest": written[some[0]].Since.Truncate(time.Hour).UnixMicro(), "reach": (day + lookBack).Microseconds(), "topic": s.Topic(), "least": q.SilentAfter.Microseconds(),
+		})
+		err := q.DB.Each(q.Ctx, query, func(row store.Row) error {
+			var (
+				subject record.Key
+				paths   []string
+				since   int64
+				due     bool
+			)
+			err := row.Scan(append(store.KeyColumns(&subject), &paths, &since, &due)...)
+			if due {
+				days = append(days, subject)
+			}
+			for _, path := range paths {
+				news.Add(fieldTarget(subject, path), time.UnixMicro(since))
+			}
+			return err
+		})
 		if err != nil {
 			return nil, err
 		}
-		kinds = append(kinds, found...)
 	}
-	return kinds, nil
+	return append(days, q.Waiting(news, s.Topic())[s.Topic()]...), q.Err()
+}
+
+func kindOf(key record.Key) record.Key {
+	return record.Key{Cluster: key.Cluster, Ref: record.Ref{Group: key.Group, Kind: key.Kind}}
+}
+
+// fieldTarget is what a pause waits for, which a write on any later day may end.
+func fieldTarget(kind record.Key, path string) inquiry.Target {
+	return inquiry.Target{Cluster: kind.Cluster, Kind: kind.GroupKind(), Name: path}
 }
 
 // Judge implements inquiry.Study.
-func (Study) Judge(q *inquiry.Inquiry, kinds []record.Key) (map[record.Key]*inquiry.Verdict, error) {
+func (Study) Judge(q *inquiry.Inquiry, subjects []record.Key) (map[record.Key]*inquiry.Verdict, error) {
 	var clusters []string
-	for _, kind := range kinds {
-		clusters = append(clusters, kind.Cluster)
+	days, ranges := map[record.Key]coverage.Interval{}, map[record.Key]coverage.Interval{}
+	for _, subject := range subjects {
+		// An older release's subject has no day, and so loses its verdict.
+		if start, err := time.Parse(time.DateOnly, subject.Name); err == nil {
+			kind := kindOf(subject)
+			clusters, days[subject] = append(clusters, subject.Cluster), coverage.Interval{Since: start, Until: start.Add(day)}
+			ranges[kind] = ranges[kind].Stretch(start.Add(-lookBack)).Stretch(start.Add(day))
+		}
 	}
 	// Read later, coverage could vouch for a time whose writes were missed.
 	if err := q.World.ReadCoverage(q.Ctx, clusters...); err != nil {
 		return nil, err
 	}
-	writers, err := readWriters(q, kinds)
+	writers, err := readWriters(q, ranges)
 	verdicts := map[record.Key]*inquiry.Verdict{}
-	for kind := range writers {
-		v := &inquiry.Verdict{Interests: inquiry.Interests{}}
-		for _, w := range writers[kind] {
-			judge(q, w, v)
+	for subject, within := range days {
+		verdicts[subject] = &inquiry.Verdict{Interests: inquiry.Interests{}}
+		for _, w := range writers[kindOf(subject)] {
+			judge(q, w, within, verdicts[subject])
 		}
-		verdicts[kind] = v
 	}
 	return verdicts, err
 }
 
-func judge(q *inquiry.Inquiry, w *writer, v *inquiry.Verdict) {
-	covered := q.World.CoverageOf(w.Cluster).WithoutAudit()
-	first, last, now := w.slots[0], w.slots[len(w.slots)-1].Add(slot), covered.Now()
-	// Subjects passes over a kind that is due soon, so one that is being written must always be.
-	if last.Add(q.SilentAfter).After(now) {
-		v.At(coverage.Later(now, first).Add(q.SilentAfter))
+func judge(q *inquiry.Inquiry, w *writer, within coverage.Interval, v *inquiry.Verdict) {
+	slots := w.slots[w.index(within.Since):w.index(within.Until)]
+	if len(slots) == 0 {
+		return
 	}
-	for _, p := range w.pauses(q.SilentAfter) {
+	covered := q.World.CoverageOf(w.Cluster).WithoutAudit()
+	// Subjects passes over a day that is due soon, so one that is being written must always be.
+	if now := covered.Now(); slots[len(slots)-1].Add(slot + q.SilentAfter).After(now) {
+		v.At(coverage.Later(now, slots[0]).Add(q.SilentAfter))
+	}
+	for _, p := range w.pauses(within, q.SilentAfter) {
 		e := examination{Inquiry: q.Fork(), writer: w, pause: p, covered: covered, verdict: v}
 		for _, f := range e.silences() {
 			// One write may advance several fields.

@@ -1,22 +1,36 @@
 package silence
 
 import (
+	"cmp"
 	_ "embed"
+	"maps"
+	"math"
 	"math/big"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/catalogue"
+	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-// slot is the time that one bit of the table pulses stands for.
-const slot = 5 * time.Second
+const (
+	// slot is the time that one bit of the table pulses stands for.
+	slot = 5 * time.Second
+	day  = 24 * time.Hour
+	// lookBack is how long before a day the writes are read that show its writers' rhythms.
+	lookBack = day
+)
 
-//go:embed pulses.sql
-var pulsesSQL string
+var (
+	//go:embed pulses.sql
+	pulsesSQL string
+	//go:embed regular.sql
+	regularSQL string
+)
 
 // writer is whoever writes one field of one kind on one cluster.
 type writer struct {
@@ -29,58 +43,108 @@ type writer struct {
 	slots []time.Time
 }
 
-func cataloguedPaths(q *inquiry.Inquiry) []string {
-	paths := []string{}
-	for _, entry := range q.Catalogue.RegularWriters {
-		paths = append(paths, string(entry.Path))
+// regularFields completes a query of the pulses of some kinds.
+func regularFields(q *inquiry.Inquiry, kinds []record.Key, sql string, params store.Params) store.Query {
+	// The query goes by a kind's bare name, so all that share it must be only heartbeats.
+	onlyHeartbeats := map[string]bool{}
+	for _, kind := range kinds {
+		others, seen := onlyHeartbeats[kind.Kind]
+		onlyHeartbeats[kind.Kind] = (others || !seen) && q.Catalogue.OnlyHeartbeats(kind.GroupKind())
 	}
-	return paths
+	maps.DeleteFunc(onlyHeartbeats, func(_ string, only bool) bool { return !only })
+	paths, managers := []string{}, []string{"^$"}
+	for _, entry := range q.Catalogue.RegularWriters {
+		if paths = append(paths, string(entry.Path)); q.Catalogue.OnlyHeartbeats(entry.Kind) {
+			managers = append(managers, catalogue.Glob(cmp.Or(entry.Manager.Text, "*")))
+		}
+	}
+	params["paths"], params["managers"], params["heartbeats"] = paths, strings.Join(managers, "|"), slices.AppendSeq([]string{}, maps.Keys(onlyHeartbeats))
+	return store.Query{SQL: strings.Replace(sql, "$regular", "\n"+regularSQL, 1), Params: params}
 }
 
-// readWriters returns each kind's writers, the catalogued ones first.
-func readWriters(q *inquiry.Inquiry, kinds []record.Key) (map[record.Key][]*writer, error) {
-	writers := map[record.Key][]*writer{}
-	for _, tuples := range store.Tuples(kinds, func(k record.Key) []any { return []any{k.Cluster, k.Kind, k.Group} }) {
-		query := store.Query{SQL: pulsesSQL, Params: store.Params{"kinds": tuples, "paths": cataloguedPaths(q)}}
-		err := q.DB.Each(q.Ctx, query, func(row store.Row) error {
-			var (
-				kind        record.Key
-				path, actor string
-				timeOnly    bool
-				since       time.Time
-				slots       big.Int
-			)
-			if err := row.Scan(&kind.Cluster, &kind.Group, &kind.Kind, &path, &actor, &timeOnly, &since, &slots); err != nil {
-				return err
-			}
-			entry := q.Catalogue.RegularWriter(kind.GroupKind(), path, actor)
-			if entry == nil && (!timeOnly || actor == "" || q.Catalogue.Heartbeat(kind.Ref, []string{path})) {
-				return nil
-			}
-			at := slices.IndexFunc(writers[kind], func(w *writer) bool {
-				return w.path == path && w.entry == entry && (entry != nil || w.actors[0] == actor)
-			})
-			if at < 0 {
-				if entry == nil {
-					at = len(writers[kind])
-				}
-				at = max(at, 0)
-				writers[kind] = slices.Insert(writers[kind], at, &writer{Key: kind, path: path, entry: entry})
-			}
-			writers[kind][at].add(actor, since, &slots)
-			return nil
-		})
-		if err != nil {
+// writers holds each kind's, the catalogued ones first.
+type writers map[record.Key][]*writer
+
+// readWriters gives each kind's writes within its range, and each writer's next write after that.
+func readWriters(q *inquiry.Inquiry, ranges map[record.Key]coverage.Interval) (writers, error) {
+	all, together := writers{}, map[coverage.Interval][]record.Key{}
+	for kind, within := range ranges {
+		together[within] = append(together[within], kind)
+	}
+	for within, kinds := range together {
+		if err := all.read(q, kinds, within, math.MaxUint32); err != nil {
+			return nil, err
+		}
+		if err := all.read(q, kinds, coverage.Interval{Since: within.Until, Until: record.MaxTime}, 1); err != nil {
 			return nil, err
 		}
 	}
-	for kind := range writers {
-		for _, w := range writers[kind] {
+	for _, ofKind := range all {
+		for _, w := range ofKind {
 			slices.SortFunc(w.slots, time.Time.Compare)
 			w.slots = slices.CompactFunc(w.slots, time.Time.Equal)
 		}
 	}
-	return writers, nil
+	return all, nil
+}
+
+// read adds the first so many rows of each field and actor.
+func (all writers) read(q *inquiry.Inquiry, kinds []record.Key, within coverage.Interval, rowsEach uint32) error {
+	type field struct {
+		kind        record.Key
+		path, actor string
+		timeOnly    bool
+	}
+	for some, tuples := range store.Tuples(kinds, func(k record.Key) []any { return []any{k.Cluster, k.Kind, k.Group} }) {
+		var last field
+		var w *writer
+		params := store.Params{"kinds": tuples, "since": within.Since.Unix(), "until": min(within.Until.Unix(), math.MaxUint32), "each": rowsEach}
+		err := q.DB.Each(q.Ctx, regularFields(q, some, pulsesSQL, params), func(row store.Row) error {
+			var (
+				f     field
+				since time.Time
+				slots big.Int
+			)
+			if err := row.Scan(&f.kind.Cluster, &f.kind.Group, &f.kind.Kind, &f.path, &f.actor, &f.timeOnly, &since, &slots); err != nil {
+				return err
+			}
+			if f != last {
+				last, w = f, all.writerOf(q, f.kind, f.path, f.actor, f.timeOnly)
+			}
+			if w != nil {
+				w.add(f.actor, since, &slots)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writerOf returns nil for writes that are no regular writer's.
+func (all writers) writerOf(q *inquiry.Inquiry, kind record.Key, path, actor string, timeOnly bool) *writer {
+	entry := q.Catalogue.RegularWriter(kind.GroupKind(), path, actor)
+	if entry == nil && (!timeOnly || actor == "" || q.Catalogue.Heartbeat(kind.Ref, []string{path})) {
+		return nil
+	}
+	at := slices.IndexFunc(all[kind], func(w *writer) bool {
+		return w.path == path && w.entry == entry && (entry != nil || w.actors[0] == actor)
+	})
+	if at < 0 {
+		if at = 0; entry == nil {
+			at = len(all[kind])
+		}
+		all[kind] = slices.Insert(all[kind], at, &writer{Key: kind, path: path, entry: entry})
+	}
+	return all[kind][at]
+}
+
+// index is that of the first slot at or after a time.
+func (w *writer) index(t time.Time) int {
+	at, _ := slices.BinarySearchFunc(w.slots, t, time.Time.Compare)
+	return at
 }
 
 func (w *writer) add(actor string, since time.Time, slots *big.Int) {
@@ -92,42 +156,4 @@ func (w *writer) add(actor string, since time.Time, slots *big.Int) {
 			w.slots = append(w.slots, since.UTC().Add(time.Duration(bit)*slot))
 		}
 	}
-}
-
-// pause lies between two slots with writes. The second is record.MaxTime if none has followed.
-type pause struct {
-	lastSlot, nextSlot time.Time
-	// usual is the median of the few pauses before it.
-	usual time.Duration
-}
-
-// pauses returns those that could be a silence.
-func (w *writer) pauses(least time.Duration) (found []pause) {
-	for i, last := range w.slots {
-		p := pause{lastSlot: last, nextSlot: record.MaxTime}
-		if i+1 < len(w.slots) {
-			p.nextSlot = w.slots[i+1]
-		}
-		length := p.nextSlot.Sub(last)
-		if length == slot || length+slot < least || w.entry == nil && i+1 < steadyBeats {
-			continue
-		}
-		var before []time.Duration
-		for j := max(1, i+2-steadyBeats); j <= i; j++ {
-			before = append(before, w.slots[j].Sub(w.slots[j-1]))
-		}
-		// A writer with a long period pauses like this after every write.
-		if p.usual = median(before); length+slot >= 2*p.usual {
-			found = append(found, p)
-		}
-	}
-	return found
-}
-
-// median is the upper one, and 0 of nothing.
-func median(durations []time.Duration) time.Duration {
-	if len(durations) == 0 {
-		return 0
-	}
-	return slices.Sorted(slices.Values(durations))[len(durations)/2]
 }

@@ -12,6 +12,24 @@ import (
 // A server takes 128 KiB in one URL parameter, and a key can be 900 bytes long.
 const maxParamBytes = 96 << 10
 
+// Joined is Tuples for texts without commas, which it joins with those. One text costs the server far less to parse than a list.
+func Joined[T any](items iter.Seq[T], text func(T) string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		var joined []byte
+		for item := range items {
+			if joined = append(append(joined, ','), text(item)...); len(joined) >= maxParamBytes {
+				if !yield(string(joined[1:])) {
+					return
+				}
+				joined = joined[:0]
+			}
+		}
+		if len(joined) > 0 {
+			yield(string(joined[1:]))
+		}
+	}
+}
+
 // Tuples splits items into lists of tuples, each small enough to be one
 // Array(Tuple(...)) parameter. It yields the items that each list holds.
 func Tuples[T any](items []T, fields func(T) []any) iter.Seq2[[]T, []any] {

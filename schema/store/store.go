@@ -115,17 +115,15 @@ type Row interface{ Scan(dest ...any) error }
 
 // Each calls visit for each row of the result.
 func (s *Store) Each(ctx context.Context, query Query, visit func(Row) error) error {
-	settings := clickhouse.Settings{}
+	// FINAL goes row by row, so it should see only the rows whose keys fit.
+	settings := clickhouse.Settings{"optimize_move_to_prewhere_if_final": 1}
 	maps.Copy(settings, query.Settings)
 	if query.Streamed {
 		settings[engine.CancelOnClose] = 1
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if len(settings) > 0 {
-		ctx = clickhouse.Context(ctx, clickhouse.WithSettings(settings))
-	}
-	rows, err := s.conn.Query(ctx, query.SQL, query.Params.args()...)
+	rows, err := s.conn.Query(clickhouse.Context(ctx, clickhouse.WithSettings(settings)), query.SQL, query.Params.args()...)
 	if err != nil {
 		return err
 	}
@@ -170,7 +168,12 @@ func (s *Store) Exec(ctx context.Context, sql string, params Params) error {
 
 // Insert adds rows to a table, given as "name (column, ...)".
 func (s *Store) Insert(ctx context.Context, table string, rows [][]any) error {
-	if len(rows) == 0 {
+	return s.insertEach(ctx, table, len(rows), func(i int) []any { return rows[i] })
+}
+
+// insertEach asks for one row at a time, so that a large insert's rows are never all held.
+func (s *Store) insertEach(ctx context.Context, table string, count int, row func(int) []any) error {
+	if count == 0 {
 		return nil
 	}
 	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{
@@ -178,6 +181,8 @@ func (s *Store) Insert(ctx context.Context, table string, rows [][]any) error {
 		"async_insert": 0,
 		// Rows fold by their keys. Dropping a repeated block could starve a view that failed the first time.
 		"insert_deduplicate": 0,
+		// Folding goes row by row, and would be most of an insert's cost. Merges and readers fold anyway.
+		"optimize_on_insert": 0,
 		// An import may span years of weeks.
 		"max_partitions_per_insert_block": 0,
 	}))
@@ -187,8 +192,8 @@ func (s *Store) Insert(ctx context.Context, table string, rows [][]any) error {
 		return fmt.Errorf("inserting into %s: %w", name, err)
 	}
 	defer batch.Close()
-	for _, row := range rows {
-		if err := batch.Append(row...); err != nil {
+	for i := range count {
+		if err := batch.Append(row(i)...); err != nil {
 			return fmt.Errorf("inserting into %s: %w", name, err)
 		}
 	}

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/fleetline/fleetline/schema/record"
@@ -10,17 +12,18 @@ import (
 
 // Write stores batches, keyed by cluster, with one insert for each table.
 func (s *Store) Write(ctx context.Context, batches map[string]*record.Batch) error {
-	var changes, keyframes, milestones, events, requests, kinds, coverage [][]any
-	for cluster, batch := range batches {
+	var events, requests, kinds, coverage [][]any
+	var changes, keyframes, milestones []placed
+	// Rows that come in order of their cluster are quicker to sort.
+	for _, cluster := range slices.Sorted(maps.Keys(batches)) {
+		batch := batches[cluster]
 		for i := range batch.Changes {
-			c := &batch.Changes[i]
-			row := changeRow(cluster, c)
-			changes = append(changes, row)
-			if c.Milestone() {
-				milestones = append(milestones, row)
+			c := placed{cluster, &batch.Changes[i]}
+			if changes = append(changes, c); c.Milestone() {
+				milestones = append(milestones, c)
 			}
 			if len(c.Keyframe) > 0 {
-				keyframes = append(keyframes, KeyframeRow(cluster, c))
+				keyframes = append(keyframes, c)
 			}
 		}
 		for _, e := range batch.Events {
@@ -44,26 +47,37 @@ func (s *Store) Write(ctx context.Context, batches map[string]*record.Batch) err
 		}
 	}
 
+	whole := func(table string, rows [][]any) func() error {
+		return func() error { return s.Insert(ctx, table, rows) }
+	}
+	each := func(table string, some []placed, row func(string, *record.Change) []any) func() error {
+		return func() error {
+			return s.insertEach(ctx, table, len(some), func(i int) []any { return row(some[i].cluster, some[i].Change) })
+		}
+	}
 	// Weeks keep retention off the records that follow, coverage vouches for those before it, and touches announce them all.
-	for _, insert := range []struct {
-		table string
-		rows  [][]any
-	}{
-		{"weeks (cluster, week, arrived_at)", weekRows(batches)},
-		{KeyframeTable, keyframes},
-		{"change_records (" + ChangeColumns + ", deleted, rank)", changes},
-		{"milestones (" + ChangeColumns + ", deleted, rank)", milestones},
-		{"event_records (" + EventColumns + ")", events},
-		{"request_records (" + RequestColumns + ")", requests},
-		{"kind_names (api_group, kind, plural, short_names)", kinds},
-		{"coverage_records (" + CoverageColumns + ")", coverage},
-		{"touches (insert_id, topic, cluster, api_group, kind, namespace, name, uid, since, until)", touchRows(batches)},
+	for _, insert := range []func() error{
+		whole("weeks (cluster, week, arrived_at)", weekRows(batches)),
+		each(KeyframeTable, keyframes, KeyframeRow),
+		each("change_records ("+ChangeColumns+", deleted, rank)", changes, changeRow),
+		each("milestones ("+ChangeColumns+", deleted, rank)", milestones, changeRow),
+		whole("event_records ("+EventColumns+")", events),
+		whole("request_records ("+RequestColumns+")", requests),
+		whole("kind_names (api_group, kind, plural, short_names)", kinds),
+		whole("coverage_records ("+CoverageColumns+")", coverage),
+		whole("touches (insert_id, topic, cluster, api_group, kind, namespace, name, uid, since, until)", touchRows(batches)),
 	} {
-		if err := s.Insert(ctx, insert.table, insert.rows); err != nil {
+		if err := insert(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// placed is a change with its cluster.
+type placed struct {
+	cluster string
+	*record.Change
 }
 
 // KeyframeTable is what Insert takes with rows from KeyframeRow.

@@ -20,12 +20,14 @@ import (
 	"github.com/fleetline/fleetline/services/importer"
 	"github.com/fleetline/fleetline/services/monitor"
 	"github.com/fleetline/fleetline/services/node"
+	"github.com/fleetline/fleetline/tests/fleet"
 )
 
 func demoCommand() *cobra.Command {
 	f := serviceFlags{Service: node.Service{Listen: monitor.DemoAddress, API: true}}
+	clusters := 0
 	cmd := &cobra.Command{
-		Use:   "demo",
+		Use:   "demo [--clusters N]",
 		Short: "Load the bundled incidents and serve them; needs no cluster",
 		Args:  command.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -33,13 +35,27 @@ func demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			load := func(ctx context.Context, n *node.Node) error { return importRecordings(ctx, n, recordings) }
+			if clusters < 0 || clusters > mostDemoClusters {
+				return command.Usagef("--clusters must be between 1 and %d", mostDemoClusters)
+			} else if clusters > 0 {
+				var config fleet.Config
+				config, edition = demoFleet(clusters)
+				load = func(ctx context.Context, n *node.Node) error {
+					tell(cmd, "Generating and analysing a day of a hub and %d clusters.", clusters)
+					return loadFleet(ctx, n, config)
+				}
+			}
 			data, err := folder.FindDemo(f.Data, edition)
 			if err != nil {
 				return err
 			}
 			f.Data = string(data)
 			f.Prepare = func(ctx context.Context, n *node.Node, url string) (func(context.Context) error, error) {
-				findings, err := loadDemo(ctx, n, recordings)
+				if err := load(ctx, n); err != nil {
+					return nil, err
+				}
+				findings, err := awaitFindings(ctx, n)
 				if err != nil {
 					return nil, err
 				}
@@ -50,18 +66,25 @@ func demoCommand() *cobra.Command {
 		},
 	}
 	f.addLocal(cmd.Flags())
+	cmd.Flags().IntVar(&clusters, "clusters", 0, "show a generated day of a hub and this `many` clusters instead")
 	cmd.Flag("data").Usage = "the data `folder` (default: one of the demo's own in the user's data home)"
 	return cmd
 }
 
-func loadDemo(ctx context.Context, n *node.Node, recordings []demo.Recording) ([]finding.Finding, error) {
+func importRecordings(ctx context.Context, n *node.Node, recordings []demo.Recording) error {
 	c, done := access.InProcess(n.Handler)
 	defer done()
 	for _, recording := range recordings {
 		if _, err := importer.Import(ctx, bytes.NewReader(recording.Data), files.Options{}, c); err != nil {
-			return nil, fmt.Errorf("%s: %w", recording.Name, err)
+			return fmt.Errorf("%s: %w", recording.Name, err)
 		}
 	}
+	return nil
+}
+
+func awaitFindings(ctx context.Context, n *node.Node) ([]finding.Finding, error) {
+	c, done := access.InProcess(n.Handler)
+	defer done()
 	if _, err := c.Sync(ctx); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetline/fleetline/tests/binary"
@@ -31,4 +32,23 @@ func TestTheDemosCommandsWorkAsPrinted(t *testing.T) {
 		require.Zero(t, result.Status, "%s: %s", command[1], result.Stderr)
 		require.NotEmpty(t, result.Stdout, command[1])
 	}
+}
+
+func TestTheDemoShowsAGeneratedFleet(t *testing.T) {
+	t.Parallel()
+	assertOneMessage(t, binary.Run(t, "demo", "--clusters", "3501"), 2, "between 1 and 3500")
+	demo := binary.Start(t, "demo", "--clusters", "2")
+	assert.Equal(t, "cluster\nhub\nsite-00001\nsite-00002\n", binary.Output(t, "sql", "--server", demo.URL, "-o", "csv", "SELECT cluster FROM clusters ORDER BY cluster"))
+	assert.Equal(t, "types,all\n6,8\n", binary.Output(t, "sql", "--server", demo.URL, "-o", "csv", "SELECT uniqExact(type) AS types, count() AS all FROM findings"))
+}
+
+func TestProfilesAreServedOnlyOnRequestAndOnLoopback(t *testing.T) {
+	t.Parallel()
+	assertOneMessage(t, binary.Run(t, "serve", "--pprof", ":0"), 2, "must be on loopback")
+	serve := binary.Start(t, "serve", "--pprof", "127.0.0.1:0")
+	_, page := serve.Get("/debug/pprof/heap?debug=1")
+	assert.NotContains(t, page, "heap profile")
+	serve.URL = serve.AwaitLog(`pprof=(\S+)`)[1]
+	_, page = serve.Get("heap?debug=1")
+	assert.Contains(t, page, "heap profile")
 }

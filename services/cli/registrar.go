@@ -45,7 +45,7 @@ With an authority in a Secret, it also keeps a credential for each cluster in th
 	flags.DurationVar(&f.Grace, "grace", 24*time.Hour, "how long a credential outlasts its add-on")
 	flags.DurationVar(&f.Interval, "interval", 5*time.Second, "how often it looks for work")
 	flags.Var(&f.listen, "listen", "where to serve /healthz, /readyz and /metrics")
-	return cmd
+	return monitor.Profiled(cmd)
 }
 
 func (f *registrarFlags) settle() (err error) {

@@ -21,5 +21,5 @@ Without --clickhouse it holds the data folder, and runs the sink too.`,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd, nil) },
 	}
 	f.add(cmd.Flags())
-	return cmd
+	return monitor.Profiled(cmd)
 }

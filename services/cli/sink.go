@@ -20,5 +20,5 @@ Without --clickhouse the sink holds the data folder, and runs the analyser too.`
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd, nil) },
 	}
 	f.add(cmd.Flags())
-	return cmd
+	return monitor.Profiled(cmd)
 }

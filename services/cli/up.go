@@ -51,5 +51,5 @@ func upCommand() *cobra.Command {
 	watched.Add(cmd.Flags())
 	f.add(cmd.Flags())
 	shipper.CompleteContexts(cmd)
-	return cmd
+	return monitor.Profiled(cmd)
 }

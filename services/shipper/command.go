@@ -44,7 +44,7 @@ func Command(name string) *cobra.Command {
 	cmd.Flags().BoolVar(&f.patient, "patient", false, "wait for NATS and the cluster even at the first start")
 	cmd.Flags().Var(&f.listen, "listen", "where to serve /healthz, /readyz and /metrics")
 	CompleteContexts(cmd)
-	return cmd
+	return monitor.Profiled(cmd)
 }
 
 func (f *shipFlags) ship(ctx context.Context) (err error) {

@@ -25,7 +25,6 @@ type delivery struct {
 
 // storeRound returns once every message is stored and acknowledged, or ctx has ended.
 func (s *Sink) storeRound(ctx context.Context, messages []jetstream.Msg) {
-	defer keepClaimed(messages)()
 	if s.storeAll(ctx, messages) != nil {
 		// Another sink need not wait for these to time out. Acknowledged ones ignore it.
 		for _, message := range messages {

@@ -16,6 +16,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/schema/store"
@@ -101,11 +102,22 @@ func (s *Sink) Run(ctx context.Context) {
 	} else {
 		defer func() { _ = answering.Unsubscribe() }()
 	}
+	// With a backlog, one round is fetched and decoded while the one before is inserted.
+	var rounds errgroup.Group
+	rounds.SetLimit(2)
 	for ctx.Err() == nil {
 		messages, full, err := s.fetch(ctx)
 		began := time.Now()
 		if len(messages) > 0 {
-			s.storeRound(ctx, messages)
+			release := keepClaimed(messages)
+			rounds.Go(func() error {
+				defer release()
+				s.storeRound(ctx, messages)
+				return nil
+			})
+		}
+		if !full || err != nil {
+			_ = rounds.Wait()
 		}
 		switch {
 		case ctx.Err() != nil:
@@ -136,6 +148,7 @@ func (s *Sink) Run(ctx context.Context) {
 			}
 		}
 	}
+	_ = rounds.Wait()
 	// Acknowledgements are sent in the background.
 	_ = s.config.Stream.Conn().FlushTimeout(time.Second)
 }
@@ -179,8 +192,7 @@ func (s *Sink) report(err error) {
 	}
 }
 
-// fetch waits for one message and adds those behind it. Nothing is fetched
-// ahead, since a message's time to be acknowledged runs from its delivery.
+// fetch waits for one message and adds those behind it.
 func (s *Sink) fetch(ctx context.Context) (messages []jetstream.Msg, full bool, err error) {
 	waiting, cancel := context.WithTimeout(ctx, fetchWait)
 	defer cancel()

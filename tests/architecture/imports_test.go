@@ -44,7 +44,8 @@ func TestLayersImportOnlyWhatIsBelowThem(t *testing.T) {
 		"schema":        nil,
 		"ingest":        {"schema/record"},
 		"queries":       {"schema"},
-		"services":      {"schema", "ingest", "queries", "web"},
+		"services":      {"schema", "ingest", "queries", "web", "tests/fleet"},
+		"tests/fleet":   {"schema/record", "ingest"},
 	} {
 		for _, path := range dependencies(t, layer+"/...") {
 			if own, isOwn := strings.CutPrefix(path, module); isOwn {
@@ -78,6 +79,7 @@ func TestBannedDependencies(t *testing.T) {
 			module + "schema/store":        "a shipper has no database",
 			module + "services/api":        "a shipper answers no questions",
 			module + "services/page":       "a shipper serves no page",
+			module + "tests":               "only the demo has a generated fleet",
 			module + "web":                 "a shipper serves no page",
 		},
 		"services/cmd/...": {

@@ -5,6 +5,8 @@
     <min_rows_to_fsync_after_merge>1</min_rows_to_fsync_after_merge>
     <!-- A power cut leaves the newest parts broken, which must not keep their tables from opening. -->
     <max_suspicious_broken_parts>100000</max_suspicious_broken_parts>
+    <!-- Every query goes by a sorting key, so statistics would only slow the merges down. -->
+    <auto_statistics_types></auto_statistics_types>
   </merge_tree>
   <backups>
     <!-- Users' SQL cannot back up or restore, so only Fleetline's own statements name a path. -->
