@@ -41,7 +41,7 @@ test: build engine
 	cd web && npm test
 	@if scripts/find-chromium >/dev/null; then cd web && npm run test:browser; else test -z "$$CI"; fi
 
-# About an hour on two cores. BENCH=Sink runs one; docs/performance.md has the rest.
+# BENCH=Sink runs one; docs/performance.md has the rest.
 BENCH ?= .
 bench: build engine
 	@scripts/fetch-kube >/dev/null

@@ -35,7 +35,7 @@ type Config struct {
 	Troubled int
 	// Simulated is how many healthy sites are no copies. Zero means all.
 	Simulated int
-	// Watch, if set, is given each event that the first site's shipper sees.
+	// Watch, if set, is given each event that the first site's shipper sees. That site then has no outage.
 	Watch func(action string, at time.Time, object []byte)
 }
 

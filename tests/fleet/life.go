@@ -55,7 +55,7 @@ func (s *site) live() {
 	})
 	if s.troubled {
 		i.plant()
-	} else {
+	} else if s.Watch == nil {
 		s.every(5*24*time.Hour, 4*24*time.Hour, i.outage)
 	}
 }

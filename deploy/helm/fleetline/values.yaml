@@ -71,7 +71,7 @@ server:
   resources:
     requests: {cpu: 500m, memory: 2Gi}
     limits: {memory: 5Gi}
-  # Embedded only.
+  # Embedded only. docs/performance.md has the size for a fleet.
   storage: {size: 50Gi, className: ""}
   # Scaled only.
   replicas: 2
