@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -23,6 +24,9 @@ import (
 
 // Debian's.
 const zooKeeper = "/usr/share/java/zookeeper.jar"
+
+// With a ZooKeeper session the engine crashes when it closes, as it would at an orderly exit.
+func TestMain(m *testing.M) { syscall.Exit(m.Run()) }
 
 func TestTheMigrationsMakeTheSameTablesReplicated(t *testing.T) {
 	if _, err := os.Stat(zooKeeper); err != nil {
@@ -46,7 +50,6 @@ func TestTheMigrationsMakeTheSameTablesReplicated(t *testing.T) {
 <default_replica_path>/{database}/{table}</default_replica_path><default_replica_name>1</default_replica_name></clickhouse>`, host, port)
 	embedded, err := engine.Open(filepath.Join(dir, "engine"))
 	require.NoError(t, err)
-	// It is left open, since the engine crashes when it closes with a ZooKeeper session.
 	open := func(name string) *store.Store {
 		db, err := store.OpenEmbedded(embedded, name)
 		require.NoError(t, err)
