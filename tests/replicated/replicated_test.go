@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,7 +27,11 @@ import (
 const zooKeeper = "/usr/share/java/zookeeper.jar"
 
 // With a ZooKeeper session the engine crashes when it closes, as it would at an orderly exit.
-func TestMain(m *testing.M) { syscall.Exit(m.Run()) }
+func TestMain(m *testing.M) {
+	// It also goes on writing to ZooKeeper after that has been stopped.
+	signal.Ignore(syscall.SIGPIPE)
+	syscall.Exit(m.Run())
+}
 
 func TestTheMigrationsMakeTheSameTablesReplicated(t *testing.T) {
 	if _, err := os.Stat(zooKeeper); err != nil {
