@@ -160,7 +160,7 @@ func childFields(fields tree.Map, s step) tree.Map {
 func selects(selector string, item any) bool {
 	wanted, err := tree.Decode([]byte(selector))
 	for key, value := range wanted {
-		if !equal(tree.Get[any](item, key), value) {
+		if !tree.Equal(tree.Get[any](item, key), value) {
 			return false
 		}
 	}

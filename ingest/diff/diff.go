@@ -44,7 +44,7 @@ func Compare(before, after tree.Map) Result {
 		result.Class = record.ClassMetadata
 		// Only the bookkeeping moved: a first apply of unchanged values does that.
 		result.compareField(path{{field: "metadata"}}, "generation", tree.Get[tree.Map](before, "metadata"), tree.Get[tree.Map](after, "metadata"))
-		if len(result.edits) == 0 && !equal(managedFields(before), managedFields(after)) {
+		if len(result.edits) == 0 && !tree.Equal(managedFields(before), managedFields(after)) {
 			result.Paths = []string{"metadata.managedFields"}
 		}
 	} else {
@@ -104,7 +104,7 @@ func (r *Result) add(at path, kind editKind) {
 }
 
 func (r *Result) compare(at path, before, after any) {
-	if equal(before, after) {
+	if tree.Equal(before, after) {
 		return
 	}
 	oldMap, wasMap := before.(tree.Map)
@@ -123,23 +123,20 @@ func (r *Result) compare(at path, before, after any) {
 	}
 }
 
-// equal does reflect.DeepEqual's job on decoded JSON, in a fraction of its time.
-func equal(a, b any) bool {
-	switch value := a.(type) {
-	case tree.Map:
-		other, isMap := b.(tree.Map)
-		return isMap && maps.EqualFunc(value, other, equal)
-	case []any:
-		other, isList := b.([]any)
-		return isList && slices.EqualFunc(value, other, equal)
-	}
-	return a == b
-}
-
 func (r *Result) compareMaps(at path, before, after tree.Map) {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	keys := make([]string, 0, 8)
+	for key, value := range before {
+		if now, present := after[key]; !present || !tree.Equal(value, now) {
+			keys = append(keys, key)
+		}
+	}
+	for key := range after {
+		if _, present := before[key]; !present {
+			keys = append(keys, key)
+		}
+	}
 	slices.Sort(keys)
-	for _, key := range slices.Compact(keys) {
+	for _, key := range keys {
 		r.compareField(at, key, before, after)
 	}
 }

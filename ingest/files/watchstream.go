@@ -33,7 +33,7 @@ type watchStream struct {
 	cluster, source string
 	clock           timekeeper
 	redactor        *redact.Redactor
-	trackers        map[string]*track.Tracker
+	runs            map[string]*watchRun
 }
 
 func (r *reader) watchStream(file archive.File, doc document.Document, rest next) error {
@@ -42,7 +42,7 @@ func (r *reader) watchStream(file archive.File, doc document.Document, rest next
 		return fault
 	}
 	r.noteCluster(cluster)
-	s := watchStream{reader: r, cluster: cluster, clock: &receipts{}, redactor: redact.New(r.HashKey, cluster), trackers: map[string]*track.Tracker{}}
+	s := watchStream{reader: r, cluster: cluster, clock: &receipts{}, redactor: redact.New(r.HashKey, cluster), runs: map[string]*watchRun{}}
 	if doc.Get("observedAt").Str == "" {
 		s.clock = &ownTimes{closed: cmp.Or(r.At, file.Modified.UTC().Truncate(time.Second)), previous: map[string]time.Time{}}
 		r.note(`Without "observedAt", changes are dated by the objects' own times: to the second, or only between two others. The end of a deletion has none.`)
@@ -60,19 +60,61 @@ func (r *reader) watchStream(file archive.File, doc document.Document, rest next
 	if err := s.replay(s.clock.flush()); err != nil {
 		return err
 	}
-	_, since, until := s.clock.span()
+	_, _, until := s.clock.span()
 	if errors.Is(fault, io.EOF) {
 		// Only a file that was read to its end vouches for the time after its last record.
 		if fault = nil; r.At.After(until) {
 			until = r.At
 		}
 	}
-	if len(s.trackers) == 0 {
-		return fault
+	kindsOf := map[string][]string{}
+	for _, kind := range slices.Sorted(maps.Keys(s.runs)) {
+		kindsOf[s.runs[kind].source] = append(kindsOf[s.runs[kind].source], kind)
 	}
-	watched := slices.Sorted(maps.Keys(s.trackers))
-	span := record.Coverage{Source: s.source, Span: record.Digest(watched...), Since: since, Until: until, Watched: watched}
-	return cmp.Or(r.emit(cluster, record.Batch{Coverage: []record.Coverage{span}}), fault)
+	for _, source := range slices.Sorted(maps.Keys(kindsOf)) {
+		if err := s.cover(until, kindsOf[source]...); err != nil {
+			return err
+		}
+	}
+	return fault
+}
+
+// cover vouches for the present runs of some kinds, which have one source.
+func (s *watchStream) cover(until time.Time, kinds ...string) error {
+	run := s.runs[kinds[0]]
+	_, since, _ := s.clock.span()
+	if since = cmp.Or(run.since, since); until.Before(since) {
+		until = since
+	}
+	span := record.Coverage{Source: run.source, Span: record.Digest(kinds...), Since: since, Until: until, Watched: kinds}
+	return s.emit(s.cluster, record.Batch{Coverage: []record.Coverage{span}})
+}
+
+// runOf returns the run that an event belongs to, which it may begin.
+func (s *watchStream) runOf(event watchEvent) (_ *watchRun, err error) {
+	kind := record.GroupKind(event.names.Group, event.names.Kind)
+	last := s.runs[kind]
+	if last != nil && !last.endedBy(event) {
+		return last, nil
+	}
+	start, _, _ := s.clock.span()
+	run := &watchRun{source: s.source, seen: map[string]time.Time{}}
+	if last == nil {
+		err = s.emit(s.cluster, record.Batch{Kinds: []record.KindNames{event.names}})
+	} else {
+		s.note("A kind is listed again, so its watch had ended. The time from its last change to that list counts as not recorded.")
+		err = s.cover(last.until, kind)
+		if run.source, run.seenBefore = sourceFrom(event), last.seen; event.at.After(start) {
+			start = event.at
+		}
+	}
+	run.Tracker, s.runs[kind] = track.New(run.source, start, s.redactor), run
+	return run, err
+}
+
+// sourceFrom is the same for a cut copy of a file and the whole one, so that the whole continues the cut.
+func sourceFrom(first watchEvent) string {
+	return record.StreamSource + record.Digest(first.at.String(), first.names.Kind, first.version)
 }
 
 func (s *watchStream) take(doc document.Document) (ready []watchEvent, err error) {
@@ -97,25 +139,22 @@ func (s *watchStream) take(doc document.Document) (ready []watchEvent, err error
 func (s *watchStream) replay(events []watchEvent) error {
 	for _, event := range events {
 		if s.source == "" {
-			// The same for a cut copy of the file and the whole one, so that the whole continues the cut.
-			s.source = record.StreamSource + record.Digest(event.at.String(), event.names.Kind, event.version)
+			s.source = sourceFrom(event)
 		}
 		if event.Type == bookmark {
 			continue
 		}
-		var records record.Batch
-		kind := record.GroupKind(event.names.Group, event.names.Kind)
-		if s.trackers[kind] == nil {
-			start, _, _ := s.clock.span()
-			s.trackers[kind] = track.New(s.source, start, s.redactor)
-			records.Kinds = []record.KindNames{event.names}
+		run, err := s.runOf(event)
+		if err != nil {
+			return err
 		}
+		run.note(event)
 		object, err := tree.Decode(event.Object)
 		if err != nil {
 			return err
 		}
 		object["kind"] = event.names.Kind // As parse spelt it.
-		observed, err := s.trackers[kind].Observe(track.Sighting{Action: event.Type, Object: object, At: event.at, NotBefore: event.notBefore})
+		observed, err := run.Observe(track.Sighting{Action: event.Type, Object: object, At: event.at, NotBefore: event.notBefore})
 		if err != nil {
 			return err
 		}
@@ -123,38 +162,9 @@ func (s *watchStream) replay(events []watchEvent) error {
 			c := &observed.Changes[i]
 			c.Time, c.Precision, c.Earliest = event.at, record.Second, time.Time{}
 		}
-		records.Append(observed)
-		if err := s.emit(s.cluster, records); err != nil {
+		if err := s.emit(s.cluster, observed); err != nil {
 			return err
 		}
 	}
 	return nil
 }
-
-// receipts goes by observedAt, and sorts in case streams were merged carelessly.
-type receipts struct {
-	window       []watchEvent
-	size         int
-	since, until time.Time
-}
-
-func (c *receipts) add(event watchEvent, _ tree.Map) ([]watchEvent, error) {
-	if event.at.IsZero() {
-		return nil, errors.New(`the watch event has no "observedAt", though those before it have; import what follows as a file of its own`)
-	}
-	widen(&c.since, &c.until, event.at)
-	if c.window, c.size = append(c.window, event), c.size+len(event.Object); c.size > sortWindowBytes {
-		return c.flush(), nil
-	}
-	return nil, nil
-}
-
-func (c *receipts) flush() (ready []watchEvent) {
-	slices.SortStableFunc(c.window, func(a, b watchEvent) int {
-		return cmp.Or(a.at.Compare(b.at), cmp.Compare(len(a.version), len(b.version)), cmp.Compare(a.version, b.version))
-	})
-	ready, c.window, c.size = c.window, nil, 0
-	return ready
-}
-
-func (c *receipts) span() (start, since, until time.Time) { return c.since, c.since, c.until }

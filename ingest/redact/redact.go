@@ -95,7 +95,12 @@ func (r *Redactor) Object(object tree.Map) {
 		case key == "env" || key == "extraEnv" || key == "envVars" || key == "extraEnvVars":
 			object[key] = r.environment(child)
 		default:
-			object[key] = r.walk(child)
+			// Maps and lists are changed in place, and few texts are changed at all.
+			if text, isText := child.(string); !isText {
+				r.walk(child)
+			} else if redacted := r.Text(text); redacted != text {
+				object[key] = redacted
+			}
 		}
 	}
 }

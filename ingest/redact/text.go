@@ -62,6 +62,29 @@ var textRules = []textRule{
 	{credentialHints, regexp.MustCompile(`(?im)^[ \t-]*[\w.-]*` + credentialWord + `(?:[ \t]*[:=][ \t]+|[ \t]+=)(\S[^\r\n]*)`)},
 }
 
+var hintsByInitial = func() (hints [256][]string) {
+	for _, rule := range textRules {
+		for _, hint := range rule.hints {
+			if !slices.Contains(hints[hint[0]], hint) {
+				hints[hint[0]] = append(hints[hint[0]], hint)
+			}
+		}
+	}
+	return hints
+}()
+
+// hasAnyHint rules most texts out in one pass.
+func hasAnyHint(lower string) bool {
+	for i := range len(lower) - 1 {
+		for _, hint := range hintsByInitial[lower[i]] {
+			if lower[i+1] == hint[1] && strings.HasPrefix(lower[i:], hint) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Text replaces the credentials within a text.
 func (r *Redactor) Text(text string) string {
 	const shortestMatch = 7
@@ -70,6 +93,9 @@ func (r *Redactor) Text(text string) string {
 		return text
 	}
 	lower := strings.ToLower(text)
+	if !hasAnyHint(lower) {
+		return text
+	}
 	for _, rule := range textRules {
 		if !slices.ContainsFunc(rule.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
 			continue

@@ -80,10 +80,9 @@ type contents struct {
 // update is one transaction.
 type update struct {
 	ledger
+	noteChanges
 	entries  []entry
 	keepFrom uint64
-	notes    map[string][]byte
-	forget   bool
 	final    bool
 }
 
@@ -151,6 +150,7 @@ func (f *file) write(u update) error {
 	if time.Now().Before(f.retryAt) && !u.final {
 		return f.failure
 	}
+	defer f.shrink()
 	if err := f.db.Update(u.apply); err != nil {
 		f.marked, f.failure, f.retryAt = false, errors.Join(err, os.RemoveAll(markOf(f.path))), time.Now().Add(retryInterval)
 		return f.failure
@@ -203,16 +203,20 @@ func (u update) apply(tx *bolt.Tx) (err error) {
 }
 
 // body is nil if the batch has been dropped meanwhile.
-func (f *file) body(index uint64) (body []byte) {
+func (f *file) body(index uint64) []byte { return f.get(bodyBucket, key(index)) }
+
+func (f *file) note(key string) []byte { return f.get(noteBucket, []byte(key)) }
+
+func (f *file) get(bucket, key []byte) (value []byte) {
 	_ = f.db.View(func(tx *bolt.Tx) error {
-		body = bytes.Clone(tx.Bucket(bodyBucket).Get(key(index)))
+		value = bytes.Clone(tx.Bucket(bucket).Get(key))
 		return nil
 	})
-	return body
+	return value
 }
 
 func (f *file) eachNote(visit func(key string, note []byte) error) error {
 	return f.db.View(func(tx *bolt.Tx) error {
-		return tx.Bucket(noteBucket).ForEach(func(name, note []byte) error { return visit(string(name), bytes.Clone(note)) })
+		return tx.Bucket(noteBucket).ForEach(func(name, note []byte) error { return visit(string(name), note) })
 	})
 }

@@ -8,7 +8,6 @@ package spool
 import (
 	"context"
 	"crypto/rand"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -74,10 +73,9 @@ type Spool struct {
 	// sendable is the index of the last batch that a restart could not contradict.
 	sendable                uint64
 	total, unsent, inMemory int64
-	// notes have not been saved yet. With forget they replace all that have.
-	notes   map[string][]byte
-	forget  bool
-	trouble error
+	// Without a file, unsaved holds every note.
+	unsaved, beingSaved noteChanges
+	trouble             error
 }
 
 // InMemory returns a spool that ends with the process. Trouble gives the reason.
@@ -96,7 +94,7 @@ func Open(path string, limit int64, log zerolog.Logger) (*Spool, error) {
 	s := InMemory(limit, nil, log)
 	s.file, s.entries = f, saved.entries
 	if s.Index, s.Sent, s.sendable = saved.Index, saved.Sent, saved.Index; saved.whole {
-		s.ledger, s.forget = saved.ledger, false
+		s.ledger, s.unsaved.forget = saved.ledger, false
 	}
 	for _, e := range s.entries {
 		if s.total += int64(e.Bytes); e.index > s.Sent {
@@ -118,9 +116,7 @@ func (s *Spool) Close() {
 func (s *Spool) Add(records record.Batch, notes map[string][]byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.file != nil {
-		maps.Copy(s.notes, notes)
-	}
+	s.unsaved.add(notes)
 	s.open.Append(records)
 	s.openSize += records.Size()
 	switch {
@@ -172,17 +168,7 @@ func (s *Spool) Forget() {
 	defer s.mu.Unlock()
 	s.seal()
 	s.Epoch, s.Sequence, s.Receipt = rand.Text()[:16], 0, record.Receipt{}
-	s.notes, s.forget = map[string][]byte{}, true
-}
-
-// Recall visits the notes as the file had them when it was opened. It must come before any Add.
-func (s *Spool) Recall(visit func(key string, note []byte) error) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.forget {
-		return nil
-	}
-	return s.file.eachNote(visit)
+	s.unsaved = noteChanges{map[string][]byte{}, true}
 }
 
 // Fullness is the share of the room that unsent batches take.
@@ -221,7 +207,7 @@ func (s *Spool) save(final bool) {
 	defer s.saving.Unlock()
 	s.mu.Lock()
 	s.seal()
-	change := update{ledger: s.ledger, notes: s.notes, forget: s.forget, keepFrom: s.Index + 1, final: final}
+	change := update{ledger: s.ledger, noteChanges: s.unsaved, keepFrom: s.Index + 1, final: final}
 	if len(s.entries) > 0 {
 		change.keepFrom = s.entries[0].index
 	}
@@ -232,7 +218,9 @@ func (s *Spool) save(final bool) {
 		return 1
 	})
 	change.entries = slices.Clone(s.entries[unsaved:])
-	s.notes, s.forget = map[string][]byte{}, s.file == nil
+	if s.file != nil {
+		s.beingSaved, s.unsaved = s.unsaved, noteChanges{notes: map[string][]byte{}}
+	}
 	s.mu.Unlock()
 
 	var err error
@@ -257,11 +245,8 @@ func (s *Spool) settle(change update, err error) {
 	case err == nil && s.trouble != nil:
 		s.log.Info().Msg("writing the spool again")
 	}
-	if s.trouble = err; err != nil {
-		if !s.forget {
-			maps.Copy(change.notes, s.notes)
-			s.notes, s.forget = change.notes, change.forget
-		}
+	if s.trouble, s.beingSaved = err, (noteChanges{}); err != nil {
+		s.unsaved = s.unsaved.after(change.noteChanges)
 		return
 	}
 	for _, saved := range change.entries {

@@ -1,6 +1,7 @@
 package spool
 
 import (
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"testing"
 	"time"
 
@@ -88,6 +90,7 @@ func TestAfterAnyCrashTheNotesSayWhatTheBatchesHold(t *testing.T) {
 			return true
 		}
 		for range 60 {
+			require.Equal(t, strconv.Itoa(added), string(s.Note("last")))
 			switch random.IntN(6) {
 			case 0:
 				s.Save()
@@ -233,4 +236,34 @@ func TestRemoveSparesASpoolThatIsOpen(t *testing.T) {
 	left, err := filepath.Glob(filepath.Join(dir, "*"))
 	require.NoError(t, err)
 	assert.Empty(t, left)
+}
+
+func TestANoteIsReadBackWhateverTheDiskDoes(t *testing.T) {
+	path := Path(t.TempDir(), "edge")
+	working, failing := open(t, path, DefaultLimit), open(t, path+"2", DefaultLimit)
+	failing.Save()
+	failing.file.failure, failing.file.retryAt = errDamaged, time.Now().Add(time.Hour)
+	for name, s := range map[string]*Spool{"working": working, "failing": failing, "in memory": InMemory(DefaultLimit, nil, zerolog.Nop())} {
+		ctx, stop := context.WithCancel(t.Context())
+		var saving sync.WaitGroup
+		saving.Go(func() {
+			for ctx.Err() == nil {
+				s.Save()
+			}
+		})
+		random, want := rand.New(rand.NewPCG(1, 2)), map[string][]byte{}
+		for step := range 5000 {
+			key := strconv.Itoa(random.IntN(20))
+			assert.Equal(t, want[key], s.Note(key), name)
+			if want[key] = []byte(strconv.Itoa(step)); random.IntN(4) == 0 {
+				want[key] = nil
+			}
+			if s.Add(record.Batch{}, map[string][]byte{key: want[key]}); random.IntN(500) == 0 {
+				s.Forget()
+				clear(want)
+			}
+		}
+		stop()
+		saving.Wait()
+	}
 }

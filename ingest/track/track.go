@@ -52,8 +52,8 @@ type Sighting struct {
 
 // Tracker follows the objects of one kind. It is not safe for concurrent use.
 type Tracker struct {
-	// OnChange, if set, is given what Restore needs whenever that changes, and nil once the object is gone.
-	OnChange func(uid string, state []byte)
+	// Keeper may be set before the first sighting.
+	Keeper Keeper
 
 	source   string
 	started  time.Time
@@ -104,7 +104,7 @@ func (t *Tracker) Observe(s Sighting) (record.Batch, error) {
 		change.Keyframe = body
 		t.date(&change, s, known)
 		if order, _ := record.CompareResourceVersions(version, previous.resourceVersion); known && order >= 0 {
-			if err := compare(&change, previous, s); err != nil {
+			if err := t.compare(&change, s); err != nil {
 				return record.Batch{}, fmt.Errorf("comparing %s: %w", ref, err)
 			}
 		} else if known && s.Action != Listed && s.Action != Deleted {
@@ -117,7 +117,7 @@ func (t *Tracker) Observe(s Sighting) (record.Batch, error) {
 		} else {
 			change.Patch = nil
 		}
-		next.compressed = slices.Clone(s2.EncodeSnappyBetter(nil, body))
+		next.compressed = s2.EncodeSnappyBetter(nil, body)
 		batch.Changes = []record.Change{change}
 	}
 
@@ -176,8 +176,12 @@ func (t *Tracker) date(c *record.Change, s Sighting, known bool) {
 }
 
 // compare adds what changed since the held version.
-func compare(c *record.Change, previous held, s Sighting) error {
-	before, err := previous.object()
+func (t *Tracker) compare(c *record.Change, s Sighting) error {
+	text, err := t.body(c.UID)
+	if err != nil {
+		return nil //nolint:nilerr // A version whose base is lost goes out whole.
+	}
+	before, err := tree.DecodeBeside(text, s.Object, c.Keyframe)
 	if err != nil {
 		return err
 	}
@@ -185,7 +189,7 @@ func compare(c *record.Change, previous held, s Sighting) error {
 	if before["apiVersion"] != s.Object["apiVersion"] {
 		return nil
 	}
-	patch, err := jsondiff.CompareWithoutMarshal(before, s.Object)
+	patch, err := jsondiff.CompareWithoutMarshal(tree.Differences(before, s.Object))
 	if err != nil {
 		return err
 	}
@@ -195,7 +199,7 @@ func compare(c *record.Change, previous held, s Sighting) error {
 		}
 	}
 	result := diff.Compare(before, s.Object)
-	c.Previous, c.Paths, c.Class = previous.resourceVersion, result.Paths, result.Class
+	c.Previous, c.Paths, c.Class = t.HeldVersion(c.UID), result.Paths, result.Class
 
 	had := FinalizersOf(before)
 	c.FinalizersAdded, c.FinalizersRemoved = record.DiffFinalizers(had, c.Finalizers)
@@ -258,29 +262,34 @@ func (t *Tracker) Remove(uid string, at time.Time) (record.Batch, error) {
 }
 
 func (t *Tracker) remove(uid string, notBefore, at time.Time) (record.Batch, error) {
+	defer t.Forget(uid)
 	last := t.objects[uid]
-	if t.Forget(uid); last.compressed == nil {
+	if last.size == 0 {
 		return record.Batch{}, nil
 	}
-	object, err := last.object()
+	body, err := t.body(uid)
+	if err != nil {
+		return record.Batch{}, err
+	}
+	object, err := tree.Decode(body)
 	if err != nil {
 		return record.Batch{}, err
 	}
 	change := describe(RefOf(object), last.resourceVersion, t.source, object)
 	t.date(&change, Sighting{Action: Deleted, At: at.UTC().Truncate(time.Microsecond), NotBefore: notBefore.UTC().Truncate(time.Microsecond)}, true)
-	change.Keyframe, err = tree.Encode(object)
-	return record.Batch{Changes: []record.Change{change}}, err
+	change.Keyframe = body
+	return record.Batch{Changes: []record.Change{change}}, nil
 }
 
 // Forget makes an object's next sighting a first one.
 func (t *Tracker) Forget(uid string) {
-	if delete(t.objects, uid); t.OnChange != nil {
-		t.OnChange(uid, nil)
+	if delete(t.objects, uid); t.Keeper != nil {
+		t.Keeper.Keep(uid, nil)
 	}
 }
 
 // HeldVersion is the resourceVersion of an object's latest sighting, or "".
 func (t *Tracker) HeldVersion(uid string) string { return t.objects[uid].resourceVersion }
 
-// HeldBytes is the memory that an object's content takes.
-func (t *Tracker) HeldBytes(uid string) int { return len(t.objects[uid].compressed) }
+// HeldBytes is the size of an object's content, compressed.
+func (t *Tracker) HeldBytes(uid string) int { return int(t.objects[uid].size) }

@@ -254,3 +254,23 @@ func TestANamelessObjectIsRefused(t *testing.T) {
 	_, err := newTracker().Observe(Sighting{Action: Added, Object: tree.Map{"kind": "Widget"}, At: started})
 	assert.ErrorContains(t, err, "metadata.name")
 }
+
+type keeper map[string][]byte
+
+func (k keeper) Keep(uid string, state []byte) { k[uid] = state }
+func (k keeper) Kept(uid string) []byte        { return k[uid] }
+
+func TestAVersionWhoseBaseWasLostGoesOutWhole(t *testing.T) {
+	tracker, kept := newTracker(), keeper{}
+	tracker.Keeper = kept
+	change(t, tracker, Sighting{Action: Listed, Object: widget(t, 1)})
+	stale := kept["u1"]
+	assert.NotNil(t, change(t, tracker, Sighting{Action: Modified, Object: widget(t, 2)}).Patch)
+	for i, state := range [][]byte{stale, nil} {
+		kept["u1"] = state
+		c := change(t, tracker, Sighting{Action: Modified, Object: widget(t, 3+i)})
+		assert.Empty(t, c.Previous)
+		assert.NotNil(t, c.Keyframe)
+	}
+	assert.Equal(t, "4", change(t, tracker, Sighting{Action: Modified, Object: widget(t, 5)}).Previous)
+}

@@ -115,7 +115,7 @@ func (w *Watcher) newKind(groupKind string) *kindWatcher {
 		Watcher: w, groupKind: groupKind, wake: make(chan struct{}, 1), status: status{problem: starting},
 		tracker: track.New(w.source, w.started, w.config.Redactor), notes: map[string][]byte{}, loops: loops{owed: map[string]record.Change{}},
 	}
-	k.tracker.OnChange = func(uid string, state []byte) { k.noteObject(objectKey, uid, state) }
+	k.tracker.Keeper = k
 	return k
 }
 

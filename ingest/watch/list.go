@@ -3,11 +3,11 @@ package watch
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/url"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetline/fleetline/ingest/track"
@@ -50,7 +50,7 @@ func (k *kindWatcher) list(ctx context.Context, at endpoint) error {
 			// A clock set back must not date a sighting before the listing that vouches for it.
 			answered = latest(k.api.now(), k.started)
 		}
-		page, err := readPage(json.NewDecoder(body), func(object tree.Map) error {
+		page, err := readPage(tree.NewReader(body), func(object tree.Map) error {
 			// The items of built-in lists have neither.
 			object["apiVersion"], object["kind"] = at.apiVersion, at.kind
 			if k.inMainEtcd() && k.olderThanHeld(object) {
@@ -107,50 +107,50 @@ func (k *kindWatcher) endList(position string, asked, answered time.Time) {
 	k.send(record.Batch{})
 }
 
-func readPage(decoder *json.Decoder, visit func(tree.Map) error) (page metav1.ListMeta, err error) {
-	decoder.UseNumber()
-	if _, err := decoder.Token(); err != nil {
+func readPage(answer tree.Reader, visit func(tree.Map) error) (page metav1.ListMeta, err error) {
+	if _, err := answer.ReadToken(); err != nil {
 		return page, err
 	}
 	hasItems := false
-	for decoder.More() {
-		field, err := decoder.Token()
+	for answer.PeekKind() == '"' {
+		field, err := answer.ReadToken()
 		switch {
 		case err != nil:
-		case field == "items":
-			hasItems, err = true, readItems(decoder, visit)
-		case field == "metadata":
-			err = decoder.Decode(&page)
+		case field.String() == "items":
+			hasItems, err = true, readItems(answer, visit)
+		case field.String() == "metadata":
+			err = json.UnmarshalDecode(answer.Decoder, &page)
 		default:
-			err = decoder.Decode(new(json.RawMessage))
+			err = answer.SkipValue()
 		}
 		if err != nil {
 			return page, err
 		}
 	}
 	// Nothing else must pass for a whole list: what it lacks would count as deleted.
-	if _, err = decoder.Token(); err == nil && !hasItems {
-		err = errors.New("the answer is not a list")
+	if _, err = answer.ReadToken(); err == nil && !hasItems {
+		err = errNoList
 	}
 	return page, err
 }
 
-func readItems(decoder *json.Decoder, visit func(tree.Map) error) error {
-	if opening, err := decoder.Token(); err != nil || opening == nil {
+var errNoList = errors.New("the answer is not a list")
+
+func readItems(answer tree.Reader, visit func(tree.Map) error) error {
+	if opening, err := answer.ReadToken(); err != nil || opening.Kind() == 'n' {
 		return err
+	} else if opening.Kind() != '[' {
+		return errNoList
 	}
-	for decoder.More() {
-		var object tree.Map
-		if err := decoder.Decode(&object); err != nil {
+	for answer.PeekKind() != ']' {
+		object, err := answer.Next()
+		if err == nil && object != nil {
+			err = visit(object)
+		}
+		if err != nil {
 			return err
 		}
-		if object == nil {
-			continue
-		}
-		if err := visit(object); err != nil {
-			return err
-		}
 	}
-	_, err := decoder.Token()
+	_, err := answer.ReadToken()
 	return err
 }

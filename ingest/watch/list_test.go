@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"encoding/json"
 	"io"
 	"net/http"
 	"strconv"
@@ -51,7 +50,7 @@ func TestALongListIsPagedAndSurvivesABrokenPage(t *testing.T) {
 func TestNoPrefixOfAListPassesForAWholeOne(t *testing.T) {
 	const list = `{"kind":"List","items":[{"a":1},null,{"a":[2]}],"metadata":{"resourceVersion":"7"}}`
 	read := func(text string) (version string, items int, err error) {
-		page, err := readPage(json.NewDecoder(strings.NewReader(text)), func(tree.Map) error { items++; return nil })
+		page, err := readPage(tree.NewReader(strings.NewReader(text)), func(tree.Map) error { items++; return nil })
 		return page.ResourceVersion, items, err
 	}
 	version, items, err := read(list)
@@ -60,7 +59,7 @@ func TestNoPrefixOfAListPassesForAWholeOne(t *testing.T) {
 		_, _, err := read(list[:length])
 		assert.Error(t, err, list[:length])
 	}
-	for _, other := range []string{`[]`, `{}`, `{"kind":"Status","metadata":{}}`} {
+	for _, other := range []string{`[]`, `{}`, `{"items":{}}`, `{"kind":"Status","metadata":{}}`} {
 		_, _, err := read(other)
 		assert.Error(t, err, other)
 	}

@@ -57,7 +57,7 @@ func (k *kindWatcher) limit(c *record.Change) {
 		c.Keyframe, c.Patch = nil, nil
 		k.tracker.Withhold(c.UID)
 		k.loops.owed[c.UID] = *c
-		k.noteObject(owedKey, c.UID, note(c))
+		k.notes[k.keyOf(owedKey, c.UID)] = note(c)
 		k.config.Dropped(DropLoopContent)
 	} else if owing {
 		k.forgive(c.UID)
@@ -66,7 +66,7 @@ func (k *kindWatcher) limit(c *record.Change) {
 
 func (k *kindWatcher) forgive(uid string) {
 	delete(k.loops.owed, uid)
-	k.noteObject(owedKey, uid, nil)
+	k.notes[k.keyOf(owedKey, uid)] = nil
 }
 
 // repay sends the latest versions that lack their content again, whole, as far as the budget goes.

@@ -66,30 +66,29 @@ func (w *Watcher) begin(prefix string) *ledger {
 // resume goes on as the source that the journal's notes describe, if there is one that can be.
 func (w *Watcher) resume() *ledger {
 	var (
-		source  sourceNote
-		spans   spansNote
-		until   time.Time
-		ofKinds = map[string][]byte{}
+		source sourceNote
+		spans  spansNote
+		until  time.Time
+		err    error
 	)
-	err := w.journal.Recall(func(key string, note []byte) error {
-		if into, known := map[string]any{sourceKey: &source, spansKey: &spans, untilKey: &until}[key]; known {
-			return json.Unmarshal(note, into)
+	for key, into := range map[string]any{sourceKey: &source, spansKey: &spans, untilKey: &until} {
+		if note := w.journal.Note(key); note != nil {
+			err = cmp.Or(err, json.Unmarshal(note, into))
 		}
-		ofKinds[key] = note
-		return nil
-	})
+	}
 	w.source, w.started = source.Source, source.Started
 	recalled := map[string]*kindWatcher{}
-	for key, note := range ofKinds {
-		topic, rest, _ := strings.Cut(key, "/")
+	err = cmp.Or(err, w.journal.Recall(func(key string, note []byte) error {
+		topic, rest, ofAKind := strings.Cut(key, "/")
+		if !ofAKind {
+			return nil
+		}
 		groupKind, uid, _ := strings.Cut(rest, "/")
 		if recalled[groupKind] == nil {
 			recalled[groupKind] = w.newKind(groupKind)
 		}
-		if err == nil {
-			err = recalled[groupKind].recall(topic, uid, note)
-		}
-	}
+		return recalled[groupKind].recall(topic, uid, note)
+	}))
 	switch {
 	case err != nil:
 		w.config.Log.Warn().Err(err).Msg("the spool's notes cannot be read; sending every object again")
@@ -139,8 +138,18 @@ func (k *kindWatcher) recall(topic, uid string, note []byte) (err error) {
 	return err
 }
 
-func (k *kindWatcher) noteObject(topic, uid string, note []byte) {
-	k.notes[topic+"/"+k.groupKind+"/"+uid] = note
+func (k *kindWatcher) keyOf(topic, uid string) string { return topic + "/" + k.groupKind + "/" + uid }
+
+// Keep implements track.Keeper.
+func (k *kindWatcher) Keep(uid string, state []byte) { k.notes[k.keyOf(objectKey, uid)] = state }
+
+// Kept implements track.Keeper.
+func (k *kindWatcher) Kept(uid string) []byte {
+	key := k.keyOf(objectKey, uid)
+	if state, unflushed := k.notes[key]; unflushed {
+		return state
+	}
+	return k.journal.Note(key)
 }
 
 // notePosition leaves the position out once something has been, so that a restart lists again.

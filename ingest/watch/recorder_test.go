@@ -112,6 +112,12 @@ func (r *recorder) Add(records record.Batch, notes map[string][]byte) {
 	}
 }
 
+func (r *recorder) Note(key string) []byte {
+	r.recordsMu.Lock()
+	defer r.recordsMu.Unlock()
+	return r.notes[key]
+}
+
 func (r *recorder) Recall(visit func(string, []byte) error) (err error) {
 	for key, note := range r.notes {
 		err = errors.Join(err, visit(key, note))

@@ -46,6 +46,8 @@ type Config struct {
 type Journal interface {
 	// Add keeps records together with the notes that they make true. A nil note is deleted.
 	Add(records record.Batch, notes map[string][]byte)
+	// Note returns the latest under a key, or nil.
+	Note(key string) []byte
 	// Recall visits the notes that an earlier process left, and Forget drops all notes.
 	Recall(visit func(key string, note []byte) error) error
 	Forget()

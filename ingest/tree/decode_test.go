@@ -3,6 +3,8 @@ package tree
 import (
 	"bytes"
 	"encoding/json"
+	"io"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,6 +13,7 @@ import (
 func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 	f.Add([]byte(`{"b":[1,2.50,12345678901234567890,true,null,{},[]],"a":{"größe <&>":"\u2028\n\"\\\u007f"},"b":"again"}`))
 	f.Add([]byte(`{"cut":[`))
+	f.Add([]byte("{\"\\\"a\\n\":[0,10,-0,1e3,\"\xff\",\"\\ud800\"]}"))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		var want Map
 		standard := json.NewDecoder(bytes.NewReader(text))
@@ -28,4 +31,17 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, string(wantText), string(encoded))
 	})
+}
+
+func TestAStreamEndsCleanlyOnlyBetweenObjects(t *testing.T) {
+	const event = `{"type":"ADDED","object":{"a":[1,"b",{}]}}`
+	for length := range len(event) {
+		events := NewReader(strings.NewReader(event + "\n" + event[:length]))
+		first, err := events.Next()
+		require.NoError(t, err)
+		require.Equal(t, "ADDED", first["type"])
+		second, err := events.Next()
+		require.Nil(t, second)
+		require.ErrorIs(t, err, map[bool]error{true: io.EOF, false: io.ErrUnexpectedEOF}[length == 0], event[:length])
+	}
 }
