@@ -37,11 +37,7 @@ func Each(ctx context.Context, db *store.Store, key record.Key, visit func(recor
 }
 
 func (s subject) visit(ctx context.Context, positions []position, visit func(record.Change, json.RawMessage) error) error {
-	changes, err := s.changes(ctx, positions)
-	if err != nil {
-		return err
-	}
-	chains, err := s.chains(ctx, changes)
+	changes, chains, err := s.contents(ctx, positions)
 	if err != nil {
 		return err
 	}

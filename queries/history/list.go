@@ -56,15 +56,23 @@ func (s subject) page(ctx context.Context, filter Filter, at cursor) (Page, erro
 	if err != nil {
 		return Page{}, err
 	}
-	changes, err := s.changes(ctx, positions[:min(limit, len(positions))])
-	if err != nil {
-		return Page{}, err
-	}
 	var carried []chain.ID
 	if at.Base != "" {
 		carried = append(carried, s.id(at.After).Base(at.Base))
 	}
-	chains, err := s.chains(ctx, changes, carried...)
+	var (
+		onPage  = positions[:min(limit, len(positions))]
+		changes []record.Change
+		chains  *chain.Set
+		refined refinements
+	)
+	err = store.Together(func() (err error) {
+		changes, chains, err = s.contents(ctx, onPage, carried...)
+		return err
+	}, func() (err error) {
+		refined, err = s.refinements(ctx, onPage...)
+		return err
+	})
 	if err != nil {
 		return Page{}, err
 	}
@@ -73,10 +81,6 @@ func (s subject) page(ctx context.Context, filter Filter, at cursor) (Page, erro
 		shown.show(base, &Version{})
 	}
 
-	refined, err := s.refinements(ctx, changes)
-	if err != nil {
-		return Page{}, err
-	}
 	page := Page{Subject: s.key, Versions: make([]Version, 0, len(changes))}
 	for i := range changes {
 		if !refined.supersede(&changes[i]) {

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/history/chain"
@@ -15,6 +16,10 @@ import (
 var (
 	//go:embed positions.sql
 	positionsSQL string
+	//go:embed opening.sql
+	openingSQL string
+	//go:embed uids.sql
+	uidsSQL string
 	//go:embed changes.sql
 	changesSQL string
 )
@@ -65,9 +70,23 @@ func (s subject) positions(ctx context.Context, w window) ([]position, error) {
 	params["after_uid"], params["after_deleted"] = w.after.UID, w.after.Deleted
 	params["after_moment"], params["after_version"] = w.after.Moment, w.after.ResourceVersion
 	params["backward"], params["limit"] = w.backward, w.limit
-	return store.Select(ctx, s.db, positionsSQL, params, func(p *position) []any {
-		return []any{&p.UID, &p.Deleted, &p.Moment, &p.ResourceVersion}
-	})
+	columns := func(p *position) []any { return []any{&p.UID, &p.Deleted, &p.Moment, &p.ResourceVersion} }
+	if w.after == (position{}) && !w.backward {
+		var uids []string
+		var opening []position
+		err := store.Together(func() (err error) {
+			uids, err = store.Column[string](ctx, s.db, uidsSQL, params)
+			return err
+		}, func() (err error) {
+			opening, err = store.Select(ctx, s.db, openingSQL, params, columns)
+			return err
+		})
+		// Another may have arrived between the two.
+		if err != nil || len(uids) == 1 && !slices.ContainsFunc(opening, func(p position) bool { return p.UID != uids[0] }) {
+			return opening, err
+		}
+	}
+	return store.Select(ctx, s.db, positionsSQL, params, columns)
 }
 
 // sightings returns the best sighting at each position that has one.
@@ -111,4 +130,26 @@ func (s subject) chains(ctx context.Context, changes []record.Change, more ...ch
 		return nil, err
 	}
 	return set, set.Resolve(ctx, s.db, more)
+}
+
+// contents is changes and chains at once.
+func (s subject) contents(ctx context.Context, positions []position, more ...chain.ID) (changes []record.Change, set *chain.Set, err error) {
+	ids := make([]chain.ID, len(positions))
+	for i, p := range positions {
+		ids[i] = s.id(p)
+	}
+	err = store.Together(func() (err error) {
+		changes, err = s.changes(ctx, positions)
+		return err
+	}, func() (err error) {
+		set, err = chain.LoadKeyframes(ctx, s.db, ids)
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	for i := range changes {
+		set.Link(ids[i], &changes[i])
+	}
+	return changes, set, set.Resolve(ctx, s.db, append(ids, more...))
 }

@@ -39,11 +39,11 @@ func (r Refinement) Key() string { return fmt.Sprintf("%s/%s/%t", r.UID, r.Resou
 // refinements holds those of some versions by their key.
 type refinements map[string][]Refinement
 
-func (s subject) refinements(ctx context.Context, changes []record.Change) (refinements, error) {
+func (s subject) refinements(ctx context.Context, positions ...position) (refinements, error) {
 	params := s.params("")
 	versions := []string{}
-	for i := range changes {
-		versions = append(versions, changes[i].ResourceVersion)
+	for _, p := range positions {
+		versions = append(versions, p.ResourceVersion)
 	}
 	params["scope"], params["versions"] = conclusion.ScopeOf(s.key).Name, versions
 	found := refinements{}

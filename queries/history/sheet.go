@@ -87,7 +87,7 @@ func (s subject) sheet(ctx context.Context, change record.Change) (Sheet, error)
 	if err != nil {
 		return Sheet{}, err
 	}
-	refined, err := s.refinements(ctx, changes[:1])
+	refined, err := s.refinements(ctx, position{ResourceVersion: change.ResourceVersion})
 	if err != nil {
 		return Sheet{}, err
 	}
@@ -119,7 +119,7 @@ func (s subject) neighbour(ctx context.Context, from *record.Change, backward bo
 		if err != nil || next == nil || !next.Deleted() {
 			return next, err
 		}
-		refined, err := s.refinements(ctx, []record.Change{*next})
+		refined, err := s.refinements(ctx, reached)
 		if err != nil || !refined.supersede(next) {
 			return next, err
 		}

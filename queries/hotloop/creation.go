@@ -53,7 +53,7 @@ func (c *recount) countOwners() error {
 		if !c.Catalogue.FansOut(m.Subject.GroupKind(), kind.GroupKind()) {
 			m.Track, m.Pattern = namespace+"/"+record.Digest(text), pattern{Shape: creating, Paths: []string{}, Actors: []string{actor}}
 			c.add(kind, m)
-			c.changed[kindOf(record.Key{Cluster: kind.Cluster, Ref: m.Subject})] = true
+			c.changed[record.Key{Cluster: kind.Cluster, Ref: m.Subject}.OfKind()] = true
 		}
 		return err
 	})

@@ -39,7 +39,7 @@ func (Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) ([]record.Key, 
 	var written []stretch
 	for _, touch := range touches {
 		if touch.Topic == store.TouchWrites && !q.Catalogue.OnlyHeartbeats(touch.GroupKind()) {
-			written = append(written, stretch{kindOf(touch.Key), wholeMinutes(touch.Since.Add(-reach), touch.Until.Add(reach))})
+			written = append(written, stretch{touch.Key.OfKind(), wholeMinutes(touch.Since.Add(-reach), touch.Until.Add(reach))})
 		}
 	}
 	return updateMinutes(q, written)
@@ -102,8 +102,4 @@ func (j *judge) watch(r *run) {
 	if r.couldLoop() {
 		v.Interests.Add(inquiry.Interests{{Kind: kind}: r.last.Add(sustained + reach + time.Minute).Truncate(time.Minute)})
 	}
-}
-
-func kindOf(object record.Key) record.Key {
-	return record.Key{Cluster: object.Cluster, Ref: record.Ref{Group: object.Group, Kind: object.Kind}}
 }

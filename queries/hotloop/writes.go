@@ -75,7 +75,7 @@ func (c *recount) countObjects() error {
 func (c *recount) countObject(object record.Key, writes []write) {
 	for _, w := range hot(slices.DeleteFunc(slices.Clone(writes), func(w write) bool { return w.Class != record.ClassNoOp }), c.HotWrites) {
 		w.Shape = idle
-		c.add(kindOf(object), w.minuteOf(object, object.UID+"/"+string(record.ClassNoOp)))
+		c.add(object.OfKind(), w.minuteOf(object, object.UID+"/"+string(record.ClassNoOp)))
 	}
 	writes = slices.DeleteFunc(writes, func(w write) bool { return w.Class == record.ClassNoOp })
 	meaningless := slices.DeleteFunc(slices.Clone(writes), func(w write) bool { return !w.Class.Meaningless() })
@@ -92,7 +92,7 @@ func (c *recount) countObject(object record.Key, writes []write) {
 	for s, some := range map[shape][]write{idle: meaningless, fighting: fought, growing: additions(meaningful), busy: meaningful} {
 		for _, w := range hot(some, c.HotWrites) {
 			w.Shape = s
-			c.add(kindOf(object), w.minuteOf(object, object.UID))
+			c.add(object.OfKind(), w.minuteOf(object, object.UID))
 		}
 	}
 }

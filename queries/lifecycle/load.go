@@ -145,24 +145,17 @@ func (l Loader) Read(ctx context.Context, keys []record.Key) error {
 		}
 		clusters = append(clusters, key.Cluster)
 	}
-	if err := l.ReadCoverage(ctx, clusters...); err != nil {
+	if err := l.ReadCoverage(ctx, clusters...); err != nil || len(sightings) == 0 {
 		return err
 	}
 	names := slices.Collect(maps.Keys(sightings))
-	mentions, err := mention.Of(ctx, l.db, l.Catalogue, names)
+	var mentions map[record.Key][]mention.Mention
+	err := store.Together(func() (err error) {
+		mentions, err = mention.Of(ctx, l.db, l.Catalogue, names)
+		return err
+	}, func() error { return l.readMilestones(ctx, names, sightings) })
 	if err != nil {
 		return err
-	}
-	for params := range store.Names(names) {
-		err := l.db.EachChange(ctx, milestonesSQL, params, func(key record.Key, change record.Change) {
-			if !change.IsNamespace() {
-				change.Patch = nil
-			}
-			sightings[key.WithoutUID()][key.UID] = append(sightings[key.WithoutUID()][key.UID], change)
-		})
-		if err != nil {
-			return err
-		}
 	}
 	requests, err := l.readRequests(ctx, sightings)
 	if err != nil {
@@ -172,6 +165,21 @@ func (l Loader) Read(ctx context.Context, keys []record.Key) error {
 		ungrouped := name
 		ungrouped.Group = ""
 		l.add(name, byUID, l.meant(name, mentions[ungrouped]), requests[name])
+	}
+	return nil
+}
+
+func (l Loader) readMilestones(ctx context.Context, names []record.Key, into map[record.Key]map[string][]record.Change) error {
+	for params := range store.Names(names) {
+		err := l.db.EachChange(ctx, milestonesSQL, params, func(key record.Key, change record.Change) {
+			if !change.IsNamespace() {
+				change.Patch = nil
+			}
+			into[key.WithoutUID()][key.UID] = append(into[key.WithoutUID()][key.UID], change)
+		})
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

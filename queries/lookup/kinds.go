@@ -15,6 +15,8 @@ import (
 //go:embed kinds.sql
 var kindsSQL string
 
+const namedKindsSQL = "SELECT api_group, kind, plural, short_names FROM kind_names"
+
 type groupKind struct{ group, kind string }
 
 func (k groupKind) String() string { return record.GroupKind(k.group, k.kind) }
@@ -22,8 +24,8 @@ func (k groupKind) String() string { return record.GroupKind(k.group, k.kind) }
 // catalogue holds each kind's spellings, in lower case.
 type catalogue map[groupKind][]string
 
-func loadCatalogue(ctx context.Context, db *store.Store, name string) (catalogue, error) {
-	stored, err := store.Select(ctx, db, kindsSQL, store.Params{"name": name}, func(k *record.KindNames) []any {
+func loadCatalogue(ctx context.Context, db *store.Store, sql string) (catalogue, error) {
+	stored, err := store.Select(ctx, db, sql, nil, func(k *record.KindNames) []any {
 		return []any{&k.Group, &k.Kind, &k.Plural, &k.ShortNames}
 	})
 	// Imported files carry no short names.
@@ -32,12 +34,16 @@ func loadCatalogue(ctx context.Context, db *store.Store, name string) (catalogue
 	}
 	known := catalogue{}
 	for _, names := range stored {
-		kind := groupKind{names.Group, names.Kind}
-		for _, spelling := range append(slices.Clip(names.ShortNames), names.Kind, cmp.Or(names.Plural, record.UsualPlural(names.Kind))) {
-			known[kind] = append(known[kind], strings.ToLower(spelling))
-		}
+		known.add(names)
 	}
 	return known, err
+}
+
+func (c catalogue) add(names record.KindNames) {
+	kind := groupKind{names.Group, names.Kind}
+	for _, spelling := range append(slices.Clip(names.ShortNames), names.Kind, cmp.Or(names.Plural, record.UsualPlural(names.Kind))) {
+		c[kind] = append(c[kind], strings.ToLower(spelling))
+	}
 }
 
 var apiVersion = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?(\.|$)`)
@@ -79,7 +85,7 @@ func (c catalogue) near(text string) []string {
 
 // Kinds returns the kinds that a word such as deploy or pods stands for.
 func Kinds(ctx context.Context, db *store.Store, word string) (kinds []string, err error) {
-	known, err := loadCatalogue(ctx, db, "")
+	known, err := loadCatalogue(ctx, db, kindsSQL)
 	for _, k := range known.resolve(word) {
 		kinds = append(kinds, k.kind)
 	}

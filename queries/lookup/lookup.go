@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/fleetline/fleetline/schema/record"
@@ -14,6 +15,8 @@ import (
 )
 
 var (
+	//go:embed named.sql
+	namedSQL string
 	//go:embed matches.sql
 	matchesSQL string
 	//go:embed hearsay.sql
@@ -49,10 +52,14 @@ func Find(ctx context.Context, db *store.Store, request Request) (record.Key, er
 		return record.Key{}, fmt.Errorf("%q has more than one slash; %w, and give its namespace with -n", request.Name, ErrBadName)
 	}
 	s := search{Request: request, kindText: kindText, objectName: name}
-	// Learning every kind means reading every object's, which only a name that is not found needs.
-	found, err := s.amongKindsOf(ctx, db, name)
-	if err == nil && found.Total == 0 {
-		found, err = s.amongKindsOf(ctx, db, "")
+	if key, sole, err := s.soleRecorded(ctx, db); err != nil || sole {
+		return key, err
+	}
+	var found *Ambiguous
+	var err error
+	if s.catalogue, err = loadCatalogue(ctx, db, kindsSQL); err == nil {
+		s.kinds = s.catalogue.resolve(s.kindText)
+		found, err = s.matches(ctx, db, matchesSQL)
 	}
 	if err == nil && found.Total == 0 {
 		found, err = s.matches(ctx, db, hearsaySQL)
@@ -68,12 +75,31 @@ func Find(ctx context.Context, db *store.Store, request Request) (record.Key, er
 	return found.Candidates[0], nil
 }
 
-func (s *search) amongKindsOf(ctx context.Context, db *store.Store, name string) (_ *Ambiguous, err error) {
-	if s.catalogue, err = loadCatalogue(ctx, db, name); err != nil {
-		return nil, err
+// soleRecorded answers for a name that is spelt right and fits one recorded object, as most do, without reading every object's kind.
+func (s *search) soleRecorded(ctx context.Context, db *store.Store) (_ record.Key, sole bool, _ error) {
+	const most = 1000
+	var known catalogue
+	var named []record.Key
+	err := store.Together(func() (err error) {
+		known, err = loadCatalogue(ctx, db, namedKindsSQL)
+		return err
+	}, func() (err error) {
+		named, err = store.Select(ctx, db, namedSQL, s.params(most), store.KeyColumns)
+		return err
+	})
+	if err != nil {
+		return record.Key{}, false, fmt.Errorf("looking for %s: %w", s.Name, err)
+	} else if len(named) == most {
+		return record.Key{}, false, nil
 	}
-	s.kinds = s.catalogue.resolve(s.kindText)
-	return s.matches(ctx, db, matchesSQL)
+	for _, key := range named {
+		known.add(record.KindNames{Group: key.Group, Kind: key.Kind})
+	}
+	kinds := known.resolve(s.kindText)
+	if named = slices.DeleteFunc(named, func(key record.Key) bool { return !slices.Contains(kinds, groupKind{key.Group, key.Kind}) }); len(named) != 1 {
+		return record.Key{}, false, nil
+	}
+	return named[0], true, nil
 }
 
 func (s *search) params(limit int) store.Params {

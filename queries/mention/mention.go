@@ -4,6 +4,8 @@ package mention
 import (
 	"context"
 	_ "embed"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,6 +20,8 @@ var (
 	//go:embed mentions.sql
 	mentionsSQL string
 )
+
+const placesSQL = "SELECT DISTINCT cluster, kind, namespace FROM mentions WHERE tuple(cluster) IN {clusters:Array(Tuple(String))}"
 
 // Mention is one occurrence of an Event, as it bears on one name.
 type Mention struct {
@@ -81,6 +85,10 @@ func Index(ctx context.Context, db *store.Store, known *catalogue.Catalogue, tou
 
 // Of returns in time order the mentions of some names in any group. The keys have no group.
 func Of(ctx context.Context, db *store.Store, known *catalogue.Catalogue, names []record.Key) (map[record.Key][]Mention, error) {
+	names, err := mentionable(ctx, db, names)
+	if err != nil {
+		return nil, err
+	}
 	mentions := map[record.Key][]Mention{}
 	for params := range store.Names(names) {
 		params["catalogue"] = known.Version()
@@ -97,4 +105,26 @@ func Of(ctx context.Context, db *store.Store, known *catalogue.Catalogue, names 
 		}
 	}
 	return mentions, nil
+}
+
+// mentionable leaves out, of names too many for one query, those that no Event could mention: most namespaces have none for a kind.
+func mentionable(ctx context.Context, db *store.Store, names []record.Key) ([]record.Key, error) {
+	const few = 500
+	if len(names) <= few {
+		return names, nil
+	}
+	clusters, places := map[string]bool{}, map[[3]string]bool{}
+	for _, name := range names {
+		clusters[name.Cluster] = true
+	}
+	for _, tuples := range store.Tuples(slices.Collect(maps.Keys(clusters)), func(cluster string) []any { return []any{cluster} }) {
+		found, err := store.Select(ctx, db, placesSQL, store.Params{"clusters": tuples}, func(p *[3]string) []any { return []any{&p[0], &p[1], &p[2]} })
+		if err != nil {
+			return nil, err
+		}
+		for _, place := range found {
+			places[place] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name record.Key) bool { return !places[[3]string{name.Cluster, name.Kind, name.Namespace}] }), nil
 }

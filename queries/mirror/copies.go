@@ -53,7 +53,7 @@ func (l *loader) readCopies(sources []*Source) {
 				continue
 			}
 			if wanted[site] = name; s.Mirror.Copy.Source != "" {
-				kinds, name.Name = append(kinds, kindOf(name)), anyName
+				kinds, name.Name = append(kinds, name.OfKind()), anyName
 			}
 			s.watch(inquiry.TargetOf(name))
 		}
@@ -75,8 +75,6 @@ func (l *loader) readCopies(sources []*Source) {
 	}
 }
 
-func kindOf(name record.Key) record.Key { return KeyOf(name.Cluster, name.GroupKind(), "", "") }
-
 func kindFields(kind record.Key) []any { return []any{kind.Cluster, kind.Kind, kind.Group} }
 
 // readNames fills l.namesOfKind.
@@ -88,7 +86,7 @@ func (l *loader) readNames(kinds []record.Key) {
 	})
 	for _, tuples := range store.Tuples(kinds, kindFields) {
 		for _, name := range Names(l.Inquiry, namesSQL, store.Params{"kinds": tuples}) {
-			l.namesOfKind[kindOf(name)] = append(l.namesOfKind[kindOf(name)], name)
+			l.namesOfKind[name.OfKind()] = append(l.namesOfKind[name.OfKind()], name)
 		}
 	}
 }
@@ -99,7 +97,7 @@ func (l *loader) fitting(name record.Key) []record.Key {
 	if !open {
 		return []record.Key{name}
 	}
-	return slices.DeleteFunc(slices.Clone(l.namesOfKind[kindOf(name)]), func(other record.Key) bool {
+	return slices.DeleteFunc(slices.Clone(l.namesOfKind[name.OfKind()]), func(other record.Key) bool {
 		return other.Namespace != name.Namespace || !strings.HasSuffix(other.Name, suffix)
 	})
 }

@@ -35,7 +35,7 @@ func (s Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (days []recor
 	written := map[record.Key]coverage.Interval{}
 	for _, touch := range touches {
 		if touch.Topic == store.TouchWrites {
-			kind := kindOf(touch.Key)
+			kind := touch.Key.OfKind()
 			written[kind] = written[kind].Stretch(touch.Since).Stretch(touch.Until)
 		}
 	}
@@ -74,10 +74,6 @@ func (s Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (days []recor
 	return append(days, q.Waiting(news, s.Topic())[s.Topic()]...), q.Err()
 }
 
-func kindOf(key record.Key) record.Key {
-	return record.Key{Cluster: key.Cluster, Ref: record.Ref{Group: key.Group, Kind: key.Kind}}
-}
-
 // fieldTarget is what a pause waits for, which a write on any later day may end.
 func fieldTarget(kind record.Key, path string) inquiry.Target {
 	return inquiry.Target{Cluster: kind.Cluster, Kind: kind.GroupKind(), Name: path}
@@ -90,7 +86,7 @@ func (Study) Judge(q *inquiry.Inquiry, subjects []record.Key) (map[record.Key]*i
 	for _, subject := range subjects {
 		// An older release's subject has no day, and so loses its verdict.
 		if start, err := time.Parse(time.DateOnly, subject.Name); err == nil {
-			kind := kindOf(subject)
+			kind := subject.OfKind()
 			clusters, days[subject] = append(clusters, subject.Cluster), coverage.Interval{Since: start, Until: start.Add(day)}
 			ranges[kind] = ranges[kind].Stretch(start.Add(-lookBack)).Stretch(start.Add(day))
 		}
@@ -103,7 +99,7 @@ func (Study) Judge(q *inquiry.Inquiry, subjects []record.Key) (map[record.Key]*i
 	verdicts := map[record.Key]*inquiry.Verdict{}
 	for subject, within := range days {
 		verdicts[subject] = &inquiry.Verdict{Interests: inquiry.Interests{}}
-		for _, w := range writers[kindOf(subject)] {
+		for _, w := range writers[subject.OfKind()] {
 			judge(q, w, within, verdicts[subject])
 		}
 	}

@@ -4,7 +4,6 @@ package why
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,16 +15,8 @@ import (
 	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/queries/phrase"
 	"github.com/fleetline/fleetline/queries/recreation"
-	"github.com/fleetline/fleetline/queries/request"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
-)
-
-var (
-	//go:embed events.sql
-	eventsSQL string
-	//go:embed activity.sql
-	activitySQL string
 )
 
 // Story is about the latest object under a name.
@@ -71,11 +62,10 @@ func Explain(ctx context.Context, db *store.Store, name record.Key, until time.T
 	if err != nil {
 		return Story{}, err
 	}
-	judge, world := deletion.NewJudge(q), q.World.World
-	if judge.Gather(name); q.Err() != nil {
+	judge, all := deletion.NewJudge(q), q.Lives(name)
+	if q.Err() != nil {
 		return Story{}, q.Err()
 	}
-	all := world.Lives(name)
 	lives := slices.DeleteFunc(slices.Clone(all), func(l *lifecycle.Life) bool { return l.Born.Earliest.After(until) })
 	if len(all) == 0 {
 		return tellUnrecorded(ctx, db, teller{Story: Story{Subject: name}, judge: judge, until: until})
@@ -84,7 +74,13 @@ func Explain(ctx context.Context, db *store.Store, name record.Key, until time.T
 	}
 	t := teller{judge: judge, lives: lives, life: lives[len(lives)-1], until: until}
 	t.Subject, t.KnownUntil = t.life.Key, t.life.KnownUntil
-	if err := t.read(ctx, db); err != nil {
+	var doubts []string
+	existence := t.life.Existence()
+	err = store.Together(func() (err error) {
+		doubts, err = doubtsOf(ctx, db, name.Cluster, existence)
+		return err
+	}, func() error { return t.read(ctx, db) })
+	if err != nil {
 		return Story{}, err
 	}
 	if t.tell(); q.Err() != nil {
@@ -95,51 +91,8 @@ func Explain(ctx context.Context, db *store.Store, name record.Key, until time.T
 			t.Timeline = append(slices.Clip(t.Timeline), finding.Evidence{Time: m.Time, Confidence: finding.Observed, Object: t.Subject, Text: cmp.Or(m.Reporter, "an Event") + " says: " + m.Message})
 		}
 	}
-	doubts, err := doubtsOf(ctx, db, t.life)
-	if err != nil {
-		return Story{}, err
-	}
 	t.Unknowns = append(doubts, t.Unknowns...)
 	tidy := finding.Finding{Evidence: t.Timeline, Unknowns: t.Unknowns, NextSteps: t.NextSteps}.Tidy()
 	t.Timeline, t.Unknowns, t.NextSteps = tidy.Evidence, tidy.Unknowns, tidy.NextSteps
 	return t.Story, nil
-}
-
-func (t *teller) read(ctx context.Context, db *store.Store) (err error) {
-	const recentLives = 20
-	uids := []string{}
-	for _, life := range t.lives[max(0, len(t.lives)-recentLives):] {
-		uids = append(uids, life.UID)
-	}
-	name, until := t.Subject, t.until
-	if t.Findings, err = finding.Involving(ctx, db, name, uids, until); err != nil {
-		return err
-	}
-	if t.Recreations, err = recreation.Under(ctx, db, name, until); err != nil {
-		return err
-	}
-	deletions, err := deletion.Under(ctx, db, name, until)
-	if err != nil {
-		return err
-	}
-	if len(deletions) > 0 {
-		own := slices.IndexFunc(deletions, func(d deletion.Deletion) bool { return d.Subject.UID == name.UID })
-		t.Deletion = &deletions[max(own, 0)]
-	}
-
-	params := store.Params{
-		"cluster": name.Cluster, "group": name.Group, "kind": name.Kind, "namespace": name.Namespace, "name": name.Name,
-		"uid": name.UID, "until": until.UnixMicro(), "catalogue": t.judge.Catalogue.Version(),
-	}
-	events, err := store.Select(ctx, db, "SELECT "+store.EventColumns+" FROM (\n"+eventsSQL+") ORDER BY last_time DESC, uid", params,
-		func(e *record.Event) []any { return store.EventFields(new(string), e) })
-	if t.Events, t.Requests = append([]record.Event{}, events...), []record.Request{}; err == nil && t.judge.World.Audited {
-		t.Requests, err = request.Notable(ctx, db, t.judge.World.AddressOf(name), until)
-	}
-	if err != nil {
-		return err
-	}
-	return db.Each(ctx, store.Query{SQL: activitySQL, Params: params}, func(row store.Row) error {
-		return row.Scan(&t.updates, &t.meaningless, &t.last, &t.actor, &t.paths)
-	})
 }

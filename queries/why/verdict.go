@@ -142,6 +142,7 @@ func (t *teller) tellDeletion(life *lifecycle.Life) {
 	}
 	t.Verdict = t.Deletion.Summary
 	if life.Requested != nil {
+		t.judge.Gather(life.Key)
 		t.leadWith(new(t.judge.Tell(life)))
 	}
 	if t.FindingID = t.Deletion.FindingID; at >= 0 {

@@ -72,6 +72,9 @@ func (k Key) WithoutUID() Key {
 	return k
 }
 
+// OfKind is the key of the object's kind on its cluster.
+func (k Key) OfKind() Key { return Key{Cluster: k.Cluster, Ref: Ref{Group: k.Group, Kind: k.Kind}} }
+
 // Compare orders keys as the store does.
 func (k Key) Compare(other Key) int {
 	return cmp.Or(

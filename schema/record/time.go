@@ -22,7 +22,10 @@ func CheckTime(t time.Time) error {
 
 func checkOptionalTimes(times ...time.Time) error {
 	for _, t := range times {
-		if err := CheckTime(t); err != nil && !t.IsZero() {
+		if t.IsZero() {
+			continue
+		}
+		if err := CheckTime(t); err != nil {
 			return err
 		}
 	}

@@ -70,7 +70,7 @@ func OpenServer(ctx context.Context, dsn string) (*Store, error) {
 }
 
 func open(options clickhouse.Options) (*Store, error) {
-	options.MaxOpenConns = max(options.MaxOpenConns, 32)
+	options.MaxOpenConns, options.MaxIdleConns = max(options.MaxOpenConns, 32), max(options.MaxIdleConns, 16)
 	conn, err := clickhouse.Open(&options)
 	if err != nil {
 		return nil, err
@@ -117,6 +117,10 @@ type Row interface{ Scan(dest ...any) error }
 func (s *Store) Each(ctx context.Context, query Query, visit func(Row) error) error {
 	// FINAL goes row by row, so it should see only the rows whose keys fit.
 	settings := clickhouse.Settings{"optimize_move_to_prewhere_if_final": 1}
+	if s.embedded && !query.Streamed {
+		// A look-up reads a granule of each column in each part. Handing each read to another thread, with 128 KiB, costs more than the read.
+		settings["local_filesystem_read_method"], settings["max_read_buffer_size_local_fs"] = "pread", 32<<10
+	}
 	maps.Copy(settings, query.Settings)
 	if query.Streamed {
 		settings[engine.CancelOnClose] = 1

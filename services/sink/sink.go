@@ -34,8 +34,9 @@ const (
 	shortestRound  = 200 * time.Millisecond
 	longestRound   = time.Second
 	timePerMessage = 10 * time.Millisecond
-	// An audit log comes in few messages, and far faster than any cluster writes.
+	// A file comes in few and full messages, and far faster than any cluster writes.
 	importRound = 3 * time.Second
+	fullMessage = 8 << 10
 )
 
 var errDisconnected = errors.New("not connected to NATS")
@@ -138,7 +139,7 @@ func (s *Sink) Run(ctx context.Context) {
 		case !full:
 			gather := min(max(time.Duration(len(messages))*timePerMessage, shortestRound), longestRound)
 			var hurry chan struct{}
-			if envelope, _ := stream.ReadEnvelope(messages[0].Subject(), messages[0].Headers()); envelope.HasRequests {
+			if partOfAFile(messages[len(messages)-1]) {
 				gather, hurry = importRound, s.hurry
 			}
 			select {
@@ -151,6 +152,12 @@ func (s *Sink) Run(ctx context.Context) {
 	_ = rounds.Wait()
 	// Acknowledgements are sent in the background.
 	_ = s.config.Stream.Conn().FlushTimeout(time.Second)
+}
+
+// partOfAFile tells a large import from a spool's batches, which are numbered.
+func partOfAFile(message jetstream.Msg) bool {
+	envelope, _ := stream.ReadEnvelope(message.Subject(), message.Headers())
+	return envelope.First == 0 && (envelope.HasRequests || len(message.Data()) >= fullMessage)
 }
 
 // Pause keeps this sink from writing until resume is called. Records wait in the stream.

@@ -18,9 +18,10 @@ import (
 )
 
 var (
-	tiny    = flag.Bool("tiny", false, "only check that the benchmarks run")
-	repeats = flag.Int("rounds", 3, "how often the slow measurements are repeated")
-	keep    = flag.String("keep", "", "keep the large store in this data `folder`, and go on from what it holds")
+	tiny      = flag.Bool("tiny", false, "only check that the benchmarks run")
+	fleetSize = flag.Int("clusters", 3500, "how many managed clusters the fleet has")
+	repeats   = flag.Int("rounds", 3, "how often the slow measurements are repeated")
+	keep      = flag.String("keep", "", "keep the large store in this data `folder`, and go on from what it holds")
 )
 
 func size[T any](full, small T) T {

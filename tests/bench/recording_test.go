@@ -37,6 +37,7 @@ func BenchmarkRecording(b *testing.B) {
 	require.NoError(b, os.WriteFile(file, lines, 0o600))
 	show("events, MB of JSON", fmt.Sprint(len(events), ", ", len(lines)/1e6))
 
+	binary.Output(b, "version") // This builds it.
 	var ours samples
 	var data string
 	for range rounds() {

@@ -25,7 +25,7 @@ import (
 // Monday is where the generated weeks begin.
 var monday = time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
 
-func clusters() int { return size(3500, 5) }
+func clusters() int { return size(*fleetSize, 5) }
 
 // running is a fleet at its real pace, whose first lists are behind it, and are left out.
 func running(b *testing.B, start time.Time, length time.Duration) *fleet.Fleet {

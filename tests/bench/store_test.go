@@ -41,22 +41,26 @@ type large struct {
 	reached time.Duration
 }
 
-// BenchmarkLargeStore asks the same questions after a tenth of the fortnight, and after all of it.
-func BenchmarkLargeStore(b *testing.B) {
+func openLarge(b *testing.B) *large {
 	storetest.RequireEngine(b)
 	f, err := fleet.New(fleet.Config{Seed: 1, Clusters: clusters(), Troubled: size(20, 1), Simulated: size(15, 1), Start: monday, Length: fortnight, Thinning: size(43, 200)})
 	require.NoError(b, err)
 	// The generator shares this process, and its memory counts against the engine's cap.
 	n, err := node.Open(b.Context(), node.Config{Command: "bench", Data: cmp.Or(*keep, b.TempDir()), OneShot: true, EngineMemory: 12 << 30, Log: zerolog.Nop()})
 	require.NoError(b, err)
-	defer n.Close()
+	b.Cleanup(n.Close)
 	l := &large{B: b, Node: n, fleet: f}
 	if covered := l.column("SELECT toString(toUnixTimestamp(covered_until)) FROM clusters WHERE cluster = 'hub'"); len(covered) > 0 {
 		until, _ := time.ParseDuration(covered[0] + "s")
 		l.reached = until - time.Duration(monday.Unix())*time.Second
 		f.Skip(l.reached, true)
 	}
+	return l
+}
 
+// BenchmarkLargeStore asks the same questions after a tenth of the fortnight, and after all of it.
+func BenchmarkLargeStore(b *testing.B) {
+	l := openLarge(b)
 	var small map[string]float64
 	if l.reached <= fortnight/10 {
 		small = l.measureAt(fortnight / 10)
@@ -72,10 +76,10 @@ func BenchmarkLargeStore(b *testing.B) {
 
 	l.load(fortnight)
 	var planted []string
-	for _, incident := range f.Ledger {
+	for _, incident := range l.fleet.Ledger {
 		planted = append(planted, fmt.Sprint(incident.Type, " ", incident.Cause, " ", incident.Cluster, " ", incident.Name))
 	}
-	found := storetest.Rows(b, n.Store, "SELECT type, cause, cluster, name FROM findings")
+	found := storetest.Rows(b, l.Store, "SELECT type, cause, cluster, name FROM findings")
 	right := len(slices.DeleteFunc(slices.Clone(planted), func(one string) bool { return !slices.Contains(found, one) }))
 	show("incidents planted, found with their cause, other findings", fmt.Sprint(len(planted), ", ", right, ", ", len(found)-right))
 	assert.ElementsMatch(b, planted, found)
@@ -136,8 +140,14 @@ func (l *large) measureAt(until time.Duration) map[string]float64 {
 	fmt.Printf(" At %s changes and %s on disk:\n", l.column("SELECT toString(count()) FROM change_records")[0],
 		l.column("SELECT formatReadableSize(sum(bytes_on_disk)) FROM system.parts WHERE active AND database = currentDatabase()")[0])
 
-	// Objects are drawn by their writes and by their deletions, from the hub and from the sites, so that busy ones are not left out.
-	var history, why, overview, report, pass samples
+	history, why := l.askOfObjects()
+	overview, report := l.askOfFleet()
+	pass := l.passOverMinutes()
+	return map[string]float64{"history": history.quantile(0.95), "why": why.quantile(0.95), "overview": overview.median(), "report": report.median(), "pass": pass.median()}
+}
+
+// askOfObjects draws them by their writes and by their deletions, from the hub and from the sites, so that busy ones are not left out.
+func (l *large) askOfObjects() (history, why samples) {
 	for _, from := range []string{"write_log WHERE cluster = 'hub'", "write_log WHERE cluster != 'hub'", "object_records WHERE true", "deletion_records WHERE true"} {
 		keys, err := store.Select(l.Context(), l.Store, fmt.Sprintf(`SELECT cluster, api_group, kind, namespace, name, uid FROM %s
 			ORDER BY cityHash64(uid, %s) LIMIT %d`, from, map[bool]string{true: "resource_version", false: "1"}[from[0] == 'w'], size(15, 1)), nil, store.KeyColumns)
@@ -151,6 +161,12 @@ func (l *large) measureAt(until time.Duration) map[string]float64 {
 			}
 		}
 	}
+	show("history, ms", history, "p95 ", rounded(history.quantile(0.95)), ", ", atMost(history.quantile(0.95), 100))
+	show("why, ms", why, "p95 ", rounded(why.quantile(0.95)), ", ", atMost(why.quantile(0.95), 200))
+	return history, why
+}
+
+func (l *large) askOfFleet() (overview, report samples) {
 	for range size(5, 1) {
 		took, body := l.ask("fleet", url.Values{"since": {monday.Format(time.RFC3339)}, "until": {monday.Add(l.reached).Format(time.RFC3339)}})
 		require.Contains(l, body, fleet.SiteName(clusters()-1))
@@ -158,6 +174,12 @@ func (l *large) measureAt(until time.Duration) map[string]float64 {
 		took, _ = l.ask("report", url.Values{"since": {monday.Add(max(l.reached-7*24*time.Hour, 0)).Format(time.RFC3339)}, "until": {monday.Add(l.reached).Format(time.RFC3339)}, "format": {"html"}})
 		report.add(took)
 	}
+	show("fleet overview, ms", overview, atMost(overview.median(), 1000))
+	show("weekly report, ms", report, atMost(report.median(), 5000))
+	return overview, report
+}
+
+func (l *large) passOverMinutes() (pass samples) {
 	// After a load, each writer is due at once. A running analyser has them spread over these minutes.
 	changes, minutes := 0, size(11, 1)
 	for minute := range size(6, 0) + minutes {
@@ -166,10 +188,6 @@ func (l *large) measureAt(until time.Duration) map[string]float64 {
 			pass, changes = append(pass, took*1000), changes+count
 		}
 	}
-	show("history, ms", history, "p95 ", rounded(history.quantile(0.95)), ", ", atMost(history.quantile(0.95), 100))
-	show("why, ms", why, "p95 ", rounded(why.quantile(0.95)), ", ", atMost(why.quantile(0.95), 200))
-	show("fleet overview, ms", overview, atMost(overview.median(), 1000))
-	show("weekly report, ms", report, atMost(report.median(), 5000))
 	show(fmt.Sprintf("a pass over a minute of %d changes, ms", changes/minutes), pass)
-	return map[string]float64{"history": history.quantile(0.95), "why": why.quantile(0.95), "overview": overview.median(), "report": report.median(), "pass": pass.median()}
+	return pass
 }

@@ -23,11 +23,22 @@ const readAhead = 128
 
 // Load reads the keyframes of some versions, given the best sighting of each.
 func Load(ctx context.Context, db *store.Store, sightings map[ID]*record.Change) (*Set, error) {
-	s := &Set{links: map[ID]link{}, keyframes: map[ID]json.RawMessage{}}
+	s, err := LoadKeyframes(ctx, db, slices.Collect(maps.Keys(sightings)))
 	for id, change := range sightings {
-		s.links[id] = link{previous: change.Previous, patch: change.Patch}
+		s.Link(id, change)
 	}
-	return s, s.loadKeyframes(ctx, db, slices.Collect(maps.Keys(sightings)))
+	return s, err
+}
+
+// LoadKeyframes is Load for versions whose sightings are still being read, and are then given to Link.
+func LoadKeyframes(ctx context.Context, db *store.Store, ids []ID) (*Set, error) {
+	s := &Set{links: map[ID]link{}, keyframes: map[ID]json.RawMessage{}}
+	return s, s.loadKeyframes(ctx, db, ids)
+}
+
+// Link takes the best sighting of a version.
+func (s *Set) Link(id ID, change *record.Change) {
+	s.links[id] = link{previous: change.Previous, patch: change.Patch}
 }
 
 // Resolve reads the rest of what Whole needs for some versions.

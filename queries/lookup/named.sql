@@ -1,0 +1,7 @@
+-- The recorded objects of any kind that have exactly this name.
+SELECT DISTINCT cluster, api_group, kind, namespace, name, '' AS any_uid
+FROM object_records
+WHERE lower_name = lowerUTF8({name:String}) AND name = {name:String}
+    AND ({cluster:String} = '' OR cluster = {cluster:String})
+    AND ({namespace:String} = '' OR namespace IN ('', {namespace:String}))
+LIMIT {limit:UInt32}
