@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/nats-io/nats.go"
 	"github.com/rs/zerolog"
+	"k8s.io/client-go/util/cert"
 )
 
 // Access says how to reach NATS and sign in. Its files are read at each connection, so they can be renewed in place.
@@ -87,13 +87,9 @@ func (a Access) secure(o *nats.Options) error {
 
 func (a Access) roots() (*x509.CertPool, error) {
 	if a.CA != "" {
-		text, err := os.ReadFile(a.CA)
+		pool, err := cert.NewPool(a.CA)
 		if err != nil {
-			return nil, fmt.Errorf("cannot read --nats-ca: %w", err)
-		}
-		pool := x509.NewCertPool()
-		if !pool.AppendCertsFromPEM(text) {
-			return nil, fmt.Errorf("--nats-ca %s holds no PEM certificate", a.CA)
+			return nil, fmt.Errorf("--nats-ca must name a PEM certificate: %w", err)
 		}
 		return pool, nil
 	}

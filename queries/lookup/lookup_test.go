@@ -137,6 +137,26 @@ func TestAnAmbiguousNameSaysWhatSettlesIt(t *testing.T) {
 	}
 }
 
+func TestANameThatManyKindsShareIsStillAmbiguous(t *testing.T) {
+	db, batch := storetest.Open(t), &record.Batch{}
+	add := func(name record.Key) {
+		name.UID = fmt.Sprint("uid-", len(batch.Changes))
+		batch.Changes = append(batch.Changes, record.Change{Ref: name.Ref, ResourceVersion: "1", Op: record.OpCreate, Source: "run", Time: noon, Precision: record.Exact})
+	}
+	add(key("hub Alpha.example.com a/common"))
+	for i := range 1200 {
+		add(key(fmt.Sprintf("hub ConfigMap team-%d/common", i)))
+	}
+	add(key("hub Zeta.example.com a/common"))
+	add(key("hub Zeta.example.com b/common"))
+	require.NoError(t, db.Write(t.Context(), map[string]*record.Batch{"hub": batch}))
+	got, err := lookup.Find(t.Context(), db, request("alpha/common"))
+	require.NoError(t, err)
+	require.Equal(t, key("hub Alpha.example.com a/common"), got)
+	_, err = lookup.Find(t.Context(), db, request("zeta/common"))
+	require.ErrorContains(t, err, "fits 2 objects")
+}
+
 func TestAMissingNameSaysWhatIsKnown(t *testing.T) {
 	db := fleet(t)
 	for _, c := range []struct {

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/url"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
+	"k8s.io/client-go/util/cert"
 )
 
 // The parameters that Fleetline adds to the driver's. Both name files, which are read for each new connection.
@@ -60,11 +60,12 @@ func withFiles(options clickhouse.Options, password, ca string) (clickhouse.Opti
 		options.Auth.Password = strings.TrimRight(strings.TrimPrefix(string(text), "\ufeff"), "\r\n")
 	}
 	if ca != "" {
-		text, err := os.ReadFile(ca)
-		options.TLS = options.TLS.Clone()
-		if options.TLS.RootCAs = x509.NewCertPool(); !options.TLS.RootCAs.AppendCertsFromPEM(text) {
-			return options, fmt.Errorf("cannot use %s (%w); check %s in the DSN", ca, cmp.Or(err, errors.New("it holds no PEM certificate")), caFile)
+		roots, err := cert.NewPool(ca)
+		if err != nil {
+			return options, fmt.Errorf("cannot use ClickHouse's authority (%w); check that %s in the DSN names a PEM certificate", err, caFile)
 		}
+		options.TLS = options.TLS.Clone()
+		options.TLS.RootCAs = roots
 	}
 	return options, nil
 }

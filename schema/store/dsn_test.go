@@ -48,7 +48,7 @@ func TestAPasswordAndACAAreReadFromFilesAndFollowThem(t *testing.T) {
 		"&password_file=" + password:                 "certificate",
 		"&password_file=" + dir + "/none":            "cannot read ClickHouse's password",
 		"&password=second&password_file=" + password: "give only one",
-		"&ca_file=" + password:                       "holds no PEM certificate",
+		"&ca_file=" + password:                       "check that ca_file in the DSN names a PEM certificate",
 	} {
 		_, err := store.OpenServer(t.Context(), base+more)
 		require.ErrorContains(t, err, want)

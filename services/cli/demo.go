@@ -20,7 +20,6 @@ import (
 	"github.com/fleetline/fleetline/services/importer"
 	"github.com/fleetline/fleetline/services/monitor"
 	"github.com/fleetline/fleetline/services/node"
-	"github.com/fleetline/fleetline/tests/fleet"
 )
 
 func demoCommand() *cobra.Command {
@@ -31,20 +30,9 @@ func demoCommand() *cobra.Command {
 		Short: "Load the bundled incidents and serve them; needs no cluster",
 		Args:  command.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			recordings, edition, err := demo.Load()
+			load, edition, err := demoContent(cmd, clusters)
 			if err != nil {
 				return err
-			}
-			load := func(ctx context.Context, n *node.Node) error { return importRecordings(ctx, n, recordings) }
-			if clusters < 0 || clusters > mostDemoClusters {
-				return command.Usagef("--clusters must be between 1 and %d", mostDemoClusters)
-			} else if clusters > 0 {
-				var config fleet.Config
-				config, edition = demoFleet(clusters)
-				load = func(ctx context.Context, n *node.Node) error {
-					tell(cmd, "Generating and analysing a day of a hub and %d clusters.", clusters)
-					return loadFleet(ctx, n, config)
-				}
 			}
 			data, err := folder.FindDemo(f.Data, edition)
 			if err != nil {
@@ -69,6 +57,22 @@ func demoCommand() *cobra.Command {
 	cmd.Flags().IntVar(&clusters, "clusters", 0, "show a generated day of a hub and this `many` clusters instead")
 	cmd.Flag("data").Usage = "the data `folder` (default: one of the demo's own in the user's data home)"
 	return cmd
+}
+
+// demoContent returns what fills the store, and the edition that its data folder is named for.
+func demoContent(cmd *cobra.Command, clusters int) (load func(context.Context, *node.Node) error, edition string, err error) {
+	switch {
+	case clusters < 0 || clusters > mostDemoClusters:
+		return nil, "", command.Usagef("--clusters must be between 1 and %d", mostDemoClusters)
+	case clusters > 0:
+		config, edition := demoFleet(clusters)
+		return func(ctx context.Context, n *node.Node) error {
+			tell(cmd, "Generating and analysing a day of a hub and %d clusters.", clusters)
+			return loadFleet(ctx, n, config)
+		}, edition, nil
+	}
+	recordings, edition, err := demo.Load()
+	return func(ctx context.Context, n *node.Node) error { return importRecordings(ctx, n, recordings) }, edition, err
 }
 
 func importRecordings(ctx context.Context, n *node.Node, recordings []demo.Recording) error {

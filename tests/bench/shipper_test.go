@@ -3,8 +3,6 @@ package bench
 import (
 	"context"
 	"fmt"
-	"io"
-	"net"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -20,9 +18,9 @@ import (
 	"k8s.io/client-go/dynamic/dynamicinformer"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/fleetline/fleetline/services/authority"
 	"github.com/fleetline/fleetline/tests/binary"
 	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/link"
 )
 
 // informerVariable makes this program the baseline: it names the kubeconfig of a cluster whose Pods an informer is to hold.
@@ -45,36 +43,6 @@ func TestMain(m *testing.M) {
 			select {}
 		}
 	}
-}
-
-// centre is `fleetline serve` with an authority.
-type centre struct {
-	*binary.Process
-	folder          authority.Folder
-	nats, webSocket string
-}
-
-func startCentre(b *testing.B) centre {
-	c := centre{folder: authority.Folder(b.TempDir())}
-	binary.Output(b, "credential", "init", "--authority", string(c.folder))
-	c.Process = binary.Start(b, "serve", "--data", b.TempDir(), "--authority", string(c.folder), "--nats-listen", "127.0.0.1:0", "--nats-websocket", "127.0.0.1:0")
-	c.nats, c.webSocket = c.AwaitLog(`nats=(\S+)`)[1], c.AwaitLog(`websocket=(\S+)`)[1]
-	return c
-}
-
-// ship returns once a new shipper has listed everything.
-func (c centre) ship(b *testing.B, plane *controlplane.Plane, cluster, url string) *binary.Process {
-	data := b.TempDir()
-	binary.Output(b, "credential", "issue", cluster, "--authority", string(c.folder), "--out", data+"/nats.creds")
-	shipper := binary.Command{Program: binary.ShipperPath(b)}.Start(b, "--kubeconfig", plane.Kubeconfig, "--cluster", cluster, "--nats", url, "--nats-creds", data+"/nats.creds", "--data", data)
-	shipper.AwaitReady()
-	return shipper
-}
-
-func (c centre) awaitCount(b *testing.B, want int, condition string) {
-	require.Eventually(b, func() bool {
-		return binary.Output(b, "sql", "--server", c.URL, "-o", "csv", "SELECT count() AS n FROM changes WHERE "+condition) == fmt.Sprint("n\n", want, "\n")
-	}, binary.Patience, 500*time.Millisecond)
 }
 
 // addPods creates the generator's, and returns their mean size as the API server gives them.
@@ -137,39 +105,12 @@ func BenchmarkPods(b *testing.B) {
 	}
 }
 
-// counted is a writer that adds up what passes.
-type counted struct {
-	io.Writer
-	bytes *atomic.Int64
-}
-
-func (c counted) Write(text []byte) (int, error) {
-	c.bytes.Add(int64(len(text)))
-	return c.Writer.Write(text)
-}
-
-// meter returns an address that leads to another, and counts the bytes that go there.
-func meter(b *testing.B, address string, up *atomic.Int64) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(b, err)
-	b.Cleanup(func() { _ = listener.Close() })
-	go func() {
-		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
-			if far, err := net.Dial("tcp", address); err == nil {
-				go func() { _, _ = io.Copy(counted{far, up}, near) }()
-				go func() { _, _ = io.Copy(near, far) }()
-			}
-		}
-	}()
-	return listener.Addr().String()
-}
-
 // BenchmarkQuiet watches a cluster in which only the Leases of a single node are renewed, and sends over TLS and WebSocket.
 func BenchmarkQuiet(b *testing.B) {
 	plane, c := controlplane.Start(b, controlplane.Options{}), startCentre(b)
 	addPods(b, plane, size(1000, 2))
-	var up atomic.Int64
-	shipper := c.ship(b, plane, "quiet", "wss://"+meter(b, strings.TrimPrefix(c.webSocket, "wss://"), &up))
+	metered := link.To(b, strings.TrimPrefix(c.webSocket, "wss://"))
+	shipper := c.ship(b, plane, "quiet", "wss://"+metered.Address)
 	writer, renewals := plane.As(b, "kubelet"), 0
 	renew := func(lease int) {
 		renewals++
@@ -183,7 +124,7 @@ func BenchmarkQuiet(b *testing.B) {
 	var millicores, uplink samples
 	for range size(2, 1) {
 		_, before := usage(b, shipper.PID())
-		up.Store(0)
+		metered.Sent.Store(0)
 		// In a minute the node's Lease is renewed six times, and nine leaders' once.
 		took := seconds(func() {
 			for tick := range size(30, 1) {
@@ -197,7 +138,7 @@ func BenchmarkQuiet(b *testing.B) {
 		})
 		_, after := usage(b, shipper.PID())
 		millicores.add((after - before) / took * 1000)
-		uplink.add(float64(up.Load()) / took * 86400 / 1e6)
+		uplink.add(float64(metered.Sent.Load()) / took * 86400 / 1e6)
 	}
 	peak, _ := usage(b, shipper.PID())
 	shipper.Stop()

@@ -1,4 +1,4 @@
-// Package link is a loopback TCP proxy that a test can cut or stall.
+// Package link is a loopback TCP proxy that a test can cut, stall or meter.
 package link
 
 import (
@@ -6,6 +6,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -16,6 +17,8 @@ import (
 type Link struct {
 	// Address is the host:port to dial in place of the server's.
 	Address string
+	// Sent counts the bytes on their way to the server.
+	Sent atomic.Int64
 	// stalled holds up all traffic while it is locked.
 	stalled sync.RWMutex
 
@@ -58,16 +61,16 @@ func (l *Link) join(client net.Conn, address string) {
 	if !l.down {
 		if server, err := net.Dial("tcp", address); err == nil {
 			l.connections = append(l.connections, client, server)
-			go l.carry(client, server)
-			go l.carry(server, client)
+			go l.carry(client, server, &l.Sent)
+			go l.carry(server, client, new(atomic.Int64))
 			return
 		}
 	}
 	_ = client.Close()
 }
 
-func (l *Link) carry(from, to net.Conn) {
-	_, _ = io.Copy(stallingWriter{to, &l.stalled}, from)
+func (l *Link) carry(from, to net.Conn, bytes *atomic.Int64) {
+	_, _ = io.Copy(stallingWriter{to, &l.stalled, bytes}, from)
 	_ = to.Close()
 }
 
@@ -98,10 +101,12 @@ func (l *Link) Resume() { l.stalled.Unlock() }
 type stallingWriter struct {
 	to      io.Writer
 	stalled *sync.RWMutex
+	bytes   *atomic.Int64
 }
 
 func (w stallingWriter) Write(data []byte) (int, error) {
 	w.stalled.RLock()
 	w.stalled.RUnlock() //nolint:staticcheck // Held during a write that blocks, it would keep Stall waiting.
+	w.bytes.Add(int64(len(data)))
 	return w.to.Write(data)
 }
