@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -94,7 +95,12 @@ func (s subject) sightings(ctx context.Context, positions []position) (map[chain
 	byID := make(map[chain.ID]record.Change, len(positions))
 	for _, tuples := range store.Tuples(positions, func(p position) []any { return s.id(p).Fields() }) {
 		err := s.db.EachChange(ctx, "SELECT "+store.ChangeColumns+"\n"+changesSQL, store.Params{"versions": tuples},
-			func(key record.Key, change record.Change) { byID[chain.IDOf(key.Cluster, &change)] = change })
+			func(key record.Key, change record.Change) {
+				id := chain.IDOf(key.Cluster, &change)
+				if best, seen := byID[id]; !seen || cmp.Or(cmp.Compare(change.Rank(), best.Rank()), cmp.Compare(best.Source, change.Source)) > 0 {
+					byID[id] = change
+				}
+			})
 		if err != nil {
 			return nil, err
 		}

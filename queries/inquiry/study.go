@@ -36,9 +36,10 @@ func (v *Verdict) At(due time.Time) {
 	}
 }
 
-// Refresh keeps the duration of something that still lasts within 1% of the truth, or within a second to a minute.
+// Refresh keeps the duration of something that still lasts within 1% of the truth, or within a second to ten minutes.
+// A fleet can have hundreds of stalls that are weeks old, and each look at one makes a dozen queries.
 func (v *Verdict) Refresh(start, now time.Time) {
-	v.At(now.Add(min(max(now.Sub(start)/100, time.Second), time.Minute)))
+	v.At(now.Add(min(max(now.Sub(start)/100, time.Second), 10*time.Minute)))
 }
 
 // Unsure notes that a gap ends at a time.

@@ -44,6 +44,13 @@ func (s samples) quantile(q float64) float64 {
 
 func (s samples) median() float64 { return s.quantile(0.5) }
 
+func (s samples) mean() (mean float64) {
+	for _, value := range s {
+		mean += value / float64(len(s))
+	}
+	return mean
+}
+
 func (s samples) String() string {
 	if len(s) == 1 {
 		return rounded(s[0])

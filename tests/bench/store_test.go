@@ -143,7 +143,7 @@ func (l *large) measureAt(until time.Duration) map[string]float64 {
 	history, why := l.askOfObjects()
 	overview, report := l.askOfFleet()
 	pass := l.passOverMinutes()
-	return map[string]float64{"history": history.quantile(0.95), "why": why.quantile(0.95), "overview": overview.median(), "report": report.median(), "pass": pass.median()}
+	return map[string]float64{"history": history.quantile(0.95), "why": why.quantile(0.95), "overview": overview.median(), "report": report.median(), "pass": pass.mean()}
 }
 
 // askOfObjects draws them by their writes and by their deletions, from the hub and from the sites, so that busy ones are not left out.
@@ -181,13 +181,14 @@ func (l *large) askOfFleet() (overview, report samples) {
 
 func (l *large) passOverMinutes() (pass samples) {
 	// After a load, each writer is due at once. A running analyser has them spread over these minutes.
-	changes, minutes := 0, size(11, 1)
+	// The mean of ten minutes has each open finding's refresh in it.
+	changes, minutes := 0, size(10, 1)
 	for minute := range size(6, 0) + minutes {
 		count := l.write(l.reached + time.Minute)
 		if took := seconds(l.analyse); minute >= size(6, 0) {
 			pass, changes = append(pass, took*1000), changes+count
 		}
 	}
-	show(fmt.Sprintf("a pass over a minute of %d changes, ms", changes/minutes), pass)
+	show(fmt.Sprintf("a pass over a minute of %d changes, ms", changes/minutes), pass, "mean ", rounded(pass.mean()))
 	return pass
 }
