@@ -58,7 +58,7 @@ func (Generations) Judge(q *inquiry.Inquiry, kinds []record.Key) (map[record.Key
 	}
 	verdicts, climbs := map[record.Key]*inquiry.Verdict{}, map[record.Key][]climb{}
 	for _, life := range q.Lives(names...) {
-		kind := life.Key.OfKind()
+		kind := life.OfKind()
 		verdicts[kind] = &inquiry.Verdict{Interests: inquiry.Interests{
 			{Cluster: life.Cluster, Kind: life.GroupKind()}: record.MaxTime, {Cluster: life.Cluster, Kind: inquiry.NewSpan}: record.MaxTime,
 		}}

@@ -29,7 +29,7 @@ func readSpread(q *inquiry.Inquiry, params store.Params) (parts []*run, err erro
 		var actor, class string
 		r := &run{pieces: 1}
 		err := row.Scan(append(store.KeyColumns(&r.Key), &actor, &class, &r.Paths, &r.writes, &r.first, &r.last, &r.firstVersion, &r.lastVersion)...)
-		r.kind, r.Shape, r.Class, r.Actors = r.Key.OfKind(), spread, record.Class(class), []string{actor}
+		r.kind, r.Shape, r.Class, r.Actors = r.OfKind(), spread, record.Class(class), []string{actor}
 		onTime := slices.ContainsFunc(r.Paths, func(path string) bool {
 			entry := q.Catalogue.RegularWriter(r.GroupKind(), path, actor)
 			return entry != nil && float64(r.writes) <= max(1, normalExcess/entry.Every.Minutes())

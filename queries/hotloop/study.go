@@ -39,7 +39,7 @@ func (Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) ([]record.Key, 
 	var written []stretch
 	for _, touch := range touches {
 		if touch.Topic == store.TouchWrites && !q.Catalogue.OnlyHeartbeats(touch.GroupKind()) {
-			written = append(written, stretch{touch.Key.OfKind(), wholeMinutes(touch.Since.Add(-reach), touch.Until.Add(reach))})
+			written = append(written, stretch{touch.OfKind(), wholeMinutes(touch.Since.Add(-reach), touch.Until.Add(reach))})
 		}
 	}
 	return updateMinutes(q, written)

@@ -35,7 +35,7 @@ func (s Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (days []recor
 	written := map[record.Key]coverage.Interval{}
 	for _, touch := range touches {
 		if touch.Topic == store.TouchWrites {
-			kind := touch.Key.OfKind()
+			kind := touch.OfKind()
 			written[kind] = written[kind].Stretch(touch.Since).Stretch(touch.Until)
 		}
 	}
