@@ -1,4 +1,4 @@
--- Every sighting of some versions. FINAL would double the cost, to fold the few repeats.
+-- Every sighting of some versions. FINAL would cost half as much again, to fold the few repeats.
 FROM change_records
 WHERE (cluster, kind, namespace, name, api_group, uid, resource_version, deleted)
     IN {versions:Array(Tuple(String, String, String, String, String, String, String, Bool))}
