@@ -39,6 +39,9 @@ type apiServer struct {
 	confirmed time.Time
 	// probeSent is the last probe's start. probeEnded is zero while it is under way.
 	probeSent, probeEnded time.Time
+	// probes holds those that have failed or had their credentials refused, and askedAt is probeSent on our clock until it ends.
+	probes  streak
+	askedAt time.Time
 }
 
 func dial(config *rest.Config) (*apiServer, error) {
@@ -86,6 +89,13 @@ func (a *apiServer) lastConfirmed() time.Time {
 	return a.confirmed
 }
 
+// failing returns the probes that have failed since the last that did not.
+func (a *apiServer) failing() streak {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.probes.orOverdue(a.askedAt)
+}
+
 // stalledAfter reports whether a probe sent after t is overdue, or has only just ended late.
 func (a *apiServer) stalledAfter(t time.Time) bool {
 	now := a.now()
@@ -103,7 +113,7 @@ func (a *apiServer) probe(ctx context.Context) (sent time.Time, err error) {
 	}
 	began := time.Now()
 	a.mu.Lock()
-	a.probeSent, a.probeEnded = began.Add(a.offset), time.Time{}
+	a.probeSent, a.probeEnded, a.askedAt = began.Add(a.offset), time.Time{}, began
 	a.mu.Unlock()
 	response, err := a.http.Do(request)
 	if err == nil {
@@ -114,12 +124,13 @@ func (a *apiServer) probe(ctx context.Context) (sent time.Time, err error) {
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.probeEnded = a.probeSent.Add(roundTrip)
-	if err != nil {
-		return sent, err
+	a.probeEnded, a.askedAt = a.probeSent.Add(roundTrip), time.Time{}
+	if err == nil && (response.StatusCode >= http.StatusInternalServerError || response.StatusCode == http.StatusUnauthorized) {
+		err = &apierrors.StatusError{ErrStatus: metav1.Status{Code: int32(response.StatusCode), Message: response.Status}}
 	}
-	if response.StatusCode >= http.StatusInternalServerError {
-		return sent, errors.New(response.Status)
+	// A refusal still shows that the connection is alive, and a watch that is open outlives its credentials.
+	if a.probes.note(err); err != nil && !apierrors.IsUnauthorized(err) {
+		return sent, err
 	}
 	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
 		// Date is in whole seconds. A difference within that and the round trip is noise.

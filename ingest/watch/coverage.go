@@ -31,7 +31,7 @@ type ledger struct {
 func wentBack(now, before time.Time) bool { return before.Sub(now) > clockStep }
 
 func (w *Watcher) reportCoverage(ctx context.Context, book *ledger) {
-	reachable := true
+	reachable, refused := true, false
 	for {
 		select {
 		case <-ctx.Done():
@@ -52,6 +52,10 @@ func (w *Watcher) reportCoverage(ctx context.Context, book *ledger) {
 			} else {
 				w.config.Log.Warn().Err(err).Msg("the API server does not answer; retrying")
 			}
+			w.retryNow(reachable)
+		}
+		wasRefused := refused
+		if refused = reachable && w.api.failing().err != nil; wasRefused && !refused {
 			w.retryNow(reachable)
 		}
 		switch {
@@ -82,10 +86,10 @@ func (w *Watcher) beat(book *ledger, now time.Time) {
 	}
 	w.mu.Lock()
 	before := book.spans
-	spans := w.cover(book, now)
+	failures, spans := w.assess(), w.cover(book, now)
 	notes := w.coverageNotes(book, book.spans > before)
 	w.mu.Unlock()
-	w.journal.Add(record.Batch{Coverage: spans}, notes)
+	w.journal.Add(record.Batch{Coverage: spans, Failures: failures}, notes)
 }
 
 // announce makes the watcher ready, after the coverage that shows it has gone out.
@@ -125,6 +129,9 @@ func (w *Watcher) cover(book *ledger, now time.Time) []record.Coverage {
 		problem := kind.problemAt(now)
 		settled = settled && problem != starting
 		switch {
+		case problem == reconnecting && w.lasting(kind.failing):
+			unwatched[name] = problem + ": " + causeOf(kind.failing.err).what
+			continue
 		case problem != "":
 			unwatched[name] = problem
 			continue
@@ -144,6 +151,10 @@ func (w *Watcher) cover(book *ledger, now time.Time) []record.Coverage {
 	if slices.Equal(watched, book.open.Watched) && slices.Equal(watched, continuing[book.open.Until]) &&
 		maps.Equal(unwatched, book.open.Unwatched) && offset.Milliseconds() == book.open.ClockOffsetMillis &&
 		w.clusterUID == book.open.ClusterUID && book.open.Span != "" {
+		if w.stopped() {
+			// A heartbeat would have the cluster read as recorded.
+			return nil
+		}
 		book.open.Until = now
 		return []record.Coverage{{Source: w.source, Span: book.open.Span, Since: book.open.Since, Until: now, ClockOffsetMillis: offset.Milliseconds()}}
 	}

@@ -45,7 +45,7 @@ func (w *Watcher) followDiscovery(ctx context.Context) {
 // after the last deletions have reached it.
 func (w *Watcher) discover(ctx context.Context) error {
 	lists, failedGroups, err := w.api.resources(ctx)
-	if err != nil {
+	if w.noteDiscovery(failedGroups, err); err != nil {
 		return err
 	}
 	skipped := map[string]string{}

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -41,9 +42,10 @@ const (
 )
 
 var (
-	errFellBehind = errors.New("the watch fell behind")
-	errWentBack   = errors.New("the cluster's versions went back, as after a restore of etcd")
-	errReplaced   = errors.New("the cluster has been reinstalled")
+	errFellBehind  = errors.New("the watch fell behind")
+	errEndedAtOnce = errors.New("the watch ended as soon as it was opened")
+	errWentBack    = errors.New("the cluster's versions went back, as after a restore of etcd")
+	errReplaced    = errors.New("the cluster has been reinstalled")
 )
 
 // endpoint has a namespace if only that one is watched.
@@ -80,6 +82,9 @@ type status struct {
 	// shedding lasts from the first version that is left out until the next list, which interrupt brings on.
 	shedding  bool
 	interrupt func()
+	// failing holds the attempts since the watch last worked, and askedAt is set while a request waits for its answer.
+	failing streak
+	askedAt time.Time
 }
 
 // kindWatcher lists and watches one kind.
@@ -217,7 +222,17 @@ func (k *kindWatcher) fail(err error) status {
 			signal(k.rediscover)
 		}
 	}
-	return k.update(func(s *status) { s.problem = problem })
+	return k.update(func(s *status) {
+		s.problem = problem
+		s.failing.note(cmp.Or(err, errEndedAtOnce))
+	})
+}
+
+// open makes a request whose answer may take any time to read.
+func (k *kindWatcher) open(ctx context.Context, at endpoint, query url.Values) (io.ReadCloser, error) {
+	k.update(func(s *status) { s.askedAt = time.Now() })
+	defer k.update(func(s *status) { s.askedAt = time.Time{} })
+	return k.api.open(ctx, at.path(), query)
 }
 
 func (k *kindWatcher) listAndWatch(ctx context.Context, at endpoint) error {
@@ -231,7 +246,7 @@ func (k *kindWatcher) listAndWatch(ctx context.Context, at endpoint) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout+requestTimeout)
 	defer cancel()
 	k.update(func(s *status) { s.interrupt = cancel })
-	body, err := k.api.open(ctx, at.path(), url.Values{
+	body, err := k.open(ctx, at, url.Values{
 		"watch": {"true"}, "allowWatchBookmarks": {"true"}, "resourceVersion": {k.position},
 		"timeoutSeconds": {strconv.Itoa(int(timeout.Seconds()))},
 	})

@@ -42,7 +42,7 @@ func (k *kindWatcher) list(ctx context.Context, at endpoint) error {
 	k.tracking.Unlock()
 	query := url.Values{"limit": {pageSize}}
 	for {
-		body, err := k.api.open(ctx, at.path(), query)
+		body, err := k.open(ctx, at, query)
 		if err != nil {
 			return err
 		}

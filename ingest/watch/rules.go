@@ -38,6 +38,18 @@ func (r Rules) allow(kind record.KindNames) bool {
 	return included && !slices.ContainsFunc(r.Exclude, matchesKind)
 }
 
+// allowGroup reports whether a group whose kinds are not known would have any recorded.
+func (r Rules) allowGroup(group string) bool {
+	anyKind := record.KindNames{Group: group, Kind: "any", Plural: "anys"}
+	wholeGroup := func(pattern string) bool { return strings.Contains(pattern, "*") && matches(pattern, anyKind) }
+	oneKind := func(pattern string) bool {
+		_, its, _ := strings.Cut(strings.TrimSpace(pattern), ".")
+		return strings.EqualFold(its, group)
+	}
+	included := len(r.Include) == 0 || slices.ContainsFunc(r.Include, wholeGroup) || slices.ContainsFunc(r.Include, oneKind)
+	return included && !slices.ContainsFunc(r.Exclude, wholeGroup)
+}
+
 // namespace is empty for a kind that is recorded in all.
 func (r Rules) namespace(kind record.KindNames) string {
 	if kind.Group == "" && kind.Kind == "Secret" {

@@ -82,6 +82,7 @@ type Watcher struct {
 	skipped    map[string]string
 	clusterUID string
 	ready      bool
+	health     health
 }
 
 // New returns a watcher that has not tried the cluster yet.
@@ -109,9 +110,12 @@ func (w *Watcher) Check(ctx context.Context) error {
 	return err
 }
 
-// Run records until ctx ends. Failures are retried, and show in the coverage.
+// Run records until ctx ends. Failures are retried, and show in the coverage. Those that last are also reported.
 func (w *Watcher) Run(ctx context.Context, journal Journal) {
 	w.journal = journal
+	var reporting sync.WaitGroup
+	defer reporting.Wait()
+	reporting.Go(func() { w.reportFailures(ctx) })
 	// Nothing can be dated until the server's clock is known.
 	for retry := firstRetry; ; retry = min(2*retry, longestRetry) {
 		if _, err := w.api.probe(ctx); err == nil {

@@ -15,7 +15,10 @@ ORDER BY until DESC, cluster, problem
 LIMIT 1 BY cluster, problem`
 
 // Problems lists what a warning can be about.
-var Problems = []string{"batches-missing", "spool-full", "two-shippers", "two-clusters", "reinstalled", "restored", "clock-off", "clock-went-back"}
+var Problems = []string{
+	"watch-failing", "batches-missing", "spool-full", "two-shippers", "two-clusters",
+	"reinstalled", "restored", "clock-off", "clock-went-back",
+}
 
 // Warning is a row of the warnings view.
 type Warning struct {

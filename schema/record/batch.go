@@ -14,6 +14,7 @@ type Batch struct {
 	Requests []Request   `json:"requests,omitempty"`
 	Kinds    []KindNames `json:"kinds,omitempty"`
 	Coverage []Coverage  `json:"coverage,omitempty"`
+	Failures []Failure   `json:"failures,omitempty"`
 }
 
 // Append adds other's records to b.
@@ -23,11 +24,12 @@ func (b *Batch) Append(other Batch) {
 	b.Requests = append(b.Requests, other.Requests...)
 	b.Kinds = append(b.Kinds, other.Kinds...)
 	b.Coverage = append(b.Coverage, other.Coverage...)
+	b.Failures = append(b.Failures, other.Failures...)
 }
 
 // Len counts the records.
 func (b *Batch) Len() int {
-	return len(b.Changes) + len(b.Events) + len(b.Requests) + len(b.Kinds) + len(b.Coverage)
+	return len(b.Changes) + len(b.Events) + len(b.Requests) + len(b.Kinds) + len(b.Coverage) + len(b.Failures)
 }
 
 // Routine reports whether the batch has nothing but renewals of Leases, for which nobody waits.
@@ -47,6 +49,9 @@ func (b *Batch) Size() int {
 	}
 	for i := range b.Requests {
 		size += len(b.Requests[i].Message) + len(b.Requests[i].Members)*fixedFields
+	}
+	for i := range b.Failures {
+		size += len(b.Failures[i].Message)
 	}
 	return size
 }
@@ -77,6 +82,11 @@ func (b *Batch) Validate() error {
 		}
 		if err := errors.Join(CheckTime(span.Since), CheckTime(span.Until), checkOptionalTimes(span.ListedAfter)); err != nil {
 			return fmt.Errorf("a coverage record: %w", err)
+		}
+	}
+	for _, failure := range b.Failures {
+		if err := errors.Join(CheckTime(failure.Since), CheckTime(failure.Until)); err != nil {
+			return fmt.Errorf("a report of a failure to watch: %w", err)
 		}
 	}
 	return nil

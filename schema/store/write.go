@@ -12,7 +12,7 @@ import (
 
 // Write stores batches, keyed by cluster, with one insert for each table.
 func (s *Store) Write(ctx context.Context, batches map[string]*record.Batch) error {
-	var events, requests, kinds, coverage [][]any
+	var events, requests, kinds, failures, coverage [][]any
 	var changes, keyframes, milestones []placed
 	// Rows that come in order of their cluster are quicker to sort.
 	for _, cluster := range slices.Sorted(maps.Keys(batches)) {
@@ -36,6 +36,9 @@ func (s *Store) Write(ctx context.Context, batches map[string]*record.Batch) err
 		}
 		for _, k := range batch.Kinds {
 			kinds = append(kinds, []any{k.Group, k.Kind, k.Plural, k.ShortNames})
+		}
+		for _, f := range batch.Failures {
+			failures = append(failures, []any{cluster, f.Since, f.Until, f.ClockOffsetMillis, f.Message})
 		}
 		for _, c := range batch.Coverage {
 			var unwatched []byte
@@ -64,6 +67,7 @@ func (s *Store) Write(ctx context.Context, batches map[string]*record.Batch) err
 		whole("event_records ("+EventColumns+")", events),
 		whole("request_records ("+RequestColumns+")", requests),
 		whole("kind_names (api_group, kind, plural, short_names)", kinds),
+		whole("watch_failures (cluster, since, until, clock_offset_ms, message)", failures),
 		whole("coverage_records ("+CoverageColumns+")", coverage),
 		whole("touches (insert_id, topic, cluster, api_group, kind, namespace, name, uid, since, until)", touchRows(batches)),
 	} {

@@ -32,7 +32,8 @@ func (l *line) registerGauges(registry prometheus.Registerer) {
 	gauge := func(name, help string, value func() float64) {
 		promauto.With(registry).NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help, ConstLabels: prometheus.Labels{"cluster": l.name}}, value)
 	}
-	gauge("fleetline_shipper_recording", "1 while the cluster is listed and its API server answers.", oneIf(l.watcher.Ready))
+	recording := func() bool { return l.watcher.Ready() && l.watcher.Failure() == "" }
+	gauge("fleetline_shipper_recording", "1 while the cluster is listed and no watch keeps failing.", oneIf(recording))
 	gauge("fleetline_shipper_spool_ratio", "The share of the room for unsent records that is taken.", l.spool.Fullness)
 	gauge("fleetline_shipper_spool_on_disk", "1 while unsent records would survive a restart.", oneIf(func() bool { return l.spool.Trouble() == nil }))
 }

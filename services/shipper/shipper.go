@@ -110,8 +110,11 @@ func (s *Shipper) Run(ctx context.Context) error {
 
 // Ready says what keeps any cluster from being recorded, or returns nil.
 func (s *Shipper) Ready() error {
-	var waiting, full []string
+	var failing, waiting, full []string
 	for _, l := range s.lines {
+		if failure := l.watcher.Failure(); failure != "" {
+			failing = append(failing, "cluster "+l.name+": "+failure)
+		}
 		if !l.watcher.Ready() {
 			waiting = append(waiting, l.name)
 		}
@@ -124,6 +127,8 @@ func (s *Shipper) Ready() error {
 		return errors.New("not connected to NATS")
 	case s.stream.failing.Load():
 		return errors.New("NATS does not take the records; the log says why")
+	case len(failing) > 0:
+		return errors.New(strings.Join(failing, " "))
 	case len(full) > 0:
 		return fmt.Errorf("the spool is nearly full, so records are left out: %s", strings.Join(full, ", "))
 	case len(waiting) > 0:

@@ -103,17 +103,24 @@ func (s *Sink) unpack(ctx context.Context, message jetstream.Msg) (*delivery, er
 		return nil, s.quarantine(ctx, d, err)
 	}
 	if stored, err := message.Metadata(); err == nil && !envelope.Sent.IsZero() {
-		correctOffsets(d.Coverage, envelope.Sent.Sub(stored.Timestamp))
+		correctOffsets(&d.Batch, envelope.Sent.Sub(stored.Timestamp))
 	}
 	return &d, nil
 }
 
 // correctOffsets shows a cluster's clock as off when its shipper's, which it was measured against, is off with it.
-func correctOffsets(spans []record.Coverage, shipperAhead time.Duration) {
+func correctOffsets(batch *record.Batch, shipperAhead time.Duration) {
 	// A link that stalls for longer than this is dropped, and the message stamped anew.
 	const longestTransit = 2 * time.Minute
-	for i := 0; i < len(spans) && shipperAhead.Abs() > longestTransit; i++ {
-		spans[i].ClockOffsetMillis += shipperAhead.Round(time.Second).Milliseconds()
+	if shipperAhead.Abs() <= longestTransit {
+		return
+	}
+	correction := shipperAhead.Round(time.Second).Milliseconds()
+	for i := range batch.Coverage {
+		batch.Coverage[i].ClockOffsetMillis += correction
+	}
+	for i := range batch.Failures {
+		batch.Failures[i].ClockOffsetMillis += correction
 	}
 }
 
