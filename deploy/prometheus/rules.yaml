@@ -1,23 +1,30 @@
 # docs/alerts.md says what to do about each.
 groups:
+  # These go by one finding's own age. Their `for` only lets a cluster's late records correct it first.
   - name: fleetline-findings
     rules:
       - alert: FleetlineDeletionStuck
         # A cluster that is offline is expected to hold deletions.
-        expr: max by (cause) (fleetline_open_findings{type="stall", cause!="cluster-unreachable"}) > 0
-        for: 15m
+        expr: |
+          max by (cause) (fleetline_ongoing_findings{type="stall", cause!="cluster-unreachable"})
+          and max by (cause) (fleetline_longest_ongoing_finding_seconds{type="stall", cause!="cluster-unreachable"}) >= 15 * 60
+        for: 2m
         labels: {severity: warning}
         annotations:
           summary: "Deletions are stuck with the cause {{ $labels.cause }}: {{ $value }} now"
       - alert: FleetlineControllerSilent
-        expr: max by (cause) (fleetline_open_findings{type="silence"}) > 0
-        for: 5m
+        expr: |
+          max by (cause) (fleetline_ongoing_findings{type="silence"})
+          and max by (cause) (fleetline_longest_ongoing_finding_seconds{type="silence"}) >= 5 * 60
+        for: 2m
         labels: {severity: critical}
         annotations:
           summary: "Controllers have stopped writing: {{ $value }} now"
       - alert: FleetlineFindingOpen
-        expr: max by (type, cause) (fleetline_open_findings{type!~"stall|silence"}) > 0
-        for: 30m
+        expr: |
+          max by (type, cause) (fleetline_ongoing_findings{type!~"stall|silence"})
+          and max by (type, cause) (fleetline_longest_ongoing_finding_seconds{type!~"stall|silence"}) >= 30 * 60
+        for: 2m
         labels: {severity: warning}
         annotations:
           summary: "Findings of type {{ $labels.type }} are open with the cause {{ $labels.cause }}: {{ $value }} now"
@@ -43,11 +50,17 @@ groups:
         annotations:
           summary: "The slowest cluster's records are {{ $value | humanizeDuration }} behind"
       - alert: FleetlineClustersSilent
-        expr: max(fleetline_clusters{state="silent"}) > 0
+        expr: max(fleetline_stopped_clusters) > 0
         for: 15m
         labels: {severity: warning}
         annotations:
           summary: "Clusters have stopped sending records: {{ $value }} now"
+      - alert: FleetlineWatchFailing
+        expr: max(fleetline_warned_clusters{problem="watch-failing"}) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Shippers cannot watch their clusters, and the view warnings says why: {{ $value }} now"
       - alert: FleetlineSinkStuck
         expr: max(fleetline_stream_backlog_messages > 0) and sum(increase(fleetline_sink_messages_total[5m])) == 0
         for: 5m

@@ -4,8 +4,12 @@ tests:
   - name: a healthy fleet, with an offline site, a short stall and a busy stream
     interval: 1m
     input_series:
-      - {series: 'fleetline_open_findings{type="stall", cause="cluster-unreachable"}', values: 4x90}
-      - {series: 'fleetline_open_findings{type="stall", cause="finalizer-pending"}', values: 0x60 1x10}
+      - {series: 'fleetline_ongoing_findings{type="stall", cause="cluster-unreachable"}', values: 4x90}
+      - {series: 'fleetline_longest_ongoing_finding_seconds{type="stall", cause="cluster-unreachable"}', values: 0+60x90}
+      - {series: 'fleetline_ongoing_findings{type="stall", cause="finalizer-pending"}', values: 0x60 1x10}
+      - {series: 'fleetline_longest_ongoing_finding_seconds{type="stall", cause="finalizer-pending"}', values: 0x60 60+60x10}
+      - {series: 'fleetline_stopped_clusters', values: 0x90}
+      - {series: 'fleetline_warned_clusters{problem="watch-failing"}', values: 0x66 1x3 0x20}
       - {series: 'fleetline_store_up', values: 1x90}
       - {series: 'fleetline_analyser_last_success_timestamp_seconds', values: 0+60x90}
       - {series: 'fleetline_lag_seconds', values: 12x90}
@@ -34,6 +38,7 @@ tests:
       - {eval_time: 70m, alertname: FleetlineAnalyserStopped}
       - {eval_time: 70m, alertname: FleetlineLagging}
       - {eval_time: 70m, alertname: FleetlineClustersSilent}
+      - {eval_time: 70m, alertname: FleetlineWatchFailing}
       - {eval_time: 70m, alertname: FleetlineSinkStuck}
       - {eval_time: 70m, alertname: FleetlineSpoolFilling}
       - {eval_time: 70m, alertname: FleetlineRecordsDropped}
@@ -42,25 +47,62 @@ tests:
       - {eval_time: 70m, alertname: FleetlineRetentionFailing}
       - {eval_time: 70m, alertname: FleetlineRecordsSetAside}
       - {eval_time: 70m, alertname: FleetlineReportUndelivered}
+  - name: old imports, a retired cluster, and short findings that overlap
+    interval: 1m
+    input_series:
+      - {series: 'fleetline_open_findings{type="stall", cause="controller-gone"}', values: 2x90}
+      - {series: 'fleetline_ongoing_findings{type="stall", cause="controller-gone"}', values: 0x90}
+      - {series: 'fleetline_longest_ongoing_finding_seconds{type="stall", cause="controller-gone"}', values: 0x90}
+      - {series: 'fleetline_open_findings{type="silence", cause="controller-silent"}', values: 1x90}
+      - {series: 'fleetline_ongoing_findings{type="silence", cause="controller-silent"}', values: 0x90}
+      - {series: 'fleetline_longest_ongoing_finding_seconds{type="silence", cause="controller-silent"}', values: 0x90}
+      - {series: 'fleetline_clusters{state="silent"}', values: 1x90}
+      - {series: 'fleetline_stopped_clusters', values: 0x90}
+      - {series: 'fleetline_open_findings{type="stall", cause="finalizer-pending"}', values: 3x90}
+      - {series: 'fleetline_ongoing_findings{type="stall", cause="finalizer-pending"}', values: 3x90}
+      - {series: 'fleetline_longest_ongoing_finding_seconds{type="stall", cause="finalizer-pending"}', values: 600x90}
+      - {series: 'fleetline_open_findings{type="hotloop", cause="timestamp-only"}', values: 3x90}
+      - {series: 'fleetline_ongoing_findings{type="hotloop", cause="timestamp-only"}', values: 3x90}
+      - {series: 'fleetline_longest_ongoing_finding_seconds{type="hotloop", cause="timestamp-only"}', values: 1200x90}
+    alert_rule_test:
+      - {eval_time: 70m, alertname: FleetlineDeletionStuck}
+      - {eval_time: 70m, alertname: FleetlineControllerSilent}
+      - {eval_time: 70m, alertname: FleetlineFindingOpen}
+      - {eval_time: 70m, alertname: FleetlineClustersSilent}
+  - name: a watch that fails, and is mended
+    interval: 1m
+    input_series:
+      - {series: 'fleetline_warned_clusters{problem="watch-failing"}', values: 2x10 0x10}
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: FleetlineWatchFailing
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "Shippers cannot watch their clusters, and the view warnings says why: 2 now"}
+      - {eval_time: 11m, alertname: FleetlineWatchFailing}
   - name: open findings
     interval: 1m
     input_series:
-      - {series: 'fleetline_open_findings{type="stall", cause="controller-gone"}', values: 2x20 0x20}
-      - {series: 'fleetline_open_findings{type="silence", cause="controller-silent"}', values: 1x40}
-      - {series: 'fleetline_open_findings{type="hotloop", cause="timestamp-only"}', values: 3x40}
+      - {series: 'fleetline_ongoing_findings{type="stall", cause="controller-gone"}', values: 2x20 0x20}
+      - {series: 'fleetline_longest_ongoing_finding_seconds{type="stall", cause="controller-gone"}', values: 0+60x20 0x20}
+      - {series: 'fleetline_ongoing_findings{type="silence", cause="controller-silent"}', values: 1x40}
+      - {series: 'fleetline_longest_ongoing_finding_seconds{type="silence", cause="controller-silent"}', values: 0+60x40}
+      - {series: 'fleetline_ongoing_findings{type="hotloop", cause="timestamp-only"}', values: 3x40}
+      - {series: 'fleetline_longest_ongoing_finding_seconds{type="hotloop", cause="timestamp-only"}', values: 0+60x40}
     alert_rule_test:
-      - eval_time: 15m
+      - {eval_time: 16m, alertname: FleetlineDeletionStuck}
+      - eval_time: 17m
         alertname: FleetlineDeletionStuck
         exp_alerts:
           - exp_labels: {severity: warning, cause: controller-gone}
             exp_annotations: {summary: "Deletions are stuck with the cause controller-gone: 2 now"}
       - {eval_time: 22m, alertname: FleetlineDeletionStuck}
-      - eval_time: 5m
+      - eval_time: 7m
         alertname: FleetlineControllerSilent
         exp_alerts:
           - exp_labels: {severity: critical, cause: controller-silent}
             exp_annotations: {summary: "Controllers have stopped writing: 1 now"}
-      - eval_time: 30m
+      - eval_time: 32m
         alertname: FleetlineFindingOpen
         exp_alerts:
           - exp_labels: {severity: warning, type: hotloop, cause: timestamp-only}
@@ -81,7 +123,7 @@ tests:
       - {series: 'fleetline_store_up', values: 0x90}
       - {series: 'fleetline_analyser_last_success_timestamp_seconds', values: 0x90}
       - {series: 'fleetline_lag_seconds', values: 150x90}
-      - {series: 'fleetline_clusters{state="silent"}', values: 7x90}
+      - {series: 'fleetline_stopped_clusters', values: 7x90}
       - {series: 'fleetline_stream_backlog_messages', values: 500x90}
       - {series: 'fleetline_sink_messages_total{outcome="quarantined"}', values: 0x30 1x60}
       - {series: 'fleetline_shipper_spool_ratio{cluster="edge"}', values: 0.6x90}

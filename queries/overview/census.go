@@ -10,8 +10,19 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-//go:embed census.sql
-var censusSQL string
+var (
+	//go:embed census.sql
+	censusSQL string
+	//go:embed stopped.sql
+	stoppedSQL string
+)
+
+const (
+	// An open finding is brought up to date every ten minutes at least, for as long as it is seen to last.
+	lately = 20 * time.Minute
+	// A cluster that has been silent for this long is taken to be retired.
+	retiredAfter = 7 * 24 * time.Hour
+)
 
 // Census is the fleet in a few numbers, however many clusters and objects it has.
 type Census struct {
@@ -19,6 +30,8 @@ type Census struct {
 	Open []OpenCount
 	// Clusters counts the clusters in each state.
 	Clusters map[string]int
+	// Stopped counts those whose shipper has fallen silent, and that are not retired.
+	Stopped int
 	// Lag is how far behind the slowest cluster is of those whose records are arriving.
 	Lag time.Duration
 	// Warnings counts the clusters that have had each problem in the last hour.
@@ -29,6 +42,9 @@ type Census struct {
 type OpenCount struct {
 	Type, Cause string
 	Count       uint64
+	// Ongoing counts those that a shipper still sees, and LongestSeconds is how long the oldest of them has lasted beyond any grace period.
+	Ongoing        uint64
+	LongestSeconds float64
 }
 
 // TakeCensus judges the shippers' health as of now.
@@ -41,6 +57,17 @@ func TakeCensus(ctx context.Context, db *store.Store, now time.Time) (Census, er
 	for _, c := range fleet {
 		if census.Clusters[c.State]++; c.State == Current || c.State == Lagging {
 			census.Lag = max(census.Lag, c.behind(now))
+		}
+	}
+	stopped, err := store.Column[string](ctx, db, stoppedSQL, store.Params{
+		"since": now.Add(-retiredAfter).UnixMicro(), "until": now.Add(-Behind).UnixMicro(),
+	})
+	if err != nil {
+		return Census{}, err
+	}
+	for _, name := range stopped {
+		if c := fleet[name]; c != nil && c.State != Lagging {
+			census.Stopped++
 		}
 	}
 	warnings, err := coverage.Warnings(ctx, db, "", coverage.Interval{Since: record.MinTime, Until: record.MaxTime})
@@ -57,6 +84,8 @@ func TakeCensus(ctx context.Context, db *store.Store, now time.Time) (Census, er
 			census.Warnings[w.Problem]++
 		}
 	}
-	census.Open, err = store.Select(ctx, db, censusSQL, nil, func(o *OpenCount) []any { return []any{&o.Type, &o.Cause, &o.Count} })
+	census.Open, err = store.Select(ctx, db, censusSQL, store.Params{"lately": now.Add(-lately).UnixMicro()}, func(o *OpenCount) []any {
+		return []any{&o.Type, &o.Cause, &o.Count, &o.Ongoing, &o.LongestSeconds}
+	})
 	return census, err
 }

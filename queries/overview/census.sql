@@ -1,1 +1,31 @@
-SELECT type, cause, countIf(end IS NULL) FROM findings GROUP BY type, cause
+-- A finding is ongoing if a shipper records its cluster, and the finding is known to have lasted until lately.
+SELECT type, cause, countIf(open), countIf(ongoing), greatest(0, maxIf(duration - grace, ongoing))
+FROM (
+    WITH fromUnixTimestamp64Micro({lately:Int64}) AS lately
+    SELECT type, cause, open, duration, ifNull(grace_seconds, 0) AS grace,
+        open AND ifNull(recorded, false) AND (
+            addMilliseconds(start, toInt64(duration * 1000) - ifNull(offset_ms, 0)) > lately
+            -- These leave unrecorded time out of their durations, but are written again as they grow.
+            OR type IN ('drift', 'prune') AND version > {lately:Int64} AND has(kinds, group_kind)
+        ) AS ongoing
+    FROM (
+        SELECT cluster, uid, type, JSONExtractString(doc, 'cause') AS cause, start, end IS NULL AS open, version,
+            JSONExtractFloat(doc, 'durationSeconds') AS duration, if(api_group = '', kind, concat(kind, '.', api_group)) AS group_kind
+        FROM finding_records FINAL
+        WHERE NOT withdrawn
+    ) AS found
+    LEFT JOIN (
+        SELECT cluster, true AS recorded, argMax(clock_offset_ms, until) AS offset_ms, groupUniqArrayArray(watched) AS kinds
+        FROM coverage_records FINAL
+        WHERE startsWith(source, 'watch-') AND subtractMilliseconds(until, clock_offset_ms) > lately
+            AND cluster IN (SELECT cluster FROM finding_records WHERE end IS NULL)
+        GROUP BY cluster
+    ) AS live ON found.cluster = live.cluster
+    LEFT JOIN (
+        SELECT cluster, uid, 'stall' AS of_type, max(grace_seconds) AS grace_seconds
+        FROM deletion_records FINAL
+        WHERE NOT withdrawn AND stalled AND end IS NULL
+        GROUP BY cluster, uid
+    ) AS deleting ON found.cluster = deleting.cluster AND found.uid = deleting.uid AND found.type = deleting.of_type
+)
+GROUP BY type, cause

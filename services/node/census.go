@@ -13,7 +13,11 @@ import (
 const censusTimeout = 8 * time.Second
 
 var (
-	openFindings  = prometheus.NewDesc("fleetline_open_findings", "Findings that have not ended.", []string{"type", "cause"}, nil)
+	openFindings = prometheus.NewDesc("fleetline_open_findings", "Findings that have not ended.", []string{"type", "cause"}, nil)
+	ongoing      = prometheus.NewDesc("fleetline_ongoing_findings", "Open findings that a shipper still sees.", []string{"type", "cause"}, nil)
+	longest      = prometheus.NewDesc("fleetline_longest_ongoing_finding_seconds",
+		"How long the oldest ongoing finding has lasted, beyond any grace period.", []string{"type", "cause"}, nil)
+	stopped       = prometheus.NewDesc("fleetline_stopped_clusters", "Clusters whose shipper has fallen silent in the last week.", nil, nil)
 	clusterStates = prometheus.NewDesc("fleetline_clusters", "Clusters, by the state of their recording.", []string{"state"}, nil)
 	fleetLag      = prometheus.NewDesc("fleetline_lag_seconds", "The age of the newest record of the slowest cluster that is still sending.", nil, nil)
 	warned        = prometheus.NewDesc("fleetline_warned_clusters", "Clusters that have had a warning in the last hour.", []string{"problem"}, nil)
@@ -24,7 +28,7 @@ var (
 type census struct{ *Node }
 
 func (census) Describe(to chan<- *prometheus.Desc) {
-	for _, description := range []*prometheus.Desc{openFindings, clusterStates, fleetLag, warned, storeUp} {
+	for _, description := range []*prometheus.Desc{openFindings, ongoing, longest, stopped, clusterStates, fleetLag, warned, storeUp} {
 		to <- description
 	}
 }
@@ -42,8 +46,11 @@ func (c census) Collect(to chan<- prometheus.Metric) {
 	}
 	gauge(storeUp, 1)
 	gauge(fleetLag, taken.Lag.Seconds())
+	gauge(stopped, float64(taken.Stopped))
 	for _, open := range taken.Open {
 		gauge(openFindings, float64(open.Count), open.Type, open.Cause)
+		gauge(ongoing, float64(open.Ongoing), open.Type, open.Cause)
+		gauge(longest, open.LongestSeconds, open.Type, open.Cause)
 	}
 	for problem, count := range taken.Warnings {
 		gauge(warned, float64(count), problem)
