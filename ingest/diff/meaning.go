@@ -19,6 +19,14 @@ var (
 	timeField = regexp.MustCompile(`(?i:time|timestamp|heartbeat|updated|seen)$|At$|[-_]at$`)
 )
 
+// Timestamps returns the start and the end of each time within a text.
+func Timestamps(text string) [][]int {
+	if strings.Count(text, ":") < 2 {
+		return nil
+	}
+	return timestamp.FindAllStringIndex(text, -1)
+}
+
 // withoutTime gives a value as text with its timestamps masked, and reports whether it had any.
 func withoutTime(field string, value any) (string, bool) {
 	var text string

@@ -10,7 +10,6 @@ import (
 	"github.com/fleetline/fleetline/ingest/archive"
 	"github.com/fleetline/fleetline/ingest/audit"
 	"github.com/fleetline/fleetline/ingest/document"
-	"github.com/fleetline/fleetline/ingest/redact"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
@@ -48,7 +47,7 @@ func (r *reader) auditLog(file archive.File, first document.Document, rest next)
 		return first.Fault(err)
 	}
 	r.noteCluster(cluster)
-	log := audit.NewLog(redact.New(r.HashKey, cluster))
+	log := audit.NewLog(r.redactor(cluster))
 	var fault error
 	for current := (parsed{entries: []*audit.Entry{entry}}); fault == nil; {
 		following := make(chan parsed, 1)

@@ -125,7 +125,7 @@ func (r *reader) finish() {
 			count(&r.FilesByCluster, g.Cluster, g.files)
 		}
 	}
-	r.fault(archive.File{}, r.spool.Replay(r.HashKey, r.emit))
+	r.fault(archive.File{}, r.spool.Replay(r.redactor, r.emit))
 	for _, t := range r.tables {
 		if cluster := clusterOf(t.file.Name); cluster != "" {
 			r.emitTable(cluster, t)

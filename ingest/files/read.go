@@ -11,6 +11,7 @@ import (
 	"github.com/fleetline/fleetline/ingest/archive"
 	"github.com/fleetline/fleetline/ingest/document"
 	"github.com/fleetline/fleetline/ingest/paste"
+	"github.com/fleetline/fleetline/ingest/redact"
 	"github.com/fleetline/fleetline/ingest/snapshot"
 	"github.com/fleetline/fleetline/schema/record"
 )
@@ -28,8 +29,13 @@ type Options struct {
 	// At is when the input was taken.
 	At      time.Time
 	HashKey []byte
+	Keep    redact.KeepList
 	// OneOfMany marks one of several inputs, which may be rotations of a log, so that At does not extend it.
 	OneOfMany bool
+}
+
+func (o Options) redactor(cluster string) *redact.Redactor {
+	return redact.New(o.HashKey, cluster, o.Keep...)
 }
 
 func (o Options) check() error {

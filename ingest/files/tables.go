@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/fleetline/fleetline/ingest/archive"
-	"github.com/fleetline/fleetline/ingest/redact"
 	"github.com/fleetline/fleetline/ingest/snapshot"
 	"github.com/fleetline/fleetline/ingest/table"
 	"github.com/fleetline/fleetline/schema/record"
@@ -54,7 +53,7 @@ func (r *reader) emitTable(cluster string, t pendingTable) {
 		reading = record.MaxTime.UnixMicro() + time.Now().UnixMicro()
 	}
 	r.noteDating(at, dating, false)
-	events, redactor := t.Events(at, reading), redact.New(r.HashKey, cluster)
+	events, redactor := t.Events(at, reading), r.redactor(cluster)
 	for i, row := range t.Rows {
 		r.countRow(row, events[i])
 		events[i].Message = redactor.Text(row.Message)

@@ -42,7 +42,7 @@ func (r *reader) watchStream(file archive.File, doc document.Document, rest next
 		return fault
 	}
 	r.noteCluster(cluster)
-	s := watchStream{reader: r, cluster: cluster, clock: &receipts{}, redactor: redact.New(r.HashKey, cluster), runs: map[string]*watchRun{}}
+	s := watchStream{reader: r, cluster: cluster, clock: &receipts{}, redactor: r.redactor(cluster), runs: map[string]*watchRun{}}
 	if doc.Get("observedAt").Str == "" {
 		s.clock = &ownTimes{closed: cmp.Or(r.At, file.Modified.UTC().Truncate(time.Second)), previous: map[string]time.Time{}}
 		r.note(`Without "observedAt", changes are dated by the objects' own times: to the second, or only between two others. The end of a deletion has none.`)

@@ -52,7 +52,7 @@ func TestSecretsAreHashed(t *testing.T) {
 		{"a named parameter", `parameters: [{name: db.password, value: "PLAIN"}]`, `db.password`},
 		{"a probe's header", `httpHeaders: [{name: Authorization, value: "PLAIN"}]`, `Authorization`},
 		{"a flag with =", `args: [--api-key=PLAIN, --v=2]`, `--v=2`},
-		{"a flag and its argument", `args: [--token, "PLAIN", serve]`, `"serve"`},
+		{"a flag and its argument", `options: [--token, "PLAIN", serve]`, `"serve"`},
 		{"a URL's user info", `url: "postgres://app:PLAIN@db:5432/shop"`, `@db:5432/shop`},
 		{"a URL's password with an @", `url: "postgres://app:a@PLAIN@db/shop"`, `@db/shop`},
 		{"a URL's query", `url: "https://example.com/hook?token=PLAIN&retry=1"`, `retry=1`},
@@ -60,13 +60,13 @@ func TestSecretsAreHashed(t *testing.T) {
 		{"a JWT", `note: "got eyJhbGciOiJub25lIn0.PLAIN.c2ln back"`, ` back`},
 		{"a private key", `data: {pem: "-----BEGIN EC PRIVATE KEY-----\nPLAIN"}`, `"pem"`},
 		{"a Helm release", `data: {release: H4sIPLAIN}`, `"release"`},
-		{"a kubeconfig", `data: {config: "user:\n  client-key-data: BASE64\n  token: PLAIN\nserver: hub"}`, `server: hub`},
-		{"a YAML block", `data: {config: "password: |\n  PLAIN\n"}`, `"config"`},
-		{"JSON", `data: {config: '{"password":"PLAIN","port":1}'}`, `port`},
-		{"JSON with spaces", `data: {config: '{"password" : "PLAIN", "port" : 1}'}`, `port`},
-		{"a quoted key", `data: {config: "'password': 'PLAIN'\nport: 1"}`, `port`},
-		{"properties", `data: {config: "db.password = PLAIN\nport = 1"}`, `port = 1`},
-		{"properties with one space", `data: {config: "db.password= PLAIN\nport=1"}`, `port=1`},
+		{"a kubeconfig", `message: "user:\n  client-key-data: BASE64\n  token: PLAIN\nserver: hub"`, `server: hub`},
+		{"a YAML block", `message: "password: |\n  PLAIN\n"`, `password: `},
+		{"JSON", `message: '{"password":"PLAIN","port":1}'`, `port`},
+		{"JSON with spaces", `message: '{"password" : "PLAIN", "port" : 1}'`, `port`},
+		{"a quoted key", `message: "'password': 'PLAIN'\nport: 1"`, `port`},
+		{"properties", `message: "db.password = PLAIN\nport = 1"`, `port = 1`},
+		{"properties with one space", `message: "db.password= PLAIN\nport=1"`, `port=1`},
 		{"text under a key called labels", `data: {labels: "password=PLAIN"}`, `"labels"`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -91,14 +91,14 @@ spec:
   - secret: {secretName: db-password, items: [{key: password, path: password}]}
   - projected: {sources: [{serviceAccountToken: {path: token, expirationSeconds: 3607}}]}
   containers:
-  - args: [--token-file=/var/run/token, --password-file, /etc/password, --use-token, --v=2]
+  - options: [--token-file=/var/run/token, --password-file, /etc/password, --use-token, --v=2]
     envFrom: [{secretRef: {name: db-password}}]
     env: [{name: PASSWORD, valueFrom: {secretKeyRef: {name: db-password, key: password}}}, {name: EMPTY, value: ""}]`,
 		"an image's digest":       `imageID: "docker-pullable://nginx@sha256:0a1b2c3d"`,
 		"a reference to a Secret": `ownerReferences: [{kind: Secret, name: bootstrap-token, uid: u}]`,
 		"labels and selectors":    `{metadata: {labels: {token: abc, env: prod}}, selector: {matchLabels: {token: abc}}}`,
 		"an Event about a token":  `message: 'MountVolume.SetUp failed: failed to fetch token: secret "db-password" not found'`,
-		"a certificate":           `data: {ca.crt: "-----BEGIN CERTIFICATE-----\nMIIB"}`,
+		"a certificate":           `caBundle: ` + encoded("-----BEGIN CERTIFICATE-----\nMIIB"),
 		"managedFields":           `metadata: {uid: u, managedFields: [{fieldsV1: {"f:data": {"f:password": {}}}}]}`,
 		"a CRD's schema":          `schema: {openAPIV3Schema: {properties: {env: {type: array, description: "Set token=x to sign in"}}}}`,
 	} {
@@ -141,6 +141,6 @@ func TestEveryCredentialSuffixIsKnownInAnySpelling(t *testing.T) {
 		keys = append(keys, suffix, "DB_"+strings.ToUpper(suffix), "db."+suffix+"_")
 	}
 	for _, key := range keys {
-		assert.True(t, credentialKey(key), key)
+		assert.Equal(t, oneCredential, credentialName(key), key)
 	}
 }

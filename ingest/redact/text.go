@@ -1,135 +1,117 @@
 package redact
 
 import (
-	"regexp"
+	"encoding/base64"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
-var credentialSuffixes = []string{
-	"password", "passwd", "passphrase", "token", "apikey", "clientsecret", "secretkey", "accesskey",
-	"privatekey", "clientkeydata", "authorization", "dockerconfigjson", "connectionstring",
+// hint leads to the textRules whose bits it has.
+type hint struct {
+	text  string
+	rules uint64
 }
 
-var separators = strings.NewReplacer("-", "", "_", "", ".", "")
+// pair numbers two bytes, so that both cases of a letter are alike.
+func pair(text string) int { return int(text[0]&0x1f)<<5 | int(text[1]&0x1f) }
 
-// credentialEndings holds the bytes that such a name can end in, which rules most names out at once.
-var credentialEndings = func() string {
-	endings := "-_."
-	for _, suffix := range credentialSuffixes {
-		endings += suffix[len(suffix)-1:]
-	}
-	return endings + strings.ToUpper(endings)
-}()
-
-// credentialKey reports whether a field or flag of this name holds a credential.
-func credentialKey(key string) bool {
-	if key == "" || !strings.Contains(credentialEndings, key[len(key)-1:]) {
-		return false
-	}
-	folded := strings.ToLower(separators.Replace(key))
-	return slices.ContainsFunc(credentialSuffixes, func(suffix string) bool { return strings.HasSuffix(folded, suffix) })
-}
-
-const credentialWord = `(?:pass(?:word|wd|phrase)|token|(?:api|secret|access|private)[-_]?key|client[-_]?secret|client-key-data)`
-
-// textRule finds a credential inside text. A pattern with a group replaces
-// that group, where it takes part; one without replaces the whole text.
-type textRule struct {
-	// The pattern runs only on text that has one of the hints, in lower case.
-	hints   []string
-	pattern *regexp.Regexp
-}
-
-var credentialHints = []string{"passw", "passph", "token", "secret", "apikey", "api-key", "api_key", "access", "private", "client-key"}
-
-var textRules = []textRule{
-	{[]string{"private key"}, regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY`)},
-	// A manifest kept as text, whose values cannot be picked out safely.
-	{[]string{"secret"}, regexp.MustCompile(`(?s)\bkind[\\"']*:\s*[\\"']*Secret\b.*(?:\bdata|stringData)[\\"']*:|(?:\bdata|stringData)[\\"']*:.*\bkind[\\"']*:\s*[\\"']*Secret\b`)},
-	{[]string{"env"}, regexp.MustCompile(`(?s)\benv[\\"']*:.*\bvalue[\\"']*:`)},
-	{credentialHints, regexp.MustCompile(`(?im)` + credentialWord + `["']?:[ \t]*[|>][-+]?\r?$`)},
-	// gzip in base64, as Helm stores a release with its values.
-	{[]string{"h4si"}, regexp.MustCompile(`^H4sI`)},
-
-	// A URL's user info, but not the name before an image's digest.
-	{[]string{"://"}, regexp.MustCompile(`://(?:[^/\s"']+@sha256:|([^/\s"']+)@)`)},
-	{[]string{"eyj"}, regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
-	{[]string{"bearer ", "basic "}, regexp.MustCompile(`\b(?:Bearer|Authorization: Basic) ([\w.~+/=-]{8,})`)},
-	{credentialHints, regexp.MustCompile(`(?i)` + credentialWord + `=("[^"]*"|'[^']*'|[^\s&]+)`)},
-	{credentialHints, regexp.MustCompile(`(?i)` + credentialWord + `\\?"\s*:\s*\\?"((?:[^"\\]|\\.)+)"`)},
-	{credentialHints, regexp.MustCompile(`(?i)` + credentialWord + `["']\s*:[ \t]*('[^']+'|\d+)`)},
-	{credentialHints, regexp.MustCompile(`(?im)^[ \t-]*[\w.-]*` + credentialWord + `(?:[ \t]*[:=][ \t]+|[ \t]+=)(\S[^\r\n]*)`)},
-}
-
-var hintsByInitial = func() (hints [256][]string) {
-	for _, rule := range textRules {
-		for _, hint := range rule.hints {
-			if !slices.Contains(hints[hint[0]], hint) {
-				hints[hint[0]] = append(hints[hint[0]], hint)
+var hintsByPair = func() (hints [1 << 10][]hint) {
+	for i, rule := range textRules {
+		for _, text := range rule.hints {
+			alike := &hints[pair(text)]
+			if !slices.ContainsFunc(*alike, func(h hint) bool { return h.text == text }) {
+				*alike = append(*alike, hint{text: text})
 			}
+			(*alike)[slices.IndexFunc(*alike, func(h hint) bool { return h.text == text })].rules |= 1 << i
 		}
 	}
 	return hints
 }()
 
-// hasAnyHint rules most texts out in one pass.
-func hasAnyHint(lower string) bool {
-	for i := range len(lower) - 1 {
-		for _, hint := range hintsByInitial[lower[i]] {
-			if lower[i+1] == hint[1] && strings.HasPrefix(lower[i:], hint) {
-				return true
+// hintedRules rules most texts out in one pass.
+func hintedRules(text string) (rules uint64) {
+	for i := range len(text) - 1 {
+		for _, h := range hintsByPair[pair(text[i:])] {
+			if len(text)-i >= len(h.text) && strings.EqualFold(text[i:i+len(h.text)], h.text) {
+				rules |= h.rules
 			}
+		}
+	}
+	return rules
+}
+
+func holdsSecretWhole(text string) bool {
+	hinted := hintedRules(text)
+	for i, rule := range wholeRules {
+		if hinted&(1<<i) != 0 && rule.pattern.MatchString(text) {
+			return true
 		}
 	}
 	return false
 }
 
-// Text replaces the credentials within a text.
+// Text replaces the credentials that patterns find within a text.
 func (r *Redactor) Text(text string) string {
-	const shortestMatch = 7
-	// Every rule but those for a JWT and for gzip needs one of these, and names and paths have none.
-	if len(text) < shortestMatch || !strings.ContainsAny(text, ":= ") && !strings.Contains(text, "eyJ") && !strings.HasPrefix(text, "H4sI") {
+	const shortestMatch = 5
+	// Every rule needs a separator, a capital or an underscore, and most names and paths have none.
+	if len(text) < shortestMatch || !strings.ContainsFunc(text, func(c rune) bool { return c <= ' ' || c >= ':' && c <= '_' }) {
 		return text
 	}
-	lower := strings.ToLower(text)
-	if !hasAnyHint(lower) {
-		return text
+	if r.hidesInBase64(text) {
+		return r.hash(text)
 	}
-	for _, rule := range textRules {
-		if !slices.ContainsFunc(rule.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-			continue
+	hinted, named := hintedRules(text), hasCredentialName(text)
+	for i := 0; i < len(textRules) && (named || hinted != 0); i++ {
+		if hinted&(1<<i) != 0 || named && textRules[i].hints == nil {
+			text = r.replace(textRules[i], text)
 		}
-		if rule.pattern.NumSubexp() == 0 {
-			if rule.pattern.MatchString(text) {
-				return r.hash(text)
-			}
-			continue
-		}
-		var kept strings.Builder
-		end := 0
-		for _, match := range rule.pattern.FindAllStringSubmatchIndex(text, -1) {
-			if match[2] < 0 {
-				continue
-			}
-			kept.WriteString(text[end:match[2]])
-			kept.WriteString(r.hash(text[match[2]:match[3]]))
-			end = match[3]
-		}
-		text = kept.String() + text[end:]
 	}
 	return text
 }
 
-// A failure's message quotes what was wrong with a field, or the whole of a patch.
-var quotedValue = regexp.MustCompile(`(?s)(?:(?:Invalid|Unsupported|Duplicate) value: |error found in #|cannot be handled as |denied the request: |may not change fields )(.+)`)
-
-// Failure redacts the message with which a write to a kind was refused.
-func (r *Redactor) Failure(kind, message string) string {
-	match := quotedValue.FindStringSubmatchIndex(message)
-	// A webhook's reasons are worth keeping, unless it was shown a Secret.
-	if match == nil || kind != "Secret" && strings.HasPrefix(message[match[0]:], "denied") {
-		return r.Text(message)
+// hasCredentialName looks at each word that a value could follow.
+func hasCredentialName(text string) bool {
+	start := 0
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c|('a'-'A') >= 'a' && c|('a'-'A') <= 'z', isDigit(c), c == '_', c == '.', c == '-':
+		case i > start && c != '/' && namesCredentialInText(text[start:i]):
+			return true
+		default:
+			start = i + 1
+		}
 	}
-	return r.Text(message[:match[2]]) + r.hash(message[match[2]:])
+	return false
+}
+
+func (r *Redactor) hidesInBase64(text string) bool {
+	const shortest = 16
+	if len(text) < shortest || len(text)%4 != 0 || strings.ContainsAny(text, "-.: ") {
+		return false
+	}
+	decoded, err := base64.StdEncoding.DecodeString(text)
+	return err == nil && utf8.Valid(decoded) && r.Text(string(decoded)) != string(decoded)
+}
+
+func (r *Redactor) replace(rule textRule, text string) string {
+	name, value := 2*rule.pattern.SubexpIndex("name"), 2*rule.pattern.SubexpIndex("value")
+	var kept strings.Builder
+	end := 0
+	for _, match := range rule.pattern.FindAllStringSubmatchIndex(text, -1) {
+		if value < 0 {
+			return r.hash(text)
+		}
+		if match[value] < 0 || name > 0 && !namesCredentialInText(text[match[name]:match[name+1]]) {
+			continue
+		}
+		kept.WriteString(text[end:match[value]] + r.hash(text[match[value]:match[value+1]]))
+		end = match[value+1]
+	}
+	return kept.String() + text[end:]
+}
+
+// In a message, a bare key is that of a label, a taint or a work queue.
+func namesCredentialInText(name string) bool {
+	return credentialName(name) == oneCredential && !strings.EqualFold(name, "key")
 }

@@ -103,7 +103,7 @@ func (s *Snapshot) Taken() (time.Time, record.Dating) {
 func (s *Snapshot) source() string { return fmt.Sprintf("%s%016x", record.SnapshotSource, s.digest) }
 
 // Replay emits every snapshot's records, and then their coverage.
-func (p *Spool) Replay(hashKey []byte, emit func(cluster string, records record.Batch) error) error {
+func (p *Spool) Replay(redactorOf func(cluster string) *redact.Redactor, emit func(cluster string, records record.Batch) error) error {
 	if p.file == nil {
 		return nil
 	}
@@ -123,7 +123,7 @@ func (p *Spool) Replay(hashKey []byte, emit func(cluster string, records record.
 			continue
 		}
 		if redactors[s.Cluster] == nil {
-			redactors[s.Cluster] = redact.New(hashKey, s.Cluster)
+			redactors[s.Cluster] = redactorOf(s.Cluster)
 		}
 		records, err := s.records(next, redactors[s.Cluster])
 		if err == nil {

@@ -22,6 +22,10 @@ import (
 // MaxPatches is how many patches may follow a keyframe.
 const MaxPatches = 100
 
+// afterBaseline stands for the number of patches when the held version is a baseline. The store may have that version
+// from another source, redacted by other rules, so nothing may have to be rebuilt from it.
+const afterBaseline = MaxPatches + 1
+
 // How far a receipt may trail the object's own time, which is truncated, before the latter is believed instead.
 const (
 	lateUpdate   = 10 * time.Second
@@ -112,9 +116,14 @@ func (t *Tracker) Observe(s Sighting) (record.Batch, error) {
 			return record.Batch{Changes: []record.Change{change}}, nil
 		}
 		next.keyframeWeek = record.Week(change.Time).Unix()
-		if change.Patch != nil && previous.keyframeWeek == next.keyframeWeek && previous.patches < MaxPatches && len(change.Patch) < len(body) {
+		switch small := change.Patch != nil && len(change.Patch) < len(body); {
+		case change.Op == record.OpBaseline:
+			next.patches = afterBaseline
+		case small && previous.patches == afterBaseline:
+			// It goes both ways: the keyframe to rebuild it, and the patch to say what changed.
+		case small && previous.keyframeWeek == next.keyframeWeek && previous.patches < MaxPatches:
 			change.Keyframe, next.patches = nil, previous.patches+1
-		} else {
+		default:
 			change.Patch = nil
 		}
 		next.compressed = s2.EncodeSnappyBetter(nil, body)

@@ -142,12 +142,20 @@ func TestKeyframes(t *testing.T) {
 	t.Run("first in each week, and still compared", func(t *testing.T) {
 		tracker := newTracker()
 		monday := record.Week(started).AddDate(0, 0, 7)
-		observe(t, tracker, Sighting{Action: Listed, Object: step(1)})
+		observe(t, tracker, Sighting{Action: Modified, Object: step(1)})
 		assert.Nil(t, change(t, tracker, Sighting{Action: Modified, Object: step(2), At: monday.Add(-time.Microsecond)}).Keyframe)
 		first := change(t, tracker, Sighting{Action: Modified, Object: step(3), At: monday})
 		assert.NotNil(t, first.Keyframe)
 		assert.Equal(t, []string{"status.step", "status.twice"}, first.Paths)
 		assert.Nil(t, change(t, tracker, Sighting{Action: Modified, Object: step(4), At: monday.Add(time.Hour)}).Keyframe)
+	})
+	t.Run("after a baseline, beside the patch", func(t *testing.T) {
+		tracker := newTracker()
+		observe(t, tracker, Sighting{Action: Listed, Object: step(1)})
+		next := change(t, tracker, Sighting{Action: Modified, Object: step(2)})
+		assert.NotNil(t, next.Keyframe)
+		assert.NotNil(t, next.Patch)
+		assert.Nil(t, change(t, tracker, Sighting{Action: Modified, Object: step(3)}).Keyframe)
 	})
 	t.Run("when the API version changes, which is no change of fields", func(t *testing.T) {
 		tracker := newTracker()

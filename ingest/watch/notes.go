@@ -24,7 +24,7 @@ const (
 type sourceNote struct {
 	Source  string
 	Started time.Time
-	// HashKey is a fingerprint. Under another key, every secret value would seem to have changed.
+	// HashKey is the redactor's fingerprint. Under another key or other rules, values would seem to have changed.
 	HashKey string
 	// Under another SecretsIn, the Secrets of other namespaces would seem to have come or gone.
 	SecretsIn string `json:",omitempty"`
@@ -96,7 +96,7 @@ func (w *Watcher) resume() *ledger {
 	case source.Source == "":
 		return w.begin(record.WatchSource)
 	case source.HashKey != w.config.Redactor.Fingerprint():
-		w.config.Log.Warn().Msg("the hash key has changed, so every secret value will seem to; sending every object again")
+		w.config.Log.Warn().Msg("the hash key, --keep-values or the rules of redaction have changed; sending every object again")
 		return w.begin(record.WatchSource)
 	case source.SecretsIn != w.config.Rules.SecretsIn:
 		w.config.Log.Info().Msg("--secrets-in has changed; sending every object again")

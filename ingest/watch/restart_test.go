@@ -41,7 +41,7 @@ func TestAShortRestartMissesNothingAndRepeatsNothing(t *testing.T) {
 		assert.NotEqual(t, record.Exact, change.Precision)
 		assertDated(t, change, from, to)
 	}
-	assert.Empty(t, changes[1].Keyframe, "its base outlived the restart")
+	assert.NotEmpty(t, changes[1].Patch, "its base outlived the restart")
 	assert.Len(t, r.changesOf(same), 1)
 	assert.Len(t, r.awaitCoverage("ConfigMap"), 1)
 }

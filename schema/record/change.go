@@ -106,7 +106,7 @@ type Change struct {
 	ContentHash uint64 `json:"contentHash,string"`
 	Actor       string `json:"actor,omitempty"`
 
-	// A change carries either the whole redacted object or an RFC 6902 patch.
+	// A change carries the whole redacted object, an RFC 6902 patch, or both.
 	Keyframe json.RawMessage `json:"keyframe,omitempty"`
 	Patch    json.RawMessage `json:"patch,omitempty"`
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/archive"
 	"github.com/fleetline/fleetline/ingest/files"
+	"github.com/fleetline/fleetline/ingest/redact"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/services/access"
@@ -20,6 +21,7 @@ import (
 	"github.com/fleetline/fleetline/services/folder"
 	"github.com/fleetline/fleetline/services/importer"
 	"github.com/fleetline/fleetline/services/moment"
+	"github.com/fleetline/fleetline/services/shipper"
 	"github.com/fleetline/fleetline/services/terminal"
 )
 
@@ -33,6 +35,7 @@ type importFlags struct {
 	to                   source
 	cluster, hashKeyFile string
 	at                   moment.Flag
+	keep                 redact.KeepList
 	format               *command.Choice
 }
 
@@ -70,6 +73,7 @@ again doubles nothing. The command ends with what it read and skipped, and the f
 	cmd.Flags().Var(&f.at, "at", "when the input was taken: "+moment.Forms)
 	f.format = addOutputFlag(cmd.Flags())
 	folder.AddKeyFlag(cmd.Flags(), &f.hashKeyFile)
+	shipper.AddKeepFlag(cmd.Flags(), &f.keep)
 	f.to.add(cmd.Flags())
 	return cmd
 }
@@ -86,7 +90,7 @@ func (f *importFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer destination.Close()
-	options := files.Options{Cluster: f.cluster, At: f.at.Time, OneOfMany: len(paths) > 1}
+	options := files.Options{Cluster: f.cluster, At: f.at.Time, Keep: f.keep, OneOfMany: len(paths) > 1}
 	if options.HashKey, err = folder.HashKey(f.hashKeyFile, f.to.Data); err != nil {
 		return err
 	}

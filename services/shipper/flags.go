@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/fleetline/fleetline/ingest/redact"
 	"github.com/fleetline/fleetline/ingest/spool"
 	"github.com/fleetline/fleetline/ingest/watch"
 	"github.com/fleetline/fleetline/services/command"
@@ -23,6 +24,7 @@ type Flags struct {
 	Selection
 	Rules       watch.Rules
 	HashKeyFile string
+	Keep        redact.KeepList
 	// Heartbeat is the flag's default until it is parsed.
 	Heartbeat             time.Duration
 	SpoolSize, LoopBudget command.Size
@@ -32,10 +34,16 @@ type Flags struct {
 func (f *Flags) Add(flags *pflag.FlagSet) {
 	f.AddChoice(flags)
 	folder.AddKeyFlag(flags, &f.HashKeyFile)
+	AddKeepFlag(flags, &f.Keep)
 	f.SpoolSize, f.LoopBudget = spool.DefaultLimit, watch.DefaultLoopBudget
 	flags.Var(&f.SpoolSize, "spool-size", "the room on disk for each cluster's unsent records")
 	flags.Var(&f.LoopBudget, "loop-budget", "how much content each cluster's hot loops may send in a second, before compression")
 	flags.DurationVar(&f.Heartbeat, "heartbeat", f.Heartbeat, "how often coverage is extended")
+}
+
+// AddKeepFlag defines --keep-values.
+func AddKeepFlag(flags *pflag.FlagSet, keep *redact.KeepList) {
+	flags.Var(keep, "keep-values", "store these configuration values readable instead of hashed, such as 'configmaps/shop/LOG_*'; repeatable")
 }
 
 // AddChoice defines only the flags that choose what is recorded.
@@ -58,7 +66,7 @@ func (f *Flags) Config(data, commandName string) (config Config, err error) {
 	case f.Heartbeat < shortestHeartbeat || f.Heartbeat > longestHeartbeat:
 		return config, command.Usagef("--heartbeat must be between %s and %s", shortestHeartbeat, longestHeartbeat)
 	}
-	config = Config{Rules: f.Rules, Heartbeat: f.Heartbeat, SpoolSize: int64(f.SpoolSize), LoopBudget: int(f.LoopBudget)}
+	config = Config{Rules: f.Rules, Keep: f.Keep, Heartbeat: f.Heartbeat, SpoolSize: int64(f.SpoolSize), LoopBudget: int(f.LoopBudget)}
 	if dir, err := folder.Find(data); err == nil {
 		config.Spools = dir.Spools(commandName)
 	}

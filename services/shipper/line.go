@@ -34,7 +34,7 @@ func openLine(ctx context.Context, config Config, cluster Cluster, counters coun
 		records: counters.records.WithLabelValues(cluster.Name), resent: counters.resent.WithLabelValues(cluster.Name),
 	}
 	l.watcher, err = watch.New(watch.Config{
-		REST: cluster.REST, Rules: config.Rules, Redactor: redact.New(config.HashKey, cluster.Name),
+		REST: cluster.REST, Rules: config.Rules, Redactor: redact.New(config.HashKey, cluster.Name, config.Keep...),
 		Heartbeat: config.Heartbeat, LoopBudget: config.LoopBudget, Dropped: counters.dropsOf(cluster.Name), Log: l.log,
 	})
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fleetline/fleetline/ingest/redact"
 	"github.com/fleetline/fleetline/ingest/spool"
 	"github.com/fleetline/fleetline/ingest/watch"
 )
@@ -28,6 +29,7 @@ type Config struct {
 	Clusters   []Cluster
 	Rules      watch.Rules
 	HashKey    []byte
+	Keep       redact.KeepList
 	Heartbeat  time.Duration
 	LoopBudget int
 	// Spools is a folder. Without one, unsent records are held in memory.

@@ -48,11 +48,12 @@ func (c *copier) change(e *entry) record.Change {
 		return change
 	}
 	if e.slots == nil {
-		e.slots = append([][]int{}, variable.FindAllIndex(slices.Concat(change.Keyframe, change.Patch), -1)...)
+		e.slots = [][][]int{variable.FindAllIndex(change.Keyframe, -1), variable.FindAllIndex(change.Patch, -1)}
 	}
 	change.Ref, change.ResourceVersion, change.Previous = c.ref(change.Ref), c.version(change.ResourceVersion), c.version(change.Previous)
 	c.move(&change.Time, &change.Earliest, &change.Created, &change.DeletionTimestamp)
-	change.Keyframe, change.Patch, change.ContentHash = c.text(change.Keyframe, e.slots), c.text(change.Patch, e.slots), change.ContentHash^c.salt()
+	change.Keyframe, change.Patch = c.text(change.Keyframe, e.slots[0]), c.text(change.Patch, e.slots[1])
+	change.ContentHash ^= c.salt()
 	change.Owners = slices.Clone(change.Owners)
 	for i, owner := range change.Owners {
 		change.Owners[i].Name, change.Owners[i].UID = c.rename(owner.Name), c.uid(owner.UID)

@@ -16,8 +16,8 @@ type entry struct {
 	change *record.Change
 	event  *record.Event
 	span   *record.Coverage
-	// slots are the places in the change's text that a copy rewrites.
-	slots [][]int
+	// slots are the places in the change's keyframe and in its patch that a copy rewrites.
+	slots [][][]int
 }
 
 // site simulates one managed cluster and its part of the hub.

@@ -8,12 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/tests/binary"
 	"github.com/fleetline/fleetline/tests/controlplane"
 )
 
@@ -78,20 +76,9 @@ func TestSecretValuesGoNowhere(t *testing.T) {
 	eventually(t, func(c *assert.CollectT) {
 		assert.Equal(c, []string{"4"}, storetest.Rows(t, p.db, "SELECT count() FROM deletions WHERE name LIKE 'planted-%' AND kind NOT IN ('Pod', 'ReplicaSet')"))
 	})
-	places := map[string]string{"the shipper's log": shipper.Stop().Stderr}
-
-	unzip, err := zstd.NewReader(nil)
-	require.NoError(t, err)
-	defer unzip.Close()
-	for _, message := range p.drain(t) {
-		text, err := unzip.DecodeAll(message.Data, nil)
-		require.NoError(t, err)
-		places["the stream"] += fmt.Sprintln(message.Subject, message.Header, string(text))
-	}
-	for _, table := range storetest.Rows(t, p.db, "SELECT name FROM system.tables WHERE database = currentDatabase() AND engine LIKE '%MergeTree'") {
-		places["the database"] += strings.Join(storetest.Rows(t, p.db, "SELECT * FROM "+table), "\n")
-	}
-	places["an export"] = binary.Output(t, "export", "--server", p.serve.URL)
+	log := shipper.Stop().Stderr
+	places := p.contents(t)
+	places["the shipper's log"] = log
 
 	for place, text := range places {
 		for _, secret := range secrets {

@@ -64,6 +64,10 @@ watch:
     machineconfiguration.openshift.io: [machineconfigpools]
     metal3.io: [baremetalhosts]
 
+# ConfigMap values, container arguments and Helm values are hashed unless they are plainly harmless. These stay readable, for
+# everyone who may sign in. In each part, * stands for any text. For example: {kind: ConfigMap, namespace: shop, key: "LOG_*"}
+keepValues: []
+
 # The spool, the hash key and the watches' positions. Without a volume, a new Pod loses what is unsent and sends every object again.
 storage:
   persistent: true

@@ -29,6 +29,9 @@
 {{- if eq .Values.watch.secrets "namespace" }}
 - --secrets-in={{ .Values.watch.secretsNamespace }}
 {{- end }}
+{{- range .Values.keepValues }}
+- {{ printf "--keep-values=%s/%s/%s" .kind .namespace .key | quote }}
+{{- end }}
 {{- range .Values.extraArgs }}
 - {{ quote . }}
 {{- end }}

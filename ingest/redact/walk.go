@@ -1,0 +1,232 @@
+package redact
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/fleetline/fleetline/ingest/tree"
+)
+
+// walker goes through the fields of one object that are not free-form, and hands the others on.
+type walker struct {
+	*Redactor
+	path []step
+}
+
+func (w *walker) object(object tree.Map) {
+	done := w.siblingRules(object)
+	for key, child := range object {
+		if slices.Contains(done, key) {
+			continue
+		}
+		w.path = append(w.path, step{object, key})
+		// Maps and lists are changed in place, and few values are changed at all.
+		if redacted := w.field(object, key, child); literal(child) && redacted != child {
+			object[key] = redacted
+		}
+		w.path = w.path[:len(w.path)-1]
+	}
+}
+
+// siblingRules applies the rules that depend on another field, and returns the keys that it has dealt with.
+func (w *walker) siblingRules(object tree.Map) (done []string) {
+	if tree.String(object, "kind") == "Secret" {
+		w.secret(object)
+		return []string{"data", "stringData"}
+	}
+	// A ManifestWork's status can report any field back to the hub, under a name of its author's choice.
+	if kind := tree.String(object, "resourceMeta", "kind"); kind == "Secret" || kind == "ConfigMap" {
+		for _, feedback := range tree.Get[[]any](object, "statusFeedback", "values") {
+			s := w.setting()
+			s.secret, s.sealed = kind == "Secret", kind == "Secret"
+			w.settings(tree.Get[tree.Map](feedback, "fieldValue"), s.under(tree.String(feedback, "name")))
+		}
+		return []string{"statusFeedback"}
+	}
+	if object["value"] == nil {
+		return nil
+	}
+	switch name := tree.String(object, nameField(object)); {
+	case object["operator"] != nil || object["effect"] != nil:
+		// A toleration or a taint.
+		return nil
+	case object["op"] != nil:
+		// A JSON patch can set anything.
+		object["value"] = w.settings(object["value"], w.setting().under(name))
+	case credentialName(name) != noCredential:
+		object["value"] = w.hashAll(object["value"])
+	default:
+		return nil
+	}
+	return []string{"value"}
+}
+
+// field returns the new value of the field at the end of the path.
+func (w *walker) field(holder tree.Map, key string, node any) any {
+	text, isText := node.(string)
+	switch treatmentOf(w.path) {
+	case asSettings:
+		return w.settings(node, w.setting())
+	case asCommand:
+		return w.command(node, w.setting())
+	case asEnvironment:
+		return w.environment(node)
+	case asCopy:
+		return w.hashAll(node)
+	case asLabels:
+		return w.labels(node)
+	case asSchema:
+		w.defaults(node, "")
+		return node
+	case asFile:
+		if isText {
+			return w.value(text, w.setting())
+		}
+	}
+	switch named := credentialName(key); {
+	case key == "managedFields" && tree.String(holder, "uid") != "":
+		// The server writes these, and they hold field names only.
+		return node
+	case named == noCredential, key == "key" && w.selectsAKey(holder), text == "true", text == "false":
+	case named == oneCredential && literal(node):
+		return w.hashAll(node)
+	case literal(node) || w.path[0].key != "status":
+		// A status has maps by the names of clusters and objects, which can end in anything.
+		s := w.setting().under(key)
+		s.sparesReferences = true
+		return w.settings(node, s)
+	}
+	return w.walk(node)
+}
+
+// selectsAKey tells the key of a label, a taint or a Secret from a key that unlocks something.
+func (w *walker) selectsAKey(holder tree.Map) bool {
+	parent := w.parentKey()
+	return strings.HasSuffix(parent, "Ref") || parent == "tolerations" ||
+		holder["name"] != nil && plainWords(tree.String(holder, "key")) ||
+		slices.ContainsFunc([]string{"operator", "effect", "path", "value", "values"}, func(key string) bool { return holder[key] != nil })
+}
+
+func (w *walker) parentKey() string {
+	if len(w.path) < 2 {
+		return ""
+	}
+	return w.path[len(w.path)-2].key
+}
+
+func (w *walker) walk(node any) any {
+	switch value := node.(type) {
+	case tree.Map:
+		w.object(value)
+	case []any:
+		afterFlag := false
+		for i, child := range value {
+			text, _ := child.(string)
+			isFlag := strings.HasPrefix(text, "-")
+			if afterFlag && text != "" && !isFlag {
+				value[i] = w.hash(text)
+			} else {
+				value[i] = w.walk(child)
+			}
+			afterFlag = isFlag && !strings.Contains(text, "=") && credentialName(text) != noCredential
+		}
+	case string:
+		if redacted := w.text(value); redacted != value {
+			return redacted
+		}
+	}
+	return node
+}
+
+// text tells embedded files from prose and names.
+func (w *walker) text(text string) string {
+	switch inJSON := isJSON(text); {
+	case !inJSON && !hasLines(text), isProse(w.path[len(w.path)-1].key):
+		return w.Text(text)
+	case inJSON && w.parentKey() == "annotations":
+		return w.annotationInJSON(text)
+	}
+	return w.value(text, w.setting())
+}
+
+// annotationInJSON applies the rules for fields, since controllers keep both their state and copies of specs there.
+func (w *walker) annotationInJSON(text string) string {
+	wrapped := []byte(`{"":` + text + "}")
+	before, err := tree.Decode(wrapped)
+	if err != nil {
+		return w.hash(text)
+	}
+	after, _ := tree.Decode(wrapped)
+	if w.walk(after[""]); tree.Equal(before, after) {
+		return text
+	}
+	redacted, _ := json.Marshal(after[""]) // It came from JSON.
+	return string(redacted)
+}
+
+func (w *walker) labels(node any) any {
+	labels, isMap := node.(tree.Map)
+	if !isMap {
+		return w.walk(node)
+	}
+	for key, value := range labels {
+		if literal(value) {
+			labels[key] = w.walk(value)
+		} else {
+			w.object(tree.Map{key: value})
+		}
+	}
+	return labels
+}
+
+// defaults goes through the schema of a property, whose descriptions and patterns stay.
+func (w *walker) defaults(schema any, property string) {
+	fields, _ := schema.(tree.Map)
+	if fields["default"] != nil {
+		example := tree.Map{property: fields["default"]}
+		w.object(example)
+		fields["default"] = example[property]
+	}
+	for name, child := range tree.Get[tree.Map](fields, "properties") {
+		w.defaults(child, name)
+	}
+	if fields["items"] != nil {
+		w.defaults(fields["items"], property)
+	}
+}
+
+// environment hashes literal values, and keeps names and references.
+func (w *walker) environment(node any) any {
+	switch variables := node.(type) {
+	case []any:
+		for i, item := range variables {
+			if text, ok := item.(string); ok && strings.Contains(text, "=") {
+				name, value, _ := strings.Cut(text, "=")
+				variables[i] = name + "=" + w.hash(value)
+			} else {
+				variables[i] = w.variable(item)
+			}
+		}
+		return variables
+	case tree.Map:
+		for name, value := range variables {
+			if literal(value) {
+				variables[name] = w.hashAll(value)
+			} else {
+				variables[name] = w.variable(value)
+			}
+		}
+		return variables
+	}
+	return w.walk(node)
+}
+
+func (w *walker) variable(node any) any {
+	variable, _ := node.(tree.Map)
+	if variable["value"] == nil {
+		return w.walk(node)
+	}
+	variable["value"] = w.hashAll(variable["value"])
+	return variable
+}
