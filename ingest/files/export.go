@@ -33,11 +33,7 @@ func (r *reader) exports(opening document.Document, rest next) error {
 		for _, name := range names {
 			r.noteCluster(name)
 		}
-		err = readLines(opening, rest, header, names, func(cluster string, records record.Batch) error {
-			r.Events += len(records.Events)
-			return r.emit(cluster, records)
-		})
-		if err != nil {
+		if err := r.export(opening, rest, header, names); err != nil {
 			return err
 		}
 		if opening, err = rest(); errors.Is(err, io.EOF) {
@@ -46,6 +42,25 @@ func (r *reader) exports(opening document.Document, rest next) error {
 			return err
 		}
 	}
+}
+
+func (r *reader) export(opening document.Document, rest next, header record.ExportHeader, names []string) error {
+	redactors := map[string]*exportRedactor{}
+	err := readLines(opening, rest, header, names, func(cluster string, records record.Batch) (err error) {
+		if r.Events += len(records.Events); r.RedactExports {
+			if redactors[cluster] == nil {
+				redactors[cluster] = newExportRedactor(r.redactor(cluster))
+			}
+			if records, err = redactors[cluster].batch(records); err != nil {
+				return err
+			}
+		}
+		return r.emit(cluster, records)
+	})
+	for cluster, redactor := range redactors {
+		err = cmp.Or(err, r.emit(cluster, record.Batch{Changes: redactor.rest()}))
+	}
+	return err
 }
 
 func readHeader(opening document.Document) (header record.ExportHeader, err error) {

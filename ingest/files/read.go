@@ -30,6 +30,8 @@ type Options struct {
 	At      time.Time
 	HashKey []byte
 	Keep    redact.KeepList
+	// RedactExports applies the rules to exports too, which otherwise load as they were stored.
+	RedactExports bool
 	// OneOfMany marks one of several inputs, which may be rotations of a log, so that At does not extend it.
 	OneOfMany bool
 }

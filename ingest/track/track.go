@@ -198,14 +198,8 @@ func (t *Tracker) compare(c *record.Change, s Sighting) error {
 	if before["apiVersion"] != s.Object["apiVersion"] {
 		return nil
 	}
-	patch, err := jsondiff.CompareWithoutMarshal(tree.Differences(before, s.Object))
-	if err != nil {
+	if c.Patch, err = Patch(before, s.Object); err != nil {
 		return err
-	}
-	if !slices.ContainsFunc(patch, passesEmptyKey) {
-		if c.Patch, err = json.Marshal(append(jsondiff.Patch{}, patch...)); err != nil {
-			return err
-		}
 	}
 	result := diff.Compare(before, s.Object)
 	c.Previous, c.Paths, c.Class = t.HeldVersion(c.UID), result.Paths, result.Class
@@ -227,6 +221,15 @@ func (t *Tracker) compare(c *record.Change, s Sighting) error {
 		c.Time, c.Precision, c.Earliest = written, record.Second, time.Time{}
 	}
 	return nil
+}
+
+// Patch returns the RFC 6902 patch between two versions, or nil if the later one must go whole.
+func Patch(before, after tree.Map) (json.RawMessage, error) {
+	patch, err := jsondiff.CompareWithoutMarshal(tree.Differences(before, after))
+	if err != nil || slices.ContainsFunc(patch, passesEmptyKey) {
+		return nil, err
+	}
+	return json.Marshal(append(jsondiff.Patch{}, patch...))
 }
 
 // Patch libraries take an empty key for its parent, so such a version goes out whole.

@@ -17,7 +17,7 @@ import (
 
 var (
 	awkwardKeys   = []string{"a", "b/c", "~0", "-", "0", "é<"}
-	awkwardValues = []any{nil, true, "", "x\n\ty", "\u007f&", json.Number("9223372036854775807"), json.Number("0.10"), json.Number("1e400")}
+	awkwardValues = []any{nil, true, "", "x\ty\n", "\u007f&", json.Number("9223372036854775807"), json.Number("0.10"), json.Number("1e400")}
 )
 
 func randomValue(random *rand.Rand, depth int) any {

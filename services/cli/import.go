@@ -36,6 +36,7 @@ type importFlags struct {
 	cluster, hashKeyFile string
 	at                   moment.Flag
 	keep                 redact.KeepList
+	redactExports        bool
 	format               *command.Choice
 }
 
@@ -74,6 +75,7 @@ again doubles nothing. The command ends with what it read and skipped, and the f
 	f.format = addOutputFlag(cmd.Flags())
 	folder.AddKeyFlag(cmd.Flags(), &f.hashKeyFile)
 	shipper.AddKeepFlag(cmd.Flags(), &f.keep)
+	cmd.Flags().BoolVar(&f.redactExports, "redact-exports", false, "apply today's rules of redaction to exports, which otherwise load as they were stored")
 	f.to.add(cmd.Flags())
 	return cmd
 }
@@ -90,7 +92,7 @@ func (f *importFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer destination.Close()
-	options := files.Options{Cluster: f.cluster, At: f.at.Time, Keep: f.keep, OneOfMany: len(paths) > 1}
+	options := files.Options{Cluster: f.cluster, At: f.at.Time, Keep: f.keep, RedactExports: f.redactExports, OneOfMany: len(paths) > 1}
 	if options.HashKey, err = folder.HashKey(f.hashKeyFile, f.to.Data); err != nil {
 		return err
 	}
