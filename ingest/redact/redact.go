@@ -43,7 +43,9 @@ func (r *Redactor) Fingerprint() string { return r.hash(fmt.Sprint(revision, fie
 
 // Object redacts an object in place, along with any object embedded in it.
 func (r *Redactor) Object(object tree.Map) {
-	w := walker{Redactor: r, path: make([]step, 0, 12)}
+	w := walkers.Get().(*walker)
+	defer walkers.Put(w)
+	w.Redactor = r
 	w.object(object)
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/fleetline/fleetline/ingest/tree"
 )
 
+func isSecretData(key string) bool { return key == "data" || key == "stringData" }
+
 func (r *Redactor) secret(secret tree.Map) {
 	argoCluster := tree.String(secret, "metadata", "labels", "argocd.argoproj.io/secret-type") == "cluster"
 	annotations := tree.Get[tree.Map](secret, "metadata", "annotations")

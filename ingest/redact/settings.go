@@ -75,7 +75,7 @@ func (w *walker) settingsMap(fields tree.Map, s setting) {
 		switch {
 		case key == naming, s.sparesReferences && isReference(fields, key):
 			fields[key] = w.walk(child)
-		case fields["kind"] == "Secret" && (key == "data" || key == "stringData"):
+		case fields["kind"] == "Secret" && isSecretData(key):
 			fields[key] = w.hashAll(child)
 		case naming != "" && slices.Contains(valueFields, key):
 			fields[key] = w.settings(child, item)

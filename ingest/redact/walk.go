@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/fleetline/fleetline/ingest/tree"
 )
@@ -12,12 +15,24 @@ import (
 type walker struct {
 	*Redactor
 	path []step
+	// Most keys and texts stood in an object just before, where no rule applied to them.
+	plainKeys, plainTexts recent
 }
 
+var walkers = sync.Pool{New: func() any { return new(walker) }}
+
+// recent is a set of strings that forgets one whenever another takes its slot.
+type recent [1024]string
+
+func (r *recent) slot(text string) *string { return &r[xxhash.Sum64String(text)%uint64(len(r))] }
+
 func (w *walker) object(object tree.Map) {
-	done := w.siblingRules(object)
+	isSecret := object["kind"] == "Secret"
+	if isSecret {
+		w.secret(object)
+	}
 	for key, child := range object {
-		if slices.Contains(done, key) {
+		if isSecret && isSecretData(key) {
 			continue
 		}
 		w.path = append(w.path, step{object, key})
@@ -29,42 +44,25 @@ func (w *walker) object(object tree.Map) {
 	}
 }
 
-// siblingRules applies the rules that depend on another field, and returns the keys that it has dealt with.
-func (w *walker) siblingRules(object tree.Map) (done []string) {
-	if tree.String(object, "kind") == "Secret" {
-		w.secret(object)
-		return []string{"data", "stringData"}
-	}
-	// A ManifestWork's status can report any field back to the hub, under a name of its author's choice.
-	if kind := tree.String(object, "resourceMeta", "kind"); kind == "Secret" || kind == "ConfigMap" {
-		for _, feedback := range tree.Get[[]any](object, "statusFeedback", "values") {
-			s := w.setting()
-			s.secret, s.sealed = kind == "Secret", kind == "Secret"
-			w.settings(tree.Get[tree.Map](feedback, "fieldValue"), s.under(tree.String(feedback, "name")))
-		}
-		return []string{"statusFeedback"}
-	}
-	if object["value"] == nil {
-		return nil
-	}
-	switch name := tree.String(object, nameField(object)); {
-	case object["operator"] != nil || object["effect"] != nil:
-		// A toleration or a taint.
-		return nil
-	case object["op"] != nil:
-		// A JSON patch can set anything.
-		object["value"] = w.settings(object["value"], w.setting().under(name))
-	case credentialName(name) != noCredential:
-		object["value"] = w.hashAll(object["value"])
-	default:
-		return nil
-	}
-	return []string{"value"}
-}
-
 // field returns the new value of the field at the end of the path.
 func (w *walker) field(holder tree.Map, key string, node any) any {
-	text, isText := node.(string)
+	switch key {
+	case "managedFields":
+		// The server writes these, and they hold field names only.
+		if tree.String(holder, "uid") != "" {
+			return node
+		}
+	case "statusFeedback":
+		return w.feedback(node, tree.String(holder, "resourceMeta", "kind"))
+	case "value":
+		if treatmentOf(w.path) == "" {
+			return w.namedValue(holder, node)
+		}
+	}
+	if known := w.plainKeys.slot(key); *known == key || fieldRules[key] == nil && credentialName(key) == noCredential {
+		*known = key
+		return w.walk(node)
+	}
 	switch treatmentOf(w.path) {
 	case asSettings:
 		return w.settings(node, w.setting())
@@ -80,15 +78,16 @@ func (w *walker) field(holder tree.Map, key string, node any) any {
 		w.defaults(node, "")
 		return node
 	case asFile:
-		if isText {
+		if text, isText := node.(string); isText {
 			return w.value(text, w.setting())
 		}
 	}
+	return w.byName(holder, key, node)
+}
+
+func (w *walker) byName(holder tree.Map, key string, node any) any {
 	switch named := credentialName(key); {
-	case key == "managedFields" && tree.String(holder, "uid") != "":
-		// The server writes these, and they hold field names only.
-		return node
-	case named == noCredential, key == "key" && w.selectsAKey(holder), text == "true", text == "false":
+	case named == noCredential, key == "key" && w.selectsAKey(holder), node == "true", node == "false":
 	case named == oneCredential && literal(node):
 		return w.hashAll(node)
 	case literal(node) || w.path[0].key != "status":
@@ -96,6 +95,33 @@ func (w *walker) field(holder tree.Map, key string, node any) any {
 		s := w.setting().under(key)
 		s.sparesReferences = true
 		return w.settings(node, s)
+	}
+	return w.walk(node)
+}
+
+// namedValue goes by the name beside a field that is called value.
+func (w *walker) namedValue(holder tree.Map, node any) any {
+	switch name := tree.String(holder, nameField(holder)); {
+	case holder["operator"] != nil || holder["effect"] != nil:
+		// A toleration or a taint.
+	case holder["op"] != nil:
+		// A JSON patch can set anything.
+		return w.settings(node, w.setting().under(name))
+	case credentialName(name) != noCredential:
+		return w.hashAll(node)
+	}
+	return w.walk(node)
+}
+
+// feedback is what a ManifestWork's status reports of an object: any field, under a name of its author's choice.
+func (w *walker) feedback(node any, kind string) any {
+	for _, item := range tree.Get[[]any](node, "values") {
+		value, name := tree.Get[tree.Map](item, "fieldValue"), tree.String(item, "name")
+		if kind == "Secret" || credentialName(name) == oneCredential {
+			w.hashAll(value)
+		} else if kind == "ConfigMap" {
+			w.settings(value, w.setting().under(name))
+		}
 	}
 	return w.walk(node)
 }
@@ -141,8 +167,19 @@ func (w *walker) walk(node any) any {
 
 // text tells embedded files from prose and names.
 func (w *walker) text(text string) string {
+	const longestRemembered = 512
+	known := w.plainTexts.slot(text)
+	if *known == text {
+		return text
+	}
 	switch inJSON := isJSON(text); {
-	case !inJSON && !hasLines(text), isProse(w.path[len(w.path)-1].key):
+	case !inJSON && !hasLines(text):
+		redacted := w.Text(text)
+		if redacted == text && len(text) <= longestRemembered {
+			*known = text
+		}
+		return redacted
+	case isProse(w.path[len(w.path)-1].key):
 		return w.Text(text)
 	case inJSON && w.parentKey() == "annotations":
 		return w.annotationInJSON(text)
