@@ -19,7 +19,7 @@ var (
 )
 
 // revision rises when the analyses change, so that stored history is judged again.
-const revision = 5
+const revision = 6
 
 // An insert can become visible this long after a later one.
 const overlap = time.Minute

@@ -47,7 +47,7 @@ func judge(q *inquiry.Inquiry, study inquiry.Study, subjects []record.Key) error
 	for subject, v := range verdicts {
 		scope := open(subject)
 		for _, f := range v.Findings {
-			findings.Add(scope, f.ID, f)
+			findings.Add(scope, f.ID, f.Stored())
 		}
 		for in, until := range v.Interests {
 			interests.Add(scope, in.Key(), interest{topic, subject.Ref, in, until.UTC()})

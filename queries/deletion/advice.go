@@ -2,10 +2,8 @@ package deletion
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/finding"
@@ -86,8 +84,8 @@ func (e *examination) unknownReason(l link) string {
 	return fmt.Sprintf("The reason for the long wait for %s.", l.waitingFor(l.step))
 }
 
-// nextSteps go from mending the cause to skipping the clean-up.
-func (e *examination) nextSteps() []string {
+// nextSteps go from mending the cause to skipping the clean-up. They reach every blocker, those of the siblings too.
+func (e *examination) nextSteps(siblings []*timeline) []string {
 	steps, afterwards := slices.Clone(e.verdict.steps), slices.Clone(e.verdict.afterwards)
 	for _, r := range e.reasons {
 		steps = append(steps, r.steps...)
@@ -100,35 +98,21 @@ func (e *examination) nextSteps() []string {
 	if len(steps) == 0 && e.verdict.sentence == "" {
 		steps = e.investigate(e.roots[0])
 	}
-	var removals []string
-	for _, root := range e.roots {
-		// A webhook refuses a person's patch too.
-		if foreign := root.foreign(); len(foreign) > 0 && !foreign[0].Released && !root.Reported && !strings.HasPrefix(root.UID, record.DerivedUID) && e.verdict.cause != WebhookFailing {
-			removals = append(removals, removal(root, foreign[0]))
-		}
+	all := []remedies{e.remedies}
+	for _, sibling := range siblings {
+		all = append(all, e.judge.examine(sibling).remedies)
+	}
+	var removals, lastRemovals []string
+	steps = append(steps, e.remedies.inquiries...)
+	for _, some := range all {
+		steps, removals = append(steps, some.repairs...), append(removals, some.removals...)
+		lastRemovals = append(lastRemovals, some.lastRemovals...)
 	}
 	if e.top.Gone != nil && !e.top.Reported {
 		afterwards = append(afterwards, "See each version: "+phrase.Fleetline("history", e.roots[0].Key))
 	}
 	first := min(len(removals), 1)
-	return slices.Concat(steps, removals[:first], afterwards, removals[first:])
-}
-
-// removal gives a patch that fails, rather than touch another object or finalizer, if either has changed.
-func removal(l link, h hold) string {
-	type operation struct {
-		Op    string `json:"op"`
-		Path  string `json:"path"`
-		Value string `json:"value,omitempty"`
-	}
-	path := fmt.Sprint("/metadata/finalizers/", slices.Index(l.Last().Finalizers, h.Name))
-	// Strings always marshal.
-	patch, _ := json.Marshal([]operation{{"test", "/metadata/uid", l.UID}, {"test", path, h.Name}, {"remove", path, ""}})
-	advice := "Only if it cannot finish, skip its clean-up, which may leak what it manages"
-	if h.entry.Leaks != "" {
-		advice = "Only if it cannot finish, skip its clean-up, which leaves behind " + h.entry.Leaks
-	}
-	return fmt.Sprintf("%s. On %s: %s", advice, l.Cluster, phrase.Kubectl("patch", l.Ref, "--type=json", "-p", string(patch)))
+	return slices.Concat(steps, removals[:first], afterwards, removals[first:], lastRemovals)
 }
 
 func (h hold) leftBehind() string {
@@ -152,7 +136,7 @@ func (e *examination) investigate(l link) (steps []string) {
 		case who.Released:
 			steps = append(steps, fmt.Sprintf("Read the logs %s of %s. If a person removed it, look for what its clean-up would have deleted.", window, name))
 		case who.state == finding.Alive:
-			steps = append(steps, onCluster(w, "Read the logs of "+who.called(), phrase.Kubectl("logs", w.Ref, "--since-time", phrase.Time(l.Since))))
+			steps = append(steps, onCluster(w, "Read the logs of "+who.called(), phrase.Kubectl("logs", w.Key, "--since-time", phrase.Time(l.Since))))
 		default:
 			steps = append(steps, fmt.Sprintf("Check on %s: is it running, and what has it logged %s?", name, window))
 		}
@@ -161,16 +145,16 @@ func (e *examination) investigate(l link) (steps []string) {
 	case len(steps) > 0:
 		return append(steps, l.listRemains()...)
 	case l.phase == Termination && l.current():
-		return []string{onCluster(l.Life, "Find its node, and check that the node is Ready and its kubelet is running", phrase.Kubectl("get", l.Ref, "-o", "wide"))}
+		return []string{onCluster(l.Life, "Find its node, and check that the node is Ready and its kubelet is running", phrase.Kubectl("get", l.Key, "-o", "wide"))}
 	case l.phase == Termination:
 		return []string{fmt.Sprintf("Read the logs %s of the kubelet on its node.", window)}
 	case l.current() && (l.IsNamespace() || l.IsCRD()):
-		return []string{onCluster(l.Life, "Read its conditions, which name a failing API or webhook", phrase.Kubectl("get", l.Ref, "-o", "jsonpath={.status.conditions}"))}
+		return []string{onCluster(l.Life, "Read its conditions, which name a failing API or webhook", phrase.Kubectl("get", l.Key, "-o", "jsonpath={.status.conditions}"))}
 	}
 	return []string{fmt.Sprintf("Read the logs %s of kube-controller-manager.", window)}
 }
 
-// onCluster says where a command must be run, since kubectl takes whichever context is current.
+// onCluster says where a command must be run.
 func onCluster(life *lifecycle.Life, advice, command string) string {
 	return fmt.Sprintf("%s, on %s: %s", advice, life.Cluster, command)
 }

@@ -46,7 +46,7 @@ func (e *examination) controllerGone(l link) *reason {
 	}
 	r.evidence = []finding.Evidence{observed(w, who.absent.Since, w.String()+" has no ready Pod from here on")}
 	if l.current() {
-		r.steps = []string{onCluster(w, fmt.Sprintf("Get %s running, and it can finish. See why it is not", who.called()), phrase.Kubectl("describe", w.Ref))}
+		r.steps = []string{onCluster(w, fmt.Sprintf("Get %s running, and it can finish. See why it is not", who.called()), phrase.Kubectl("describe", w.Key))}
 	}
 	return r
 }
@@ -88,7 +88,7 @@ func (who *holder) silent(l link) *reason {
 	}
 	if w := who.workload; w != nil && l.current() {
 		r.steps = []string{onCluster(w, fmt.Sprintf("Save the logs of %s, and then restart it", who.called()),
-			phrase.Command("kubectl", "rollout", "restart", phrase.Resource(w.Ref), "-n", w.Namespace))}
+			phrase.KubectlOn(w.Cluster, "rollout", "restart", phrase.Resource(w.Ref), "-n", w.Namespace))}
 	}
 	return r
 }

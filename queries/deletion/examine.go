@@ -13,7 +13,7 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-// Of the objects that hold a deletion in different ways, this many are examined.
+// Of the objects that hold a deletion in different ways, this many are described.
 const mostRoots = 8
 
 // reason is what one check found. Without a cause it is only worth knowing.
@@ -40,6 +40,8 @@ type examination struct {
 	chain []link
 	// roots wait for no other deletion. The chain's is the first.
 	roots []link
+	// others hold it as the roots do, and are like one of those or too many to describe.
+	others []link
 
 	tree        []branch
 	counted     map[*lifecycle.Life]bool
@@ -47,9 +49,10 @@ type examination struct {
 	stalledWith []*timeline
 	holders     map[heldBy]*holder
 
-	reasons []*reason
-	verdict *reason
-	forced  *forcing
+	reasons  []*reason
+	verdict  *reason
+	forced   *forcing
+	remedies remedies
 }
 
 func (j *Judge) examine(t *timeline) *examination {
@@ -74,36 +77,61 @@ func (j *Judge) examine(t *timeline) *examination {
 }
 
 func (e *examination) findReasons() {
-	// The more a check explains of the others' symptoms, the earlier it comes.
-	checks := []func(link) *reason{
-		e.apiUnavailable, e.webhookReported, e.nodeUnreachable, e.volumeInUse, e.clusterUnreachable, e.controllerGone,
-		e.needRemoved, e.rightsRemoved, e.webhookInferred, e.controllerSilent, e.dependentsReturn, e.writesRefused,
-	}
-	examined := e.roots
+	examined, unexamined := slices.Concat(e.roots, e.others), []link{}
 	if e.top.Gone != nil {
 		// Only what held it longest made it slow.
-		examined = e.roots[:1]
+		examined, unexamined = examined[:1], examined[1:]
 	} else if e.top.IsNamespace() && e.roots[0].timeline != e.top {
-		examined = append(slices.Clip(examined), e.chain[0])
+		examined = slices.Insert(examined, len(e.roots), e.chain[0])
 	}
 	found := false
-	for _, root := range examined {
-		for _, check := range checks {
-			r := check(root)
-			if r == nil {
-				continue
+	for _, l := range examined {
+		reasons := e.check(l)
+		cause := causeIn(reasons)
+		if cause != nil && !found && l.timeline != e.top && !e.isRoot(l) {
+			e.roots = append(e.roots, l)
+		}
+		if l.timeline == e.top || e.isRoot(l) {
+			e.reasons = append(e.reasons, reasons...)
+			if cause != nil {
+				e.blame(l.timeline, cause.blamed)
 			}
-			e.reasons = append(e.reasons, r)
-			if r.cause == "" {
-				continue
+		}
+		if cause != nil && !found {
+			e.verdict, found = cause, true
+		}
+		e.remedy(l, reasons)
+	}
+	for _, l := range unexamined {
+		e.remedies.addRemovals(l)
+	}
+}
+
+// check returns what is worth knowing of a link, up to the first cause.
+func (e *examination) check(l link) (reasons []*reason) {
+	// The more a check explains of the others' symptoms, the earlier it comes.
+	for _, check := range []func(link) *reason{
+		e.apiUnavailable, e.webhookReported, e.nodeUnreachable, e.volumeInUse, e.clusterUnreachable, e.controllerGone,
+		e.needRemoved, e.rightsRemoved, e.webhookInferred, e.controllerSilent, e.dependentsReturn, e.writesRefused,
+	} {
+		if r := check(l); r != nil {
+			if reasons = append(reasons, r); r.cause != "" {
+				break
 			}
-			if !found {
-				e.verdict, found = r, true
-			}
-			e.blame(root.timeline, r.blamed)
-			break
 		}
 	}
+	return reasons
+}
+
+func causeIn(reasons []*reason) *reason {
+	if last := len(reasons) - 1; last >= 0 && reasons[last].cause != "" {
+		return reasons[last]
+	}
+	return nil
+}
+
+func (e *examination) isRoot(l link) bool {
+	return slices.ContainsFunc(e.roots, func(root link) bool { return root.Life == l.Life })
 }
 
 func (e *examination) blame(t *timeline, finalizers []string) {

@@ -44,8 +44,8 @@ func (e *examination) apiUnavailable(l link) *reason {
 			r.evidence = append(r.evidence, observed(life, outage.Since, fmt.Sprintf("%s is not Available: %s", life, cmp.Or(said.Get("message").Str, said.Get("reason").Str))))
 		}
 		if l.current() {
-			r.steps = append(r.steps, onCluster(l.Life, "Mend the Service behind that API. See which it is", phrase.Kubectl("describe", service.Ref)),
-				onCluster(l.Life, "If its server was removed for good, unregister it", phrase.Kubectl("delete", service.Ref)))
+			r.steps = append(r.steps, onCluster(l.Life, "Mend the Service behind that API. See which it is", phrase.Kubectl("describe", service)),
+				onCluster(l.Life, "If its server was removed for good, unregister it", phrase.Kubectl("delete", service)))
 		}
 	}
 	r.culprit = cmp.Or(phrase.List(names), "An aggregated API")
@@ -75,9 +75,9 @@ func (e *examination) nodeUnreachable(l link) *reason {
 	r.culprit, r.unknowns = node.UID, []string{"Whether its containers " + l.tense("are", "were") + " still running."}
 	if l.current() && down {
 		r.steps = []string{
-			onCluster(node, "Bring the node back. See what it last reported", phrase.Kubectl("describe", node.Ref)),
+			onCluster(node, "Bring the node back. See what it last reported", phrase.Kubectl("describe", node.Key)),
 			onCluster(node, "Only once it is surely powered off, since two copies of a Pod can corrupt a volume, release its Pods",
-				phrase.Command("kubectl", "taint", "node", node.Name, "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute")),
+				phrase.KubectlOn(node.Cluster, "taint", "node", node.Name, "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute")),
 		}
 	}
 	return r
@@ -110,7 +110,13 @@ func (e *examination) volumeInUse(l link) *reason {
 		advice, verb = "Save any logs that you need, and delete each finished Pod", "delete"
 	}
 	if l.current() {
-		r.steps = []string{onCluster(users[0], advice, phrase.Kubectl(verb, users[0].Ref))}
+		var keys []record.Key
+		for _, user := range users {
+			keys = append(keys, user.Key)
+		}
+		for _, batch := range phrase.KubectlEach(verb, keys) {
+			r.steps = append(r.steps, onCluster(l.Life, advice, batch.Command))
+		}
 	}
 	return r
 }
@@ -124,7 +130,7 @@ func (e *examination) missedWakeUp(l link) *reason {
 	}
 	r := &reason{unknowns: []string{"Why the finalizer stays: no Pod names the claim, so its controller probably missed that the last one went."}}
 	if l.current() {
-		r.steps = []string{onCluster(l.Life, "Wake the controller with a harmless write", phrase.Kubectl("annotate", l.Ref, "--overwrite", "wake-up=1"))}
+		r.steps = []string{onCluster(l.Life, "Wake the controller with a harmless write", phrase.Kubectl("annotate", l.Key, "--overwrite", "wake-up=1"))}
 	}
 	return r
 }
@@ -149,7 +155,7 @@ func (e *examination) dependentsReturn(l link) *reason {
 		afterwards: []string{fmt.Sprintf("Have %s leave alone a %s that has a deletionTimestamp.", creator, l.Kind)},
 	}
 	if l.current() {
-		r.steps = []string{onCluster(l.Life, "Delete it again in the background, so that it goes before its dependents", phrase.Kubectl("delete", l.Ref, "--cascade=background"))}
+		r.steps = []string{onCluster(l.Life, "Delete it again in the background, so that it goes before its dependents", phrase.Kubectl("delete", l.Key, "--cascade=background"))}
 	}
 	return r
 }

@@ -27,11 +27,11 @@ func (t *timeline) remains() (left remains) {
 	for _, complaint := range t.Complaints {
 		switch condition, message, _ := strings.Cut(complaint, ": "); condition {
 		case "NamespaceContentRemaining":
-			for _, match := range remainingResource.FindAllStringSubmatch(message, mostRoots) {
+			for _, match := range remainingResource.FindAllStringSubmatch(message, -1) {
 				left.resources, left.counted = append(left.resources, match[1]), append(left.counted, fmt.Sprintf("%s (%s)", match[1], match[2]))
 			}
 		case "NamespaceFinalizersRemaining":
-			for _, match := range remainingFinalizer.FindAllStringSubmatch(message, mostRoots) {
+			for _, match := range remainingFinalizer.FindAllStringSubmatch(message, -1) {
 				left.finalizers = append(left.finalizers, match[1])
 			}
 		}
@@ -71,7 +71,8 @@ func (e *examination) complainedOf(l link) (holds []hold) {
 // listRemains is the step that finds the objects, which a Namespace never names.
 func (l link) listRemains() []string {
 	if resources := l.remains().resources; l.Gone == nil && l.heldByRemains(l.step) && len(resources) > 0 {
-		return []string{onCluster(l.Life, "See what is left, and import that too", phrase.Command("kubectl", "get", strings.Join(resources, ","), "-n", l.Name, "-o", "yaml"))}
+		command := phrase.KubectlOn(l.Cluster, "get", strings.Join(resources, ","), "-n", l.Name, "-o", "yaml")
+		return []string{onCluster(l.Life, "See what is left, and import that too", command)}
 	}
 	return nil
 }

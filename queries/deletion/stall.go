@@ -70,7 +70,7 @@ func (j *Judge) stall(t *timeline, siblings []*timeline) finding.Finding {
 	f.Summary = strings.Join(sentences, " ") + e.alsoStalled(others)
 	f.Unknowns = append(f.Unknowns, e.unknowns()...)
 	if j.stalled(t) {
-		f.NextSteps = e.nextSteps()
+		f.NextSteps = e.nextSteps(siblings)
 	}
 	f.Related = slices.Concat(f.Related, slices.SortedFunc(slices.Values(e.Grounds), record.Key.Compare), e.dependents)
 	return f.Tidy()

@@ -21,7 +21,7 @@ type branch struct {
 func (e *examination) survey() {
 	seen, alike := map[*lifecycle.Life]bool{e.top.Life: true}, map[string]int{}
 	e.counted = map[*lifecycle.Life]bool{}
-	var walk func(l link, depth int, listed bool)
+	var walk func(l link, depth int, listed, holding bool)
 	list := func(b branch, likeness string) bool {
 		e.counted[b.life] = true
 		if at, known := alike[likeness]; known && !e.inChain(b.life) {
@@ -31,9 +31,11 @@ func (e *examination) survey() {
 		alike[likeness], e.tree = len(e.tree), append(e.tree, b)
 		return true
 	}
-	walk = func(l link, depth int, listed bool) {
+	walk = func(l link, depth int, listed, holding bool) {
 		if listed && l.blocker == nil && len(e.roots) < mostRoots {
 			e.roots = append(e.roots, l)
+		} else if holding && l.blocker == nil && l.Gone == nil {
+			e.others = append(e.others, l)
 		}
 		waits, lingering := slices.Clone(l.waits), map[*lifecycle.Life]bool{}
 		slices.SortStableFunc(waits, func(a, b wait) int { return cmp.Compare(b.Duration(), a.Duration()) })
@@ -61,13 +63,14 @@ func (e *examination) survey() {
 				e.stalledWith = append(e.stalledWith, e.judge.timeline(life))
 			}
 			// What has gone no longer holds an open deletion.
-			holds := e.inChain(life) || listed && stalled && (life.Gone == nil || e.top.Gone != nil)
+			holds := e.inChain(life) || holding && stalled && (life.Gone == nil || e.top.Gone != nil)
 			likeness := strings.Join(append(namesOf(below.holders()), l.UID, life.GroupKind(), below.phase), " ")
-			walk(below, depth+1, holds && list(branch{life: life, link: below, depth: depth + 1}, likeness))
+			shown := holds && (listed || e.inChain(life)) && list(branch{life: life, link: below, depth: depth + 1}, likeness)
+			walk(below, depth+1, shown, holds)
 		}
 	}
 	e.tree = []branch{{life: e.top.Life, link: e.chain[0]}}
-	walk(e.chain[0], 0, true)
+	walk(e.chain[0], 0, true, true)
 	if len(e.roots) == 0 {
 		// Its owners form a circle.
 		e.roots = e.chain[len(e.chain)-1:]

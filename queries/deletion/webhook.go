@@ -84,6 +84,16 @@ func (e *examination) webhookReported(l link) *reason {
 
 // webhookInferred finds a webhook without its Service that every attempt to move the deletion on must pass.
 func (e *examination) webhookInferred(l link) *reason {
+	broken := e.brokenWebhooks(l)
+	if len(broken) == 0 {
+		return nil
+	}
+	r := e.blameWebhook(l, broken[0].Get("name").Str, broken[0])
+	r.inferred = true
+	return r
+}
+
+func (e *examination) brokenWebhooks(l link) (broken []webhook) {
 	operation, objects := "UPDATE", []*lifecycle.Life{l.Life}
 	if lingering := l.lingering(l.step); l.phase != Finalizers {
 		operation, objects = "DELETE", slices.DeleteFunc(lingering, func(other *lifecycle.Life) bool { return other.Cluster != l.Cluster })
@@ -100,12 +110,17 @@ func (e *examination) webhookInferred(l link) *reason {
 			continue
 		}
 		if hook = e.withService(l, hook); hook.lostService != nil {
-			r := e.blameWebhook(l, hook.Get("name").Str, hook)
-			r.inferred = true
-			return r
+			broken = append(broken, hook)
 		}
 	}
-	return nil
+	return broken
+}
+
+// failingWith returns a webhook with those that would refuse the request next. The API server reports only the first.
+func (e *examination) failingWith(l link, hook webhook) []webhook {
+	service := func(w webhook) string { return w.Get("clientConfig.service.[namespace,name]").Raw }
+	sameServer := slices.DeleteFunc(e.webhooks(l), func(other webhook) bool { return service(hook) == "" || service(other) != service(hook) })
+	return slices.Concat([]webhook{hook}, sameServer, e.brokenWebhooks(l))
 }
 
 func (e *examination) blameWebhook(l link, name string, hook webhook) *reason {
@@ -117,13 +132,17 @@ func (e *examination) blameWebhook(l link, name string, hook webhook) *reason {
 		r.afterwards = []string{"Next time, remove a webhook's configuration before its Service."}
 	}
 	r.sentence += "."
-	if l.current() {
-		r.steps = []string{"Bring the server of webhook " + name + " back, and the deletion goes on by itself."}
+	if hook.configuration != nil {
+		e.Grounds = append(e.Grounds, hook.configuration.Key)
 	}
-	if c := hook.configuration; c != nil {
-		e.Grounds = append(e.Grounds, c.Key)
-		if l.current() {
-			r.steps = append(r.steps, onCluster(c, "If it is gone for good, save and remove its configuration, which ends every check in that", phrase.Kubectl("delete", c.Ref)))
+	if !l.current() {
+		return r
+	}
+	r.steps = []string{"Bring the server of webhook " + name + " back, and the deletion goes on by itself."}
+	for _, failing := range e.failingWith(l, hook) {
+		if c := failing.configuration; c != nil {
+			const advice = "If it is gone for good, save and remove its configuration, which ends every check in that"
+			r.steps, e.Grounds = append(r.steps, onCluster(c, advice, phrase.Kubectl("delete", c.Key))), append(e.Grounds, c.Key)
 		}
 	}
 	return r

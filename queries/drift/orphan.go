@@ -88,6 +88,18 @@ func describeOrphans(e episode, f *finding.Finding) {
 	f.NextSteps = []string{
 		fmt.Sprintf("Check that %s is running and can reach both clusters; it may yet remove %s.", e.Agent(), them),
 		fmt.Sprintf("See whether something still writes to %s: %s", d.there, phrase.Fleetline("history", d.there)),
-		fmt.Sprintf("If nothing needs it, delete it on %s, with whatever data it holds: %s", d.site, phrase.Kubectl("delete", d.there.Ref)),
+	}
+	var left []record.Key
+	for _, d := range e.all {
+		if d.Open() {
+			left = append(left, d.there)
+		}
+	}
+	advice := "If nothing needs it, delete it on %s, with whatever data it holds: %s"
+	if len(left) > 1 {
+		advice = "Delete those that nothing needs on %s, with whatever data they hold: %s"
+	}
+	for _, batch := range phrase.KubectlEach("delete", left) {
+		f.NextSteps = append(f.NextSteps, fmt.Sprintf(advice, batch.Cluster, batch.Command))
 	}
 }

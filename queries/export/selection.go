@@ -32,7 +32,11 @@ func EvidenceOf(ctx context.Context, db *store.Store, f finding.Finding) ([]reco
 	if err != nil {
 		return nil, err
 	}
-	return deletion.NewJudge(q).Closure(append(slices.Clone(f.Related), f.Key()))
+	related, err := finding.AllRelated(ctx, db, f)
+	if err != nil {
+		return nil, err
+	}
+	return deletion.NewJudge(q).Closure(append(related, f.Key()))
 }
 
 func (s Selection) excerpt() bool { return len(s.Objects) > 0 }

@@ -30,9 +30,6 @@ const (
 	Inferred Confidence = "inferred"
 )
 
-// MaxRelated bounds a finding's related objects.
-const MaxRelated = 500
-
 // Finding is one incident. Its ID stays the same when its cause or its end changes.
 type Finding struct {
 	ID      string     `json:"id"`
@@ -78,7 +75,6 @@ func (f Finding) Key() record.Key { return record.Key{Cluster: f.Cluster, Ref: f
 func (f Finding) Tidy() Finding {
 	f.Actors = slices.DeleteFunc(distinct(f.Actors), func(actor string) bool { return actor == "" })
 	f.Related = slices.DeleteFunc(distinct(f.Related), func(key record.Key) bool { return key == f.Key() })
-	f.Related = f.Related[:min(len(f.Related), MaxRelated)]
 	f.Evidence, f.Unknowns, f.NextSteps = InOrder(f.Evidence), distinct(f.Unknowns), distinct(f.NextSteps)
 	return f
 }

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/conclusion"
@@ -27,9 +28,7 @@ func List(ctx context.Context, db *store.Store, filter conclusion.Filter, findin
 
 // Get returns one finding.
 func Get(ctx context.Context, db *store.Store, id string) (Finding, error) {
-	page, err := conclusion.List[Finding](ctx, db, conclusion.Findings, conclusion.Filter{Limit: 1}, conclusion.Condition{
-		SQL: "key = {id:String}", Params: store.Params{"id": id},
-	})
+	page, err := conclusion.List[Finding](ctx, db, conclusion.Findings, conclusion.Filter{Limit: 1}, withID(id))
 	if err != nil {
 		return Finding{}, err
 	}
@@ -39,14 +38,27 @@ func Get(ctx context.Context, db *store.Store, id string) (Finding, error) {
 	return page.Items[0], nil
 }
 
+func withID(id string) conclusion.Condition {
+	return conclusion.Condition{SQL: "key = {id:String}", Params: store.Params{"id": id}}
+}
+
 // Involving returns the latest findings of any cluster, begun by until, that have one of the UIDs as subject or related object.
 func Involving(ctx context.Context, db *store.Store, key record.Key, uids []string, until time.Time) ([]Finding, error) {
-	page, err := conclusion.List[Finding](ctx, db, conclusion.Findings, conclusion.Filter{Until: until}, conclusion.Condition{
+	page, err := conclusion.List[Stored](ctx, db, conclusion.Findings, conclusion.Filter{Until: until}, conclusion.Condition{
 		SQL: involvingSQL,
 		Params: store.Params{
 			"uids": uids, "own": key.Cluster, "scope": conclusion.ScopeOf(key).Name,
 			"group": key.Group, "kind": key.Kind, "namespace": key.Namespace, "name": key.Name,
 		},
 	})
-	return page.Items, err
+	findings := []Finding{}
+	for _, s := range page.Items {
+		for _, object := range s.MoreRelated {
+			if object.Cluster == key.Cluster && slices.Contains(uids, object.UID) {
+				s.Related = append(s.Related, object)
+			}
+		}
+		findings = append(findings, s.Finding)
+	}
+	return findings, err
 }

@@ -200,11 +200,9 @@ func (p *runaway) tell(t *telling) {
 	if len(p.children) > 0 {
 		first := p.children[0]
 		t.observed(s.first, first, "", fmt.Sprintf("%s creates the first, %s", writer, first.Ref))
-		words := []string{"kubectl", "get", strings.ToLower(first.GroupKind()), "--sort-by=.metadata.creationTimestamp"}
-		if first.Namespace != "" {
-			words = append(words, "-n", first.Namespace)
-		}
-		t.NextSteps = append(t.NextSteps, step+". See one: "+phrase.Kubectl("describe", first.Ref), "List them: "+phrase.Command(words...))
+		list := append([]string{"get", strings.ToLower(first.GroupKind()), "--sort-by=.metadata.creationTimestamp"}, phrase.Namespace(first.Ref)...)
+		t.NextSteps = append(t.NextSteps, step+". See one: "+phrase.Kubectl("describe", first),
+			"List them: "+phrase.KubectlOn(first.Cluster, list...))
 	}
 	t.observed(s.last, s.Key, "", fmt.Sprintf("the latest of %d is created", s.writes))
 	t.unnamedWriter(s.Actors...)

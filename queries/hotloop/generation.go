@@ -115,7 +115,7 @@ func tellClimbs(kind record.Key, all []climb) finding.Finding {
 		},
 		Unknowns: slices.Concat([]string{"Who writes it, what changes, and whether that still goes on: a dump shows only the count."}, c.DatingDoubt()),
 		NextSteps: []string{"Record it for two minutes, and import that. On " + c.Cluster + ": " +
-			phrase.Kubectl("get", c.Ref, "--watch", "--output-watch-events", "--show-managed-fields", "-o", "json")},
+			phrase.Kubectl("get", c.Key, "--watch", "--output-watch-events", "--show-managed-fields", "-o", "json")},
 	}
 	if c.KnownUntil.Sub(c.until) > Window {
 		f.End = &c.until

@@ -68,14 +68,9 @@ func List(items []string) string {
 // Command quotes words for a shell, since an object's name can hold anything.
 func Command(words ...string) string { return shellescape.QuoteCommand(words) }
 
-// Kubectl gives a kubectl command on one object.
-func Kubectl(verb string, object record.Ref, rest ...string) string {
-	return Command(append(onObject("kubectl", verb, object), rest...)...)
-}
-
 // Fleetline gives a fleetline command on one object.
 func Fleetline(verb string, object record.Key, rest ...string) string {
-	return Command(append(append(onObject("fleetline", verb, object.Ref), "--cluster", object.Cluster), rest...)...)
+	return "fleetline " + Command(append(append(onObject(verb, object.Ref), "--cluster", object.Cluster), rest...)...)
 }
 
 // Resource gives an object as kubectl takes it: deployment.apps/web.
@@ -83,12 +78,16 @@ func Resource(object record.Ref) string {
 	return strings.ToLower(object.GroupKind()) + "/" + object.Name
 }
 
-func onObject(program, verb string, object record.Ref) []string {
-	words := []string{program, verb, Resource(object)}
-	if object.Namespace != "" {
-		words = append(words, "-n", object.Namespace)
+// Namespace gives the flag for an object's namespace, if it has one.
+func Namespace(object record.Ref) []string {
+	if object.Namespace == "" {
+		return nil
 	}
-	return words
+	return []string{"-n", object.Namespace}
+}
+
+func onObject(verb string, object record.Ref) []string {
+	return append([]string{verb, Resource(object)}, Namespace(object)...)
 }
 
 var endsInCommand = regexp.MustCompile(`(?s)^(.*?:) ((?:kubectl|fleetline) .*)$`)

@@ -31,7 +31,8 @@ func TestListShortensWithoutChangingItsInput(t *testing.T) {
 
 func TestANameStaysOneWordInAShell(t *testing.T) {
 	name := `it's $(a) "name"; *`
-	out, err := exec.Command("sh", "-c", `kubectl() { printf '%s|' "$@"; }; `+Kubectl("get", record.Ref{Kind: "Role", Namespace: "n", Name: name})).Output()
+	command := Kubectl("get", record.Key{Cluster: name, Ref: record.Ref{Kind: "Role", Namespace: "n", Name: name}})
+	out, err := exec.Command("sh", "-c", `kubectl() { printf '%s|' "$@"; }; `+command).Output()
 	require.NoError(t, err)
-	assert.Equal(t, "get|role/"+name+"|-n|n|", string(out))
+	assert.Equal(t, "get|role/"+name+"|-n|n|--context|<context of "+name+">|", string(out))
 }

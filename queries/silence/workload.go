@@ -42,18 +42,18 @@ func (e *examination) tellWorkload(f *finding.Finding, s silence, workload *life
 	case wanted.Exists() && wanted.Int() == 0:
 		evidence.Text = fmt.Sprintf("%s is scaled to 0", workload)
 		f.Summary += fmt.Sprintf(" Its %s was scaled to 0.", workload)
-		steps = []string{"Start it again, unless it was stopped on purpose: " + phrase.Kubectl("scale", workload.Ref, "--replicas=1")}
+		steps = []string{"Start it again, unless it was stopped on purpose: " + phrase.Kubectl("scale", workload.Key, "--replicas=1")}
 	case ready == 0:
 		evidence.Text = fmt.Sprintf("%s has no ready Pod", workload)
 		f.Summary += fmt.Sprintf(" Its %s had no ready Pod.", workload)
-		steps = []string{"See why it is not ready: " + phrase.Kubectl("describe", workload.Ref)}
+		steps = []string{"See why it is not ready: " + phrase.Kubectl("describe", workload.Key)}
 	default:
 		evidence.Text = fmt.Sprintf("%s still has %s", workload, phrase.Count(ready, "ready Pod"))
 		f.Summary += fmt.Sprintf(" Its %s was still ready, so it may have hung.", workload)
 		f.Unknowns = append(f.Unknowns, unknownReason)
 		steps = []string{
-			"Keep its logs, which a restart loses: " + phrase.Kubectl("logs", workload.Ref, "--since-time="+phrase.Time(s.Since.Add(-e.period))),
-			"Then restart it: " + phrase.Command("kubectl", "rollout", "restart", workload.Kind+"/"+workload.Name, "-n", workload.Namespace),
+			"Keep its logs, which a restart loses: " + phrase.Kubectl("logs", workload.Key, "--since-time="+phrase.Time(s.Since.Add(-e.period))),
+			"Then restart it: " + phrase.KubectlOn(workload.Cluster, "rollout", "restart", workload.Kind+"/"+workload.Name, "-n", workload.Namespace),
 		}
 	}
 	if f.Evidence = append(f.Evidence, evidence); s.ending == lasts {

@@ -34,7 +34,7 @@ func tellUnrecorded(ctx context.Context, db *store.Store, t teller) (Story, erro
 	}
 	t.Headline, t.Verdict = "NO FINDING", fmt.Sprintf("No version of %s was recorded.", t.Subject.Ref)
 	t.Timeline, t.Unknowns = t.accepted(), []string{"Its state, and whether it is being deleted."}
-	t.NextSteps = []string{"Import the object too. On " + t.Subject.Cluster + ": " + phrase.Kubectl("get", t.Subject.Ref, "-o", "yaml", "--show-managed-fields")}
+	t.NextSteps = []string{"Import the object too. On " + t.Subject.Cluster + ": " + phrase.Kubectl("get", t.Subject, "-o", "yaml", "--show-managed-fields")}
 	for _, e := range slices.Backward(t.Events) {
 		text := fmt.Sprintf("%s says: %s (%s %s", cmp.Or(e.Reporter, "an Event"), abridge(e.Message), e.Type, e.Reason)
 		if e.Count > 1 {

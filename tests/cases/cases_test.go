@@ -91,6 +91,9 @@ func try(t *testing.T, trials []*trial) {
 	whole.export(t, exports, export.Selection{})
 	exported.write(t, exports)
 	findings := whole.findings(t)
+	for _, found := range findings {
+		checkContexts(t, found)
+	}
 	alone := exportEach(t, whole, findings, trials)
 
 	for _, c := range trials {

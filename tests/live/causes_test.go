@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/phrase"
@@ -22,7 +23,11 @@ import (
 // TestTheAdviceWorks has Kubernetes itself stall deletions, and then runs the commands that `why` prints.
 func TestTheAdviceWorks(t *testing.T) {
 	plane := controlplane.Start(t, controlplane.Options{ControllerManager: true})
-	binary.Start(t, "up", "--kubeconfig", plane.Kubeconfig, "--stall-after", "2s").AwaitReady()
+	kubeconfig, err := clientcmd.LoadFromFile(plane.Kubeconfig)
+	require.NoError(t, err)
+	// The cluster has its context's name, which must not be enough to make an unchanged command act.
+	context := kubeconfig.CurrentContext
+	binary.Start(t, "up", "--kubeconfig", plane.Kubeconfig, "--context", context+"="+context, "--stall-after", "2s").AwaitReady()
 	admin := plane.As(t, "kubectl")
 
 	advice := func(name, cause, begins string) (command string) {
@@ -41,7 +46,7 @@ func TestTheAdviceWorks(t *testing.T) {
 		})
 		return command
 	}
-	run := func(command string) error {
+	paste := func(command string) error {
 		shell := exec.CommandContext(t.Context(), "/bin/sh", "-c", command)
 		shell.Env = []string{"KUBECONFIG=" + plane.Kubeconfig, "HOME=" + t.TempDir(), "PATH=" + filepath.Dir(controlplane.Binary(t, "kubectl"))}
 		if out, err := shell.CombinedOutput(); err != nil {
@@ -50,15 +55,21 @@ func TestTheAdviceWorks(t *testing.T) {
 		return nil
 	}
 
+	run := func(command string) error {
+		return paste(strings.Replace(command, "'<context of "+context+">'", context, 1))
+	}
+
 	// The name has what a shell would act on. The patch must not touch a later object under it.
 	const oddName = `it's $HOME; "x"`
 	makeRole := func() *controlplane.Object {
-		role := create(admin, "rbac.authorization.k8s.io/v1", "ClusterRole", fmt.Sprintf("name: %q, finalizers: [example.com/audit]", oddName))
+		role := create(admin, "rbac.authorization.k8s.io/v1", "ClusterRole", fmt.Sprintf("name: %q, finalizers: [example.com/audit, example.com/bill]", oddName))
 		admin.Delete(role)
 		return role
 	}
 	role := makeRole()
 	patch := advice("clusterrole/"+oddName, "finalizer-pending", "kubectl patch")
+	require.ErrorContains(t, paste(patch), "<context of "+context+">")
+	require.Len(t, admin.Get(role).GetFinalizers(), 2)
 	require.NoError(t, run(patch))
 	admin.WaitGone(role)
 	role = makeRole()
@@ -67,9 +78,11 @@ func TestTheAdviceWorks(t *testing.T) {
 
 	claim := create(admin, "v1", "PersistentVolumeClaim", "name: disk, namespace: default", "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}")
 	create(admin, "v1", "Node", "name: rack")
-	pod := create(admin, "v1", "Pod", "name: export, namespace: default",
-		"spec: {nodeName: rack, restartPolicy: Never, containers: [{name: c, image: none}], volumes: [{name: v, persistentVolumeClaim: {claimName: disk}}]}")
-	admin.PatchStatus(pod, "status: {phase: Succeeded}")
+	for _, name := range []string{"export", "backup"} {
+		pod := create(admin, "v1", "Pod", "name: "+name+", namespace: default",
+			"spec: {nodeName: rack, restartPolicy: Never, containers: [{name: c, image: none}], volumes: [{name: v, persistentVolumeClaim: {claimName: disk}}]}")
+		admin.PatchStatus(pod, "status: {phase: Succeeded}")
+	}
 	admin.Delete(claim)
 	require.NoError(t, run(advice("pvc/disk", "volume-in-use", "kubectl delete")))
 	admin.WaitGone(claim)
