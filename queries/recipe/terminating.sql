@@ -1,9 +1,11 @@
--- What is stuck terminating now, by root finalizer, leaving out offline clusters
-SELECT finalizer, controller, controller_state, count() AS stalls, uniqExact(cluster) AS clusters,
-    round(max(duration_seconds)) AS oldest_seconds, argMax(concat(kind, ' ', name, ' on ', cluster), (duration_seconds, id)) AS oldest
-FROM stalls
-WHERE ending = 'open' AND cause != 'cluster-unreachable' AND controller_state != 'unreachable'
+-- What is stuck terminating now, by root finalizer; offline clusters are counted apart, in a last row
+WITH cause = 'cluster-unreachable' OR s.controller_state = 'unreachable'
     -- A cluster is offline too if its records end five minutes before the fleet's.
-    AND cluster IN (SELECT cluster FROM clusters WHERE covered_until > (SELECT max(covered_until) FROM clusters) - INTERVAL 5 MINUTE)
+    OR cluster NOT IN (SELECT cluster FROM clusters WHERE covered_until > (SELECT max(covered_until) FROM clusters) - INTERVAL 5 MINUTE) AS offline
+SELECT if(offline, '', s.finalizer) AS finalizer, if(offline, '', s.controller) AS controller,
+    if(offline, 'cluster-offline', s.controller_state) AS controller_state, count() AS stalls, uniqExact(cluster) AS clusters,
+    round(max(duration_seconds)) AS oldest_seconds, argMax(concat(kind, ' ', name, ' on ', cluster), (duration_seconds, id)) AS oldest
+FROM stalls AS s
+WHERE ending = 'open'
 GROUP BY ALL
-ORDER BY stalls DESC, oldest_seconds DESC, finalizer
+ORDER BY controller_state = 'cluster-offline', stalls DESC, oldest_seconds DESC, finalizer
