@@ -16,10 +16,11 @@ import (
 	"sync"
 
 	"github.com/fleetline/fleetline/ingest/tree"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 // Prefix starts every replaced value.
-const Prefix = "redacted:"
+const Prefix = record.RedactedPrefix
 
 const hashBytes = 8
 

@@ -3,7 +3,6 @@ package redact
 import (
 	"encoding/json"
 	"math/rand/v2"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -16,15 +15,13 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-var anyHash = regexp.MustCompile(Prefix + `[0-9a-f]{16}`)
-
 // assertRedacts takes HASH for any hash.
 func assertRedacts(t *testing.T, r *Redactor, object, want string) {
 	t.Helper()
 	parsed := treetest.Parse(t, object)
 	r.Object(parsed)
 	once := treetest.JSON(t, parsed)
-	assert.Equal(t, treetest.JSON(t, treetest.Parse(t, want)), anyHash.ReplaceAllString(once, "HASH"))
+	assert.Equal(t, treetest.JSON(t, treetest.Parse(t, want)), record.Redacted.ReplaceAllString(once, "HASH"))
 	r.Object(parsed)
 	assert.Equal(t, once, treetest.JSON(t, parsed), "redacted twice")
 }

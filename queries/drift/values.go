@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 // status is a value taken apart, so that two can be compared without regard to times or order.
@@ -56,7 +57,8 @@ func (s status) add(entry, path string, value gjson.Result) {
 		if at, err := time.Parse(time.RFC3339, value.Str); err == nil {
 			s.updated[entry] = coverage.Later(s.updated[entry], at)
 		} else {
-			s.entries[entry][path] = value.String()
+			// Each cluster hashes with a key of its own, so hashes cannot be compared.
+			s.entries[entry][path] = record.Redacted.ReplaceAllLiteralString(value.String(), "(redacted)")
 		}
 	}
 }
