@@ -26,6 +26,8 @@ const (
 	longestPause   = 5 * time.Second
 )
 
+var errOverShare = errors.New("this cluster's share of the stream is full; if that lasts, check that a sink runs and can store")
+
 // Publisher sends batches. It is safe for concurrent use.
 type Publisher struct {
 	js  jetstream.JetStream
@@ -92,12 +94,13 @@ func (p *Publisher) sendParts(ctx context.Context, envelope Envelope, parts [][]
 // sendPart repeats the same message id, since a failed attempt may have been stored.
 func (p *Publisher) sendPart(ctx context.Context, envelope Envelope, part []byte) error {
 	const firstPause = 100 * time.Millisecond
+	warned := false
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
 		_, err := p.js.PublishMsg(attempt, envelope.message(part))
 		cancel()
 		if err == nil {
-			if pause > firstPause {
+			if warned {
 				p.log.Info().Msg("publishing again")
 			}
 			return nil
@@ -105,13 +108,18 @@ func (p *Publisher) sendPart(ctx context.Context, envelope Envelope, part []byte
 		if tooLarge(err) || errors.Is(err, nats.ErrConnectionClosed) {
 			return fmt.Errorf("cannot publish: %w", err)
 		}
+		// A wait for the sink's next round is no news.
+		routine := overShare(err) && pause < longestPause
 		switch {
+		case overShare(err):
+			err = errOverShare
 		case !p.js.Conn().IsConnected():
 			err = errors.New("not connected to NATS; check --nats and that the server is running")
 		case errors.Is(err, jetstream.ErrNoStreamResponse):
 			err = errors.New("NATS has no stream " + Name + "; start `fleetline sink`, which creates it")
 		}
-		if pause == firstPause && ctx.Err() == nil {
+		if !warned && !routine && ctx.Err() == nil {
+			warned = true
 			p.log.Warn().Err(err).Msg("cannot publish; retrying")
 		}
 		if sleep(ctx, wait.Jitter(pause/2, 1)) != nil {

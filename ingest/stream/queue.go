@@ -18,7 +18,7 @@ const (
 // AckWait is how long a silent sink keeps a message.
 const AckWait = 30 * time.Second
 
-// Consumer creates the stream and its consumer, unless they exist: an operator's own limits are left alone.
+// Consumer creates the stream and its consumer, unless they exist. Limits brings an existing one up to date.
 func Consumer(ctx context.Context, js jetstream.JetStream) (jetstream.Consumer, error) {
 	return ReplicatedConsumer(ctx, js, 0)
 }
@@ -31,8 +31,10 @@ func ReplicatedConsumer(ctx context.Context, js jetstream.JetStream, replicas in
 		Storage:   jetstream.FileStorage,
 		Retention: jetstream.WorkQueuePolicy,
 		// A full stream must refuse new batches, not drop ones that are not stored yet.
-		Discard:  jetstream.DiscardNew,
-		Replicas: replicas,
+		Discard:              jetstream.DiscardNew,
+		MaxMsgsPerSubject:    DefaultShare,
+		DiscardNewPerSubject: true,
+		Replicas:             replicas,
 	})
 	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
 		err = replicate(ctx, js, replicas)
@@ -65,20 +67,6 @@ func replicate(ctx context.Context, js jetstream.JetStream, replicas int) error 
 		_, err = js.UpdateStream(ctx, config)
 	}
 	return err
-}
-
-// Limit sets the size at which the stream refuses new batches.
-func Limit(ctx context.Context, js jetstream.JetStream, bytes int64) error {
-	queue, err := js.Stream(ctx, Name)
-	if err != nil {
-		return err
-	}
-	config := queue.CachedInfo().Config
-	config.MaxBytes, config.Discard = bytes, jetstream.DiscardNew
-	if _, err := js.UpdateStream(ctx, config); err != nil {
-		return fmt.Errorf("cannot set the size of the stream %s (%w); check --stream-size against the room that NATS has", Name, err)
-	}
-	return nil
 }
 
 // Purge drops what waits in the stream for one cluster.

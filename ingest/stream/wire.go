@@ -178,14 +178,19 @@ func Encode(batch record.Batch) ([]byte, error) {
 
 // Decode reads and validates a batch.
 func Decode(body []byte) (record.Batch, error) {
-	var batch record.Batch
+	batch, _, err := DecodeSized(body)
+	return batch, err
+}
+
+// DecodeSized is Decode that also says how many bytes of JSON there were.
+func DecodeSized(body []byte) (batch record.Batch, size int, err error) {
 	text, err := decoder().DecodeAll(body, nil)
 	if err != nil {
-		return batch, fmt.Errorf("the batch is not zstd of at most %d MiB: %w", MaxBatchBytes>>20, err)
+		return batch, len(text), fmt.Errorf("the batch is not zstd of at most %d MiB: %w", MaxBatchBytes>>20, err)
 	}
 	// The old errors would cost a pass of their own over the text.
 	if err := jsonv2.Unmarshal(text, &batch, json.DefaultOptionsV1(), json.ReportErrorsWithLegacySemantics(false)); err != nil {
-		return batch, fmt.Errorf("the batch is not valid JSON: %w", err)
+		return batch, len(text), fmt.Errorf("the batch is not valid JSON: %w", err)
 	}
-	return batch, batch.Validate()
+	return batch, len(text), batch.Validate()
 }

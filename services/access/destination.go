@@ -97,6 +97,12 @@ func (d *Destination) Finish(ctx context.Context) (*api.Totals, error) {
 	return &totals, err
 }
 
+// Drain implements importer.Drainer.
+func (d *Destination) Drain(ctx context.Context) error {
+	_, err := d.Finish(ctx)
+	return err
+}
+
 // API is nil when nothing but NATS is known.
 func (d *Destination) API() *client.Client { return d.api }
 

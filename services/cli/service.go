@@ -69,6 +69,8 @@ func (f *serviceFlags) add(flags *pflag.FlagSet) {
 	flags.Var((*moment.Term)(&f.Retention.Changes), "keep-changes", "how long changes, Events and requests are kept, or forever")
 	flags.Var((*moment.Term)(&f.Retention.Findings), "keep-findings", "how long deletions and findings are kept, or forever")
 	flags.Var((*command.Size)(&f.StreamSize), "stream-size", "the size at which the stream makes shippers wait (default: as it is, at first the NATS server's limit)")
+	flags.Int64Var(&f.StreamShare, "stream-share", 0,
+		"how many `messages` of one cluster may wait in the stream (default: 128, or fewer in a small stream)")
 	flags.Var((*command.Size)(&f.EngineMemory), "engine-memory", "the cap on the process's memory, with the embedded engine")
 	if f.API {
 		flags.Var(&f.MonitorListen, "monitor-listen", "also serve /healthz, /readyz and /metrics here, with no login")
@@ -124,6 +126,8 @@ func (f *serviceFlags) check() error {
 		return command.Usagef("--engine-memory must be at least 1GiB")
 	case f.StreamSize != 0 && f.StreamSize < smallestStream:
 		return command.Usagef("--stream-size must be at least 1MiB")
+	case f.StreamShare < 0:
+		return command.Usagef("--stream-share must be at least 1")
 	case f.Schedule.Delay < 0:
 		return command.Usagef("--report-delay must not be below 0")
 	case weekly.CheckWebhook(f.Schedule.Webhook) != nil:

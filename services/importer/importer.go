@@ -16,11 +16,16 @@ import (
 )
 
 // A publisher retries for ever, which suits a shipper but not a person who waits.
-const publishTimeout = 45 * time.Second
+var publishTimeout = 45 * time.Second
 
 // Publisher returns once the stream holds the batch.
 type Publisher interface {
 	Publish(ctx context.Context, cluster string, batch record.Batch) error
+}
+
+// Drainer is a Publisher that can wait for what the stream holds to be stored. It fails if the sinks make no progress.
+type Drainer interface {
+	Drain(ctx context.Context) error
 }
 
 // SendError is a failure of the publisher, not of the file.
@@ -77,9 +82,19 @@ func (b *batcher) flush(ctx context.Context) error {
 	cluster, batch := b.cluster, b.pending
 	b.pending, b.size = record.Batch{}, 0
 	b.sending.Go(func() error {
-		ctx, cancel := context.WithTimeout(ctx, publishTimeout)
-		defer cancel()
-		return b.to.Publish(ctx, cluster, batch)
+		timedOut, err := b.publish(ctx, cluster, batch)
+		// The cluster's share of the stream may be full while busy sinks work through a fleet's backlog.
+		if drainer, drains := b.to.(Drainer); timedOut && drains && drainer.Drain(ctx) == nil {
+			_, err = b.publish(ctx, cluster, batch)
+		}
+		return err
 	})
 	return nil
+}
+
+func (b *batcher) publish(ctx context.Context, cluster string, batch record.Batch) (timedOut bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
+	defer cancel()
+	err = b.to.Publish(ctx, cluster, batch)
+	return err != nil && ctx.Err() != nil, err
 }

@@ -55,6 +55,8 @@ type Config struct {
 	StreamReplicas int
 	// StreamSize and EngineMemory are in bytes. Zero leaves the stream as it is, and gives the engine its default.
 	StreamSize, EngineMemory int64
+	// StreamShare is how many messages of one cluster may wait in the stream. Zero means the default.
+	StreamShare int64
 	// Retention is applied where the analyser runs.
 	Retention retention.Policy
 

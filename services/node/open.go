@@ -175,7 +175,8 @@ func (n *Node) startSink(ctx context.Context) (err error) {
 		return err
 	}
 	n.sink, err = sink.Open(ctx, sink.Config{
-		Stream: n.Stream, Store: n.Store, Tables: n.config.Tables, StreamSize: n.config.StreamSize, StreamReplicas: n.config.StreamReplicas, Metrics: n.Metrics, Log: n.config.Log,
+		Stream: n.Stream, Store: n.Store, Tables: n.config.Tables, Metrics: n.Metrics, Log: n.config.Log,
+		StreamSize: n.config.StreamSize, StreamShare: n.config.StreamShare, StreamReplicas: n.config.StreamReplicas,
 	})
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@ package sink
 import (
 	"context"
 	"encoding/json"
-	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -13,8 +12,14 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-// insertBytes bounds the decoded records that are held for one insert.
-const insertBytes = 64 << 20
+// These are in bytes of decoded records.
+const (
+	// insertBytes bounds what is held for one insert.
+	insertBytes = 64 << 20
+	// One cluster gets only so much of a round, which keeps the others' wait for the next one short.
+	clusterBytes = insertBytes / 4
+	turnBytes    = stream.TargetBatchBytes
+)
 
 // delivery is a whole batch, with the message that completed it.
 type delivery struct {
@@ -23,67 +28,56 @@ type delivery struct {
 	body    []byte
 }
 
-// storeRound returns once every message is stored and acknowledged, or ctx has ended.
-func (s *Sink) storeRound(ctx context.Context, messages []jetstream.Msg) {
-	if s.storeAll(ctx, messages) != nil {
-		// Another sink need not wait for these to time out. Acknowledged ones ignore it.
-		for _, message := range messages {
-			_ = message.Nak()
-		}
-	}
+// round is what goes into one insert.
+type round struct {
+	deliveries []delivery
+	// messages counts all that were taken for it, and last is the last of them.
+	messages int
+	last     jetstream.Msg
+	// pressing is set if some cluster had so many that its share may be holding it up.
+	pressing bool
 }
 
-// keepClaimed stops the server from delivering messages again while the store is slow or down.
-func keepClaimed(messages []jetstream.Msg) (stop func()) {
-	done := make(chan struct{})
-	var running sync.WaitGroup
-	running.Go(func() {
-		for {
-			select {
-			case <-done:
-				return
-			case <-time.After(stream.AckWait / 3):
-				for _, message := range messages {
-					_ = message.InProgress()
-				}
+// gather decodes messages from each cluster in turn. It fails only when ctx ends.
+func (s *Sink) gather(ctx context.Context, waiting *backlog) (r round, err error) {
+	var served []*queue
+	spent, size, share := map[*queue]int{}, 0, int(s.share.Load())
+	for size < insertBytes {
+		q := waiting.next()
+		if q == nil {
+			break
+		}
+		r.pressing = r.pressing || share > 0 && 2*len(q.messages) >= share
+		for turnEnd := spent[q] + turnBytes; len(q.messages) > 0 && spent[q] < turnEnd; r.messages++ {
+			r.last = waiting.take(q)
+			d, cost, err := s.unpack(ctx, r.last)
+			if err != nil {
+				return r, err
+			}
+			if spent[q], size = spent[q]+cost, size+cost; d != nil {
+				r.deliveries = append(r.deliveries, *d)
 			}
 		}
-	})
-	return func() {
-		close(done)
-		running.Wait()
-	}
-}
-
-func (s *Sink) storeAll(ctx context.Context, messages []jetstream.Msg) error {
-	var gathered []delivery
-	size := 0
-	for _, message := range messages {
-		d, err := s.unpack(ctx, message)
-		if err != nil {
-			return err
-		}
-		if d == nil {
-			continue
-		}
-		gathered, size = append(gathered, *d), size+d.Size()
-		if size >= insertBytes {
-			if err := s.write(ctx, gathered); err != nil {
-				return err
-			}
-			gathered, size = nil, 0
+		if spent[q] >= clusterBytes {
+			served = append(served, q)
+		} else {
+			waiting.putBack(q)
 		}
 	}
-	return s.write(ctx, gathered)
+	for _, q := range served {
+		waiting.putBack(q)
+	}
+	return r, nil
 }
 
-// unpack returns nil for a message that it has dealt with: a batch's fragment, or an unusable one.
-func (s *Sink) unpack(ctx context.Context, message jetstream.Msg) (*delivery, error) {
+// unpack returns no delivery for a message that it has dealt with: a batch's fragment, or an unusable one.
+// Such a message has had an insert to itself, and so costs a whole turn.
+func (s *Sink) unpack(ctx context.Context, message jetstream.Msg) (_ *delivery, cost int, _ error) {
 	envelope, err := stream.ReadEnvelope(message.Subject(), message.Headers())
 	d := delivery{message: message, body: message.Data()}
 	d.Epoch, d.First, d.Last = store.Epoch{Cluster: envelope.Cluster, ID: envelope.Epoch}, envelope.First, envelope.Sequence
 	if err != nil {
-		return nil, s.quarantine(ctx, d, err)
+		return nil, turnBytes, s.quarantine(ctx, d, err)
 	}
 	if envelope.Parts > 1 {
 		fragment := store.Fragment{Cluster: d.Cluster, Batch: envelope.BatchID(), Part: envelope.Part, Parts: envelope.Parts, Body: d.body}
@@ -92,20 +86,20 @@ func (s *Sink) unpack(ctx context.Context, message jetstream.Msg) (*delivery, er
 			return err
 		})
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		if d.body == nil {
 			s.acknowledge(message, outcomeFragment)
-			return nil, nil
+			return nil, turnBytes, nil
 		}
 	}
-	if d.Batch, err = stream.Decode(d.body); err != nil {
-		return nil, s.quarantine(ctx, d, err)
+	if d.Batch, cost, err = stream.DecodeSized(d.body); err != nil {
+		return nil, max(cost, turnBytes), s.quarantine(ctx, d, err)
 	}
 	if stored, err := message.Metadata(); err == nil && !envelope.Sent.IsZero() {
 		correctOffsets(&d.Batch, envelope.Sent.Sub(stored.Timestamp))
 	}
-	return &d, nil
+	return &d, max(cost, d.Size()), nil
 }
 
 // correctOffsets shows a cluster's clock as off when its shipper's, which it was measured against, is off with it.
@@ -173,5 +167,6 @@ func (s *Sink) quarantine(ctx context.Context, d delivery, reason error) error {
 // acknowledge may be lost. The message then comes again, which doubles nothing.
 func (s *Sink) acknowledge(message jetstream.Msg, outcome string) {
 	s.metrics.messages.WithLabelValues(outcome).Inc()
+	s.claims.remove(message)
 	_ = message.Ack()
 }

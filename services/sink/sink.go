@@ -2,6 +2,8 @@
 //
 // A message is acknowledged only once it is stored: as records, as a fragment,
 // or in quarantine. An outage of the store therefore delays records and loses none.
+//
+// NATS keeps each cluster to its share of the stream, and the sink stores from each cluster in turn.
 package sink
 
 import (
@@ -23,9 +25,6 @@ import (
 )
 
 const (
-	// A round takes at most this many messages, or about this many bytes of them.
-	roundMessages = 5000
-	roundBytes    = 8 << 20
 	// One request asks for few enough to stay under the client's 64 MiB of pending messages.
 	fetchMessages = 50
 	fetchWait     = 5 * time.Second
@@ -48,6 +47,8 @@ type Config struct {
 	Tables store.TableEngine
 	// StreamSize, unless 0, replaces the stream's limit in bytes.
 	StreamSize int64
+	// StreamShare, unless 0, is how many messages of one cluster may wait in the stream.
+	StreamShare int64
 	// StreamReplicas, unless 0, is how many servers keep the stream.
 	StreamReplicas int
 	Metrics        prometheus.Registerer
@@ -61,6 +62,9 @@ type Sink struct {
 	metrics  metrics
 	trouble  atomic.Pointer[error]
 	hurry    chan struct{}
+	claims   claims
+	// share is the stream's present limit on one cluster's messages.
+	share atomic.Int64
 	// busySince is when the insert that is under way began.
 	busySince atomic.Pointer[time.Time]
 	// storing is held for each insert, and by Pause.
@@ -72,28 +76,23 @@ func Open(ctx context.Context, config Config) (*Sink, error) {
 	if err := config.Store.Migrate(ctx, config.Tables); err != nil {
 		return nil, err
 	}
-	consumer, err := config.prepareStream(ctx)
+	consumer, err := stream.ReplicatedConsumer(ctx, config.Stream, config.StreamReplicas)
 	if err != nil {
 		return nil, err
 	}
-	registerBacklog(config.Metrics, config.Stream)
-	return &Sink{config: config, consumer: consumer, metrics: newMetrics(config.Metrics), hurry: make(chan struct{}, 1)}, nil
-}
-
-func (c Config) prepareStream(ctx context.Context) (jetstream.Consumer, error) {
-	consumer, err := stream.ReplicatedConsumer(ctx, c.Stream, c.StreamReplicas)
-	if err == nil && c.StreamSize > 0 {
-		err = stream.Limit(ctx, c.Stream, c.StreamSize)
-	}
-	if err != nil {
+	s := &Sink{config: config, consumer: consumer, hurry: make(chan struct{}, 1)}
+	// Run tries again, and says so, where only the default share could not be set.
+	if err := s.applyLimits(ctx); err != nil && (config.StreamSize > 0 || config.StreamShare > 0) {
 		return nil, err
 	}
-	if queue, err := c.Stream.Stream(ctx, stream.Name); err == nil {
+	if queue, err := config.Stream.Stream(ctx, stream.Name); err == nil {
 		if setting := stream.Discards(queue.CachedInfo().Config); setting != "" {
-			c.Log.Warn().Str("setting", setting).Msg("the stream may drop records that are not stored yet, which shippers must then send again")
+			config.Log.Warn().Str("setting", setting).Msg("the stream may drop records that are not stored yet, which shippers must then send again")
 		}
 	}
-	return consumer, nil
+	registerBacklog(config.Metrics, config.Stream)
+	s.metrics = newMetrics(config.Metrics)
+	return s, nil
 }
 
 // Run stores messages until ctx ends. Failures are retried, and show in Ready.
@@ -103,22 +102,23 @@ func (s *Sink) Run(ctx context.Context) {
 	} else {
 		defer func() { _ = answering.Unsubscribe() }()
 	}
+	var keeping sync.WaitGroup
+	keeping.Go(func() { s.claims.keep(ctx) })
+	keeping.Go(func() { s.keepLimits(ctx) })
 	// With a backlog, one round is fetched and decoded while the one before is inserted.
-	var rounds errgroup.Group
-	rounds.SetLimit(2)
+	var writing errgroup.Group
+	writing.SetLimit(1)
+	waiting := &backlog{queues: map[string]*queue{}}
 	for ctx.Err() == nil {
-		messages, full, err := s.fetch(ctx)
+		more, err := s.fetch(ctx, waiting)
 		began := time.Now()
-		if len(messages) > 0 {
-			release := keepClaimed(messages)
-			rounds.Go(func() error {
-				defer release()
-				s.storeRound(ctx, messages)
-				return nil
-			})
+		r := s.beginRound(ctx, waiting, &writing)
+		// The stream may be a new one afterwards, to which these messages mean nothing.
+		for err != nil && waiting.messages > 0 && ctx.Err() == nil {
+			s.beginRound(ctx, waiting, &writing)
 		}
-		if !full || err != nil {
-			_ = rounds.Wait()
+		if more = more || waiting.messages > 0 || r.pressing; !more || err != nil {
+			_ = writing.Wait()
 		}
 		switch {
 		case ctx.Err() != nil:
@@ -129,17 +129,17 @@ func (s *Sink) Run(ctx context.Context) {
 			s.report(fmt.Errorf("cannot read the stream: %w", err))
 			pause(ctx, time.Second)
 			// A NATS server that lost its disk comes back without the stream.
-			if consumer, err := s.config.prepareStream(ctx); err == nil {
+			if consumer, err := stream.ReplicatedConsumer(ctx, s.config.Stream, s.config.StreamReplicas); err == nil {
 				s.consumer = consumer
 				s.report(nil)
 			}
-		case len(messages) == 0:
+		case r.messages == 0:
 			// The stream answers again, though a NATS cluster without its leader may have refused to prepare it.
 			s.report(nil)
-		case !full:
-			gather := min(max(time.Duration(len(messages))*timePerMessage, shortestRound), longestRound)
+		case !more:
+			gather := min(max(time.Duration(r.messages)*timePerMessage, shortestRound), longestRound)
 			var hurry chan struct{}
-			if partOfAFile(messages[len(messages)-1]) {
+			if partOfAFile(r.last) {
 				gather, hurry = importRound, s.hurry
 			}
 			select {
@@ -149,9 +149,20 @@ func (s *Sink) Run(ctx context.Context) {
 			}
 		}
 	}
-	_ = rounds.Wait()
+	_ = writing.Wait()
+	keeping.Wait()
+	s.claims.giveUp()
 	// Acknowledgements are sent in the background.
 	_ = s.config.Stream.Conn().FlushTimeout(time.Second)
+}
+
+// beginRound returns once the round before is stored. A round fails only when ctx ends.
+func (s *Sink) beginRound(ctx context.Context, waiting *backlog, writing *errgroup.Group) round {
+	r, err := s.gather(ctx, waiting)
+	if err == nil && len(r.deliveries) > 0 {
+		writing.Go(func() error { return s.write(ctx, r.deliveries) })
+	}
+	return r
 }
 
 // partOfAFile tells a large import from a spool's batches, which are numbered.
@@ -199,28 +210,32 @@ func (s *Sink) report(err error) {
 	}
 }
 
-// fetch waits for one message and adds those behind it.
-func (s *Sink) fetch(ctx context.Context) (messages []jetstream.Msg, full bool, err error) {
-	waiting, cancel := context.WithTimeout(ctx, fetchWait)
+// fetch fills the backlog, and waits for a message only if that is empty. It reports whether the stream may have more.
+func (s *Sink) fetch(ctx context.Context, waiting *backlog) (more bool, err error) {
+	patient, cancel := context.WithTimeout(ctx, fetchWait)
 	defer cancel()
-	size, asked := 0, 1
-	batch, err := s.consumer.Fetch(asked, jetstream.FetchContext(waiting))
-	for err == nil {
-		before := len(messages)
-		for message := range batch.Messages() {
-			messages, size = append(messages, message), size+len(message.Data())
+	for more = true; more && err == nil && !waiting.full(); {
+		var batch jetstream.MessageBatch
+		asked, before := fetchMessages, waiting.messages
+		if before == 0 {
+			asked = 1
+			batch, err = s.consumer.Fetch(asked, jetstream.FetchContext(patient))
+		} else {
+			batch, err = s.consumer.FetchNoWait(asked)
 		}
-		full = len(messages) >= roundMessages || size >= roundBytes
-		if err = batch.Error(); err != nil || full || len(messages)-before < asked {
-			break
+		if err == nil {
+			for message := range batch.Messages() {
+				s.claims.add(message)
+				waiting.add(message)
+			}
+			err = batch.Error()
 		}
-		asked = fetchMessages
-		batch, err = s.consumer.FetchNoWait(asked)
+		more = waiting.messages-before == asked
 	}
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrTimeout) {
 		err = nil
 	}
-	return messages, full, err
+	return more, err
 }
 
 func pause(ctx context.Context, d time.Duration) {

@@ -113,7 +113,7 @@ func TestOneClustersBacklogLeavesRoomForTheOthers(t *testing.T) {
 
 func TestAFullStreamLeavesTheRestInTheSpool(t *testing.T) {
 	r := newRig(t)
-	require.NoError(t, stream.Limit(t.Context(), r.js, 1<<20))
+	require.NoError(t, stream.Limits{Size: 1 << 20}.Apply(t.Context(), r.js))
 	s := r.newShipper("edge")
 	for range 5 {
 		var noise strings.Builder

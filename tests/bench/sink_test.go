@@ -129,7 +129,10 @@ func fillStream(b *testing.B, db *store.Store, messages []message, bodies [][]by
 	require.NoError(b, err)
 	js, err := jetstream.New(conn)
 	require.NoError(b, err)
-	s, err := sink.Open(b.Context(), sink.Config{Stream: js, Store: db, Metrics: prometheus.NewRegistry(), Log: zerolog.Nop()})
+	// The hub has more than a cluster's share, and all must be in the stream before the sink starts.
+	s, err := sink.Open(b.Context(), sink.Config{
+		Stream: js, Store: db, StreamShare: int64(len(messages)), Metrics: prometheus.NewRegistry(), Log: zerolog.Nop(),
+	})
 	require.NoError(b, err)
 	publisher, sequences := stream.NewPublisher(js, zerolog.Nop()), map[string]uint64{}
 	for i, m := range messages {

@@ -1,0 +1,41 @@
+package sink
+
+import (
+	"context"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/fleetline/fleetline/ingest/stream"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+const (
+	limitsInterval            = 2 * time.Second
+	limitsLock     store.Lock = "stream-limits"
+)
+
+// keepLimits lowers the share as a backlog drains, and opens a stream that another sink was killed while changing.
+func (s *Sink) keepLimits(ctx context.Context) {
+	log := s.config.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute})
+	for pause(ctx, limitsInterval); ctx.Err() == nil; pause(ctx, limitsInterval) {
+		if err := s.applyLimits(ctx); err != nil && ctx.Err() == nil && s.Ready() == nil {
+			log.Warn().Err(err).Msg("cannot check or set the stream's limits; retrying")
+		}
+	}
+}
+
+func (s *Sink) applyLimits(ctx context.Context) error {
+	limits := stream.Limits{Size: s.config.StreamSize, Share: s.config.StreamShare}
+	share, due, err := limits.Check(ctx, s.config.Stream)
+	if err == nil && due {
+		err = s.config.Store.WithLock(ctx, limitsLock, func(ctx context.Context) error { return limits.Apply(ctx, s.config.Stream) })
+		if err == nil {
+			share, _, err = limits.Check(ctx, s.config.Stream)
+		}
+	}
+	if err == nil {
+		s.share.Store(share)
+	}
+	return err
+}
