@@ -9,19 +9,24 @@ import (
 
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/keypair"
+	"github.com/fleetline/fleetline/services/monitor"
 	"github.com/fleetline/fleetline/services/node"
 	"github.com/fleetline/fleetline/services/signin"
 )
 
 // doorFlags say who may read the API, and over what.
 type doorFlags struct {
-	tokens, userHeader, cert, key string
-	proxies, hosts, importers     []string
+	tokens, socket, userHeader, cert, key string
+	proxyListen, proxyAddress             monitor.Address
+	proxies, hosts, importers             []string
 }
 
 func (f *doorFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.tokens, "tokens", "", "a `folder` with a file for each reader, which holds their token")
-	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "the `addresses` or ranges of a proxy that signs readers in")
+	flags.StringVar(&f.socket, "proxy-socket", "", "serve a proxy that signs readers in, on this machine, at a Unix socket with this `path`")
+	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "the `addresses` or ranges of such a proxy on another machine")
+	flags.Var(&f.proxyListen, "proxy-listen", "end TLS for the proxy here, with --tls-cert, and pass each request to --proxy-address")
+	flags.Var(&f.proxyAddress, "proxy-address", "where the proxy takes plain HTTP, on loopback")
 	flags.StringVar(&f.userHeader, "user-header", signin.DefaultUserHeader, "the `header` in which that proxy names the reader")
 	flags.StringSliceVar(&f.importers, "importers", nil, "the `readers` who may also add records")
 	flags.StringSliceVar(&f.hosts, "allowed-host", nil, "the `names` to answer under, beside localhost")
@@ -29,21 +34,29 @@ func (f *doorFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.key, "tls-key", "", "the key `file` of --tls-cert")
 }
 
-func (f *doorFlags) signsIn() bool { return f.tokens != "" || len(f.proxies) > 0 }
+func (f *doorFlags) signsIn() bool { return f.tokens != "" || f.socket != "" || len(f.proxies) > 0 }
 
 // apply sets a service's guard and TLS.
 func (f *doorFlags) apply(s *node.Service, allowRemote bool) (err error) {
 	guard := &s.Guard
 	// With a login, the names still matter: see Guard.Hosts.
 	guard.AnyHost, guard.UserHeader, guard.Log = allowRemote && !f.signsIn(), f.userHeader, s.Log
+	guard.Socket, s.ProxyListen, s.ProxyAddress = f.socket, f.proxyListen, f.proxyAddress
 	guard.Proxies, err = signin.ParseNetworks(f.proxies)
 	switch {
 	case err != nil:
 		return command.Usagef("--trusted-proxy: %w", err)
-	case len(f.proxies) > 0 && !httpguts.ValidHeaderFieldName(f.userHeader):
+	case guard.Proxies.HoldLoopback():
+		return command.Usagef("--trusted-proxy with a loopback address would let any local caller choose a name; " +
+			"give --proxy-socket PATH, and have the proxy connect to that")
+	case (f.proxyListen == "") != (f.proxyAddress == ""), f.proxyListen != "" && (f.cert == "" || f.socket == ""):
+		return command.Usagef("--proxy-listen and --proxy-address go together, and need --proxy-socket and --tls-cert")
+	case f.proxyAddress != "" && !f.proxyAddress.IsLoopback():
+		return command.Usagef("--proxy-address must be on loopback, since readers' cookies go there in the clear")
+	case (f.socket != "" || len(f.proxies) > 0) && !httpguts.ValidHeaderFieldName(f.userHeader):
 		return command.Usagef("--user-header must be a header's name, like %s", signin.DefaultUserHeader)
 	case len(f.importers) > 0 && !f.signsIn():
-		return command.Usagef("--importers needs --tokens or --trusted-proxy; without a login, everyone may import")
+		return command.Usagef("--importers needs --tokens, --proxy-socket or --trusted-proxy; without a login, everyone may import")
 	case (f.cert == "") != (f.key == ""):
 		return command.Usagef("--tls-cert and --tls-key go together")
 	}

@@ -3,6 +3,7 @@ package node
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"net"
 	"net/http"
 	"time"
@@ -25,8 +26,10 @@ type Service struct {
 	TLS *tls.Config
 	// MonitorListen, if set, serves only the three paths, with no login and no TLS.
 	MonitorListen monitor.Address
-	BasePath      api.BasePath
-	Schedule      weekly.Schedule
+	// ProxyListen, if set, takes requests over TLS and passes them to the sign-in proxy at ProxyAddress.
+	ProxyListen, ProxyAddress monitor.Address
+	BasePath                  api.BasePath
+	Schedule                  weekly.Schedule
 	// Prepare, if set, is called before the first request. It may return work to run beside the node.
 	Prepare func(ctx context.Context, n *Node, url string) (work func(context.Context) error, err error)
 }
@@ -68,9 +71,15 @@ func (s Service) Run(ctx context.Context) error {
 	if n.hold != nil {
 		log = log.With().Str("data", string(n.hold.Folder)).Logger()
 	}
-	monitor.Announce(log, listener)
 
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	group, ctx := errgroup.WithContext(ctx)
+	if err := s.serveProxy(ctx, group, handler); err != nil {
+		stop()
+		return errors.Join(err, group.Wait())
+	}
+	monitor.Announce(log, listener)
 	group.Go(func() error { return monitor.Serve(ctx, listener, handler, monitor.Grace, s.Log) })
 	if monitoring != nil {
 		s.Log.Info().Str("monitor", monitor.URL(monitoring)).Msg("serving health and metrics")

@@ -15,7 +15,8 @@ const DefaultUserHeader = "X-Forwarded-User"
 // Methods are the ways to sign in. With none, nobody is asked to.
 type Methods struct {
 	Tokens *Tokens
-	// Proxies are the addresses whose UserHeader is believed.
+	// UserHeader is believed on the Unix socket at Socket, and from the addresses in Proxies.
+	Socket     string
 	Proxies    Networks
 	UserHeader string
 }
@@ -34,7 +35,7 @@ const (
 )
 
 // Required reports whether a request must be signed in.
-func (m Methods) Required() bool { return m.Tokens != nil || len(m.Proxies) > 0 }
+func (m Methods) Required() bool { return m.Tokens != nil || m.Socket != "" || len(m.Proxies) > 0 }
 
 // Identify fails if signing in is Required and the request has not.
 func (m Methods) Identify(request *http.Request) (Reader, error) {
@@ -45,7 +46,7 @@ func (m Methods) Identify(request *http.Request) (Reader, error) {
 		}
 	}
 	// A proxy may pass on an Authorization header of its own.
-	fromProxy := m.Proxies.hold(request.RemoteAddr)
+	fromProxy := cameBySocket(request) || m.Proxies.hold(request.RemoteAddr)
 	if names := request.Header.Values(m.UserHeader); fromProxy && len(names) == 1 && names[0] != "" {
 		return Reader{names[0], ViaProxy}, nil
 	}
@@ -59,7 +60,7 @@ func (m Methods) Identify(request *http.Request) (Reader, error) {
 	case fromProxy:
 		return Reader{}, errors.New("the proxy did not name one user in " + m.UserHeader + "; check it against --user-header")
 	}
-	return Reader{}, errors.New("this server answers only through its sign-in proxy; check the address, or --trusted-proxy")
+	return Reader{}, errors.New("this server answers only through its sign-in proxy; check the address, or --proxy-socket and --trusted-proxy")
 }
 
 // tokenOf takes a password too, since that is all that a browser can be asked for.
@@ -92,6 +93,13 @@ func ParseNetworks(texts []string) (networks Networks, err error) {
 		networks = append(networks, network)
 	}
 	return networks, nil
+}
+
+// HoldLoopback reports whether they hold an address that any process of this machine, a service mesh or a port-forward can come from.
+func (n Networks) HoldLoopback() bool {
+	return slices.ContainsFunc(n, func(network netip.Prefix) bool {
+		return network.Overlaps(netip.MustParsePrefix("127.0.0.0/8")) || network.Contains(netip.IPv6Loopback())
+	})
 }
 
 func (n Networks) hold(remote string) bool {

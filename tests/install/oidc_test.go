@@ -16,6 +16,7 @@ import (
 	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -102,10 +103,72 @@ signIn: {tokensSecret: tokens, oidc: {enabled: true, image: oauth2-proxy, issuer
 	assert.Contains(t, binary.Run(t, ask...).Stderr, "sign in with a token")
 	assert.Contains(t, binary.Output(t, append(ask, "--token", token)...), "43")
 
+	assertForgeriesRefused(t, "https://"+s.address("fleetline-0:7470"))
+
 	server := s.containers["fleetline-0/server"]
 	server.AwaitLog(`"user":"sre@example.com","via":"proxy".*"query":"SELECT 41 \+ 1"`)
 	server.AwaitLog(`"user":"nightly","via":"token".*"query":"SELECT 43"`)
 	for name, c := range s.containers {
 		assert.NotRegexp(t, "forged|hunter2|"+token, c.Stderr()+c.Stdout(), name)
+	}
+}
+
+// assertForgeriesRefused calls from loopback, as a service mesh or a port-forward does.
+func assertForgeriesRefused(t *testing.T, server string) {
+	for _, header := range []string{"X-Forwarded-Email", "X-Forwarded-User"} {
+		request, _ := http.NewRequest(http.MethodGet, server+"/api/v1/findings", nil)
+		request.Header.Set(header, "forged@example.com")
+		response, err := prober.Do(request)
+		require.NoError(t, err)
+		require.NoError(t, response.Body.Close())
+		assert.Equal(t, http.StatusUnauthorized, response.StatusCode, header)
+	}
+}
+
+func TestTheChartsProxyServesARenewedCertificateAndOutlivesTheServer(t *testing.T) {
+	t.Parallel()
+	s, provider := newStage(t), issuer(t)
+	centre := s.site(hub(t), "renewal", "")
+	renew := func(host string) {
+		certificate, key, err := cert.GenerateSelfSignedCertKey(host, nil, nil)
+		require.NoError(t, err)
+		centre.secret("web", map[string]string{"tls.crt": string(certificate), "tls.key": string(key)})
+	}
+	serves := func(host string) func() bool {
+		return func() bool {
+			response, err := prober.Get("https://" + s.address("fleetline:443") + "/ping")
+			return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK &&
+				response.TLS.PeerCertificates[0].DNSNames[0] == host
+		}
+	}
+	renew("first.example.com")
+	centre.secret("fleetline-oidc", map[string]string{"client-secret": "hunter2", "cookie-secret": strings.Repeat("0f", 16)})
+	values := fmt.Sprintf(`
+hub: {enabled: false}
+web: {host: fleetline.example.com, tlsSecret: web}
+signIn: {oidc: {enabled: true, image: oauth2-proxy, issuerURL: %q, clientID: fleetline, emailDomains: [example.com]}}`, provider.URL)
+	centre.install(centralChart, values)
+	centre.start()
+	all := []string{"fleetline-0/server", "fleetline-0/oidc", "fleetline-registrar-0/registrar"}
+	s.awaitReady(all...)
+	s.await("the first certificate is served", serves("first.example.com"))
+
+	renew("second.example.com")
+	s.await("the second is", serves("second.example.com"))
+	assertForgeriesRefused(t, "https://"+s.address("fleetline-0:7470"))
+
+	// It leaves its socket behind.
+	s.containers["fleetline-0/server"].Kill()
+	s.awaitReady(all...)
+
+	render := []string{"template", centralChart, "--values", write(t, filepath.Join(t.TempDir(), "values.yaml"), values)}
+	assert.Equal(t, output(t, "helm", render...), output(t, "helm", render...), "nothing is generated, so an upgrade changes nothing")
+}
+
+func TestLoopbackProvesNoProxy(t *testing.T) {
+	for _, addresses := range []string{"127.0.0.1", "10.0.8.0/24,127.0.0.6", "::1", "64.0.0.0/2"} {
+		result := binary.Run(t, "serve", "--trusted-proxy", addresses)
+		assert.Equal(t, 2, result.Status, addresses)
+		assert.Contains(t, result.Stderr, "give --proxy-socket")
 	}
 }

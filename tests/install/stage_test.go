@@ -69,7 +69,7 @@ var hostAndPort = regexp.MustCompile(`([a-z0-9][a-z0-9.-]*)?:(\d{4})\b`)
 
 func (s *stage) rewrite(c *container, text string) string {
 	if len(c.mounts) > 0 {
-		text = regexp.MustCompile(`(^|[^\w/.-])(`+strings.Join(c.mounts, "|")+`)\b`).ReplaceAllString(text, "${1}"+c.root+"${2}")
+		text = regexp.MustCompile(`(^|[^\w/.-]|unix://)(`+strings.Join(c.mounts, "|")+`)\b`).ReplaceAllString(text, "${1}"+c.root+"${2}")
 	}
 	return hostAndPort.ReplaceAllStringFunc(text, func(match string) string {
 		host, port, _ := strings.Cut(match, ":")

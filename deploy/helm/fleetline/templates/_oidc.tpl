@@ -24,28 +24,23 @@
     - --cookie-samesite=lax
     - --cookie-expire=12h
     - --skip-provider-button
-    - --http-address=
-    - --https-address=:4180
-    - --tls-cert-file=/web-tls/tls.crt
-    - --tls-key-file=/web-tls/tls.key
-    {{- if .Values.signIn.tokensSecret }}
-    # This stays within the Pod, and the certificate need not be for its loopback.
-    - --upstream=https://127.0.0.1:7470
-    - --ssl-upstream-insecure-skip-verify
-    {{- else }}
-    - --upstream=http://127.0.0.1:7470
-    {{- end }}
+    # The server ends TLS for it, since it would not read a renewed certificate.
+    - --http-address=127.0.0.1:4181
+    # Only a request on this socket may name a user. No other container has its volume.
+    - --upstream=unix:///proxy/api.sock
+    # A kubelet cannot probe the loopback.
+    - --metrics-address=:4182
     - --upstream-timeout=2m
     # Its log of requests would hold the codes of sign-ins.
     - --request-logging=false
     {{- range $oidc.extraArgs }}
     - {{ quote . }}
     {{- end }}
-  ports: [{name: web, containerPort: 4180}]
-  livenessProbe: {httpGet: {path: /ping, port: web, scheme: HTTPS}, timeoutSeconds: 5, failureThreshold: 6}
-  readinessProbe: {httpGet: {path: /ping, port: web, scheme: HTTPS}, timeoutSeconds: 5}
+  ports: [{name: oidc-metrics, containerPort: 4182}]
+  livenessProbe: {httpGet: {path: /metrics, port: oidc-metrics}, timeoutSeconds: 5, failureThreshold: 6}
+  readinessProbe: {httpGet: {path: /metrics, port: oidc-metrics}, timeoutSeconds: 5}
   {{- include "fleetline.confined" $oidc.resources | nindent 2 }}
   volumeMounts:
     - {name: oidc, mountPath: /oidc, readOnly: true}
-    - {name: web-tls, mountPath: /web-tls, readOnly: true}
+    - {name: proxy, mountPath: /proxy}
 {{- end }}

@@ -37,13 +37,17 @@ spec:
             {{- if $signIn.tokensSecret }}
             - --listen=:7470
             - --tokens=/tokens
-            - --tls-cert=/web-tls/tls.crt
-            - --tls-key=/web-tls/tls.key
             {{- else }}
             - --listen=127.0.0.1:7470
             {{- end }}
+            {{- if $open }}
+            - --tls-cert=/web-tls/tls.crt
+            - --tls-key=/web-tls/tls.key
+            {{- end }}
             {{- if $signIn.oidc.enabled }}
-            - --trusted-proxy=127.0.0.1
+            - --proxy-listen=:4180
+            - --proxy-address=127.0.0.1:4181
+            - --proxy-socket=/proxy/api.sock
             - --user-header=X-Forwarded-Email
             - --allowed-host={{ .Values.web.host }}
             {{- end }}
@@ -62,6 +66,9 @@ spec:
             {{- if $signIn.tokensSecret }}
             - {name: api, containerPort: 7470}
             {{- end }}
+            {{- if $signIn.oidc.enabled }}
+            - {name: web, containerPort: 4180}
+            {{- end }}
             {{- if not $scaled }}
             - {name: nats, containerPort: 4222}
             - {name: fleet, containerPort: 8443}
@@ -78,6 +85,11 @@ spec:
             {{- end }}
             {{- if $signIn.tokensSecret }}
             - {name: tokens, mountPath: /tokens, readOnly: true}
+            {{- end }}
+            {{- if $signIn.oidc.enabled }}
+            - {name: proxy, mountPath: /proxy}
+            {{- end }}
+            {{- if $open }}
             - {name: web-tls, mountPath: /web-tls, readOnly: true}
             {{- end }}
             {{- range .Values.server.volumeMounts }}
@@ -98,6 +110,7 @@ spec:
         - {name: tokens, secret: {secretName: {{ quote . }}, defaultMode: 288}}
         {{- end }}
         {{- if $signIn.oidc.enabled }}
+        - {name: proxy, emptyDir: {medium: Memory}}
         - {name: oidc, secret: {secretName: {{ quote $signIn.oidc.secret }}, defaultMode: 288}}
         {{- end }}
         {{- if $open }}
