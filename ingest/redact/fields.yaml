@@ -8,6 +8,9 @@ settings:
   - [configMap, data]
   - [configMaps, data]
   - [configMapGenerator, literals]
+  - [stringData]
+  - [template, data]
+  - [annotations, kubernetes.io/change-cause]
   # Argo CD and Rancher's Fleet
   - [helm, values]
   - [helm, valuesObject]
@@ -81,7 +84,10 @@ commands:
 environment:
   - [env]
   - [extraEnv]
+  - [extraEnvs]
+  - [envs]
   - [envVars]
+  - [environmentVariables]
   - [extraEnvVars]
 
 # Hashed in one piece: annotations in which tools keep a copy of the object, or a token.

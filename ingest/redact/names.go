@@ -95,7 +95,7 @@ var (
 // isReference reports whether a field beneath a credential's name says where the credential is kept, or how.
 func isReference(holder tree.Map, key string) bool {
 	return slices.Contains(referenceFields, key) || endsWithAny(key, referenceFieldWords) && !strings.HasPrefix(key, "user") ||
-		key == "key" && holder["name"] != nil
+		key == "key" && holder["name"] != nil && plainWords(tree.String(holder, key))
 }
 
 // nameField returns the field that names the value in a list's item, such as a parameter or a JSON patch, or "".

@@ -43,7 +43,8 @@ var textRules = append(slices.Clone(wholeRules),
 
 	// What errors quote of a manifest or a command, up to where the quote must have ended.
 	rule("applying patch", `applying patch:\s*(?P<value>\{.*\})`),
-	rule(" value: ", `(?:Invalid|Unsupported|Duplicate) value: (?P<value>(?:"?map\[|[\w.&*\[\]]*\{|"\{|\[[\["{]).*[}\]]"?)`),
+	rule(" value: ", `(?:Invalid|Unsupported|Duplicate) value: (?P<value>"?[\w.&*]*[\[{].*\b(?i:args|command|env|data|values?)`+quote+`:.*[}\]]"?)`),
+	rule("may not change", `(?s)may not change fields [^\n]*\n(?P<value>.*)`),
 	rule("lifecycle hook", `(?s)lifecycle hook \(\[(?P<value>.*)\]\) for `),
 	rule("command ", `(?s)\bcommand ['"](?P<value>.*?)['"] (?:exited|timed out)`),
 	rule(`args,command`, `(?:args|command)\\?":\s*\[(?P<value>\\?".*")\s*\]`),

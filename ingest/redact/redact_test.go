@@ -47,6 +47,13 @@ func TestSecretsAreHashed(t *testing.T) {
 		{"env as a map of values", `env: {MODE: {value: "PLAIN"}}`, `"MODE"`},
 		{"env in text", `data: {pod: "env:\n- name: MODE\n  value: PLAIN\n"}`, `"pod"`},
 
+		{"a ConfigMap with the keys key and value", `{kind: ConfigMap, data: {key: xPLAIN, name: xPLAIN, value: a}}`, `"key"`},
+		{"a key beside data in Helm values", `helm: {values: {licences: [{key: xPLAIN, data: a}]}}`, `"key"`},
+		{"a key beside a name or a path", `spec: {users: [{name: bob, key: xPLAIN}, {path: /a, key: xPLAIN}], auth: {name: a, key: xPLAIN}}`, `"bob"`},
+		{"tokens in a status", `status: {tokens: [xPLAIN]}`, `"tokens"`},
+		{"a recorded command", `annotations: {kubernetes.io/change-cause: kubectl set env deploy/web A=xPLAIN}`, `change-cause`},
+		{"a Pod's refused change", `message: "pod updates may not change fields other than image\n- Args: xPLAIN"`, `other than image`},
+
 		{"a field named for a credential", `spec: {adminPassword: "PLAIN", user: root}`, `"user":"root"`},
 		{"a numeric password", `spec: {password: PLAIN}`, `"password"`},
 		{"a named parameter", `parameters: [{name: db.password, value: "PLAIN"}]`, `db.password`},

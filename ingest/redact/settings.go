@@ -45,11 +45,15 @@ func (s setting) readable() bool { return s.kept && !s.secret && !s.nearSecret }
 func (w *walker) settings(node any, s setting) any {
 	switch value := node.(type) {
 	case tree.Map:
-		w.settingsMap(value, s)
+		w.settingsMap(value, s, "")
 	case []any:
 		s.named = false
 		for i, child := range value {
-			value[i] = w.settings(child, s)
+			if item, isMap := child.(tree.Map); isMap {
+				w.settingsMap(item, s, parameterName(item))
+			} else {
+				value[i] = w.settings(child, s)
+			}
 		}
 	case string:
 		return w.value(value, s)
@@ -61,11 +65,17 @@ func (w *walker) settings(node any, s setting) any {
 	return node
 }
 
-func (w *walker) settingsMap(fields tree.Map, s setting) {
-	var naming string
-	if fields["valueFrom"] != nil || slices.ContainsFunc(valueFields, func(key string) bool { return fields[key] != nil }) {
-		naming = nameField(fields)
+// parameterName returns the field of a list's item that serves as the key of its value, or "".
+func parameterName(item tree.Map) string {
+	field := nameField(item)
+	hasValue := item["valueFrom"] != nil || slices.ContainsFunc(valueFields, func(key string) bool { return item[key] != nil })
+	if !hasValue || field == "key" && !plainWords(tree.String(item, field)) {
+		return ""
 	}
+	return field
+}
+
+func (w *walker) settingsMap(fields tree.Map, s setting, naming string) {
 	item := s
 	if naming != "" {
 		item = s.under(tree.String(fields, naming))
@@ -73,7 +83,7 @@ func (w *walker) settingsMap(fields tree.Map, s setting) {
 	for key, child := range fields {
 		w.path = append(w.path, step{fields, key})
 		switch {
-		case key == naming, s.sparesReferences && isReference(fields, key):
+		case naming != "" && key == naming, s.sparesReferences && isReference(fields, key):
 			fields[key] = w.walk(child)
 		case fields["kind"] == "Secret" && isSecretData(key):
 			fields[key] = w.hashAll(child)

@@ -100,6 +100,7 @@ status:
   statuses: {edge-auth: {packages: {git-Secret-db-secret: {phase: Subscribed}}}}
   conditions:
   - message: "failed calling webhook: Post \"https://cert-manager-webhook.cert-manager.svc:443/validatingwebhookconfiguration?timeout=10s\"\nsecret \"db\" not found, key=zone"
+  - message: 'spec.selector: Invalid value: v1.LabelSelector{MatchLabels:map[string]string{"app":"web"}}: field is immutable'
   - message: 'metadata.name: Invalid value: "A": pypi-mirror and sk-learn-0123456789-abcdefghij failed to pass'`
 	assertRedacts(t, New(testKey, "east"), object, object)
 }

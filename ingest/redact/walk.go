@@ -90,7 +90,7 @@ func (w *walker) byName(holder tree.Map, key string, node any) any {
 	case named == noCredential, key == "key" && w.selectsAKey(holder), node == "true", node == "false":
 	case named == oneCredential && literal(node):
 		return w.hashAll(node)
-	case literal(node) || w.path[0].key != "status":
+	case tree.Get[tree.Map](node) == nil || w.path[0].key != "status":
 		// A status has maps by the names of clusters and objects, which can end in anything.
 		s := w.setting().under(key)
 		s.sparesReferences = true
@@ -129,9 +129,11 @@ func (w *walker) feedback(node any, kind string) any {
 // selectsAKey tells the key of a label, a taint or a Secret from a key that unlocks something.
 func (w *walker) selectsAKey(holder tree.Map) bool {
 	parent := w.parentKey()
-	return strings.HasSuffix(parent, "Ref") || parent == "tolerations" ||
-		holder["name"] != nil && plainWords(tree.String(holder, "key")) ||
-		slices.ContainsFunc([]string{"operator", "effect", "path", "value", "values"}, func(key string) bool { return holder[key] != nil })
+	hasAny := func(keys ...string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return holder[key] != nil })
+	}
+	return strings.HasSuffix(parent, "Ref") || parent == "tolerations" || parent == "items" || hasAny("operator", "effect") ||
+		hasAny("name", "path", "value", "values") && plainWords(tree.String(holder, "key"))
 }
 
 func (w *walker) parentKey() string {
