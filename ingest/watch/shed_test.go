@@ -94,7 +94,7 @@ func TestAHotLoopKeepsItsCountButNotAllItsContent(t *testing.T) {
 	object, quiet := client.Create(configMap("loop")), client.Create(configMap("quiet"))
 	const writes, size = 300, 4000
 	for i := range writes {
-		client.Patch(object, fmt.Sprintf(`data: {step: "%d %s"}`, i, strings.Repeat("x", size)))
+		client.Patch(object, fmt.Sprintf(`metadata: {annotations: {step: "%d %s"}}`, i, strings.Repeat("x", size)))
 	}
 	client.Patch(quiet, `data: {step: "1"}`)
 	assert.NotEmpty(t, r.awaitChanges(quiet, 2)[1].Patch, "another object does not pay for the loop")

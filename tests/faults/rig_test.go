@@ -86,7 +86,9 @@ func newRig(t *testing.T) *rig {
 	kubeconfig := controlplane.WriteKubeconfig(t, map[string]*rest.Config{cluster: throughLink})
 	r.shipper = started(func() *binary.Process {
 		return binary.Command{Program: binary.ShipperPath(t)}.Start(t, "--kubeconfig", kubeconfig, "--nats", r.shipperNATS.Address,
-			"--data", r.spoolDisk.data(), "--include", "configmaps,leases", "--spool-size", "2MiB", "--heartbeat", "500ms")
+			"--data", r.spoolDisk.data(), "--include", "configmaps,leases", "--spool-size", "2MiB", "--heartbeat", "500ms",
+			// Hashed, it would fill nothing.
+			"--keep-values", "configmaps/default/padding")
 	})
 	r.db = storetest.Connect(t, dsn(storeAddress))
 	r.settle()
