@@ -60,6 +60,7 @@ services:
     depends_on: {init: {condition: service_completed_successfully}}
     volumes:
       - clickhouse-users:/etc/clickhouse-server/users.d:ro
+      - ./deploy/compose/store.xml:/etc/clickhouse-server/config.d/fleetline.xml:ro
       - clickhouse:/var/lib/clickhouse
     healthcheck: {<<: *probe, test: [CMD, wget, -q, --spider, "http://127.0.0.1:8123/ping"]}
 

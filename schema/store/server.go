@@ -30,6 +30,13 @@ func (s *Store) Server(ctx context.Context) (server Server, err error) {
 	return server, err
 }
 
+// SyncsInserts reports whether the server's tables write an insert to disk before they call it stored.
+func (s *Store) SyncsInserts(ctx context.Context) (bool, error) {
+	const sql = "SELECT name FROM system.merge_tree_settings WHERE name IN ('fsync_after_insert', 'fsync_part_directory') AND value = '0'"
+	off, err := Column[string](ctx, s, sql, nil)
+	return len(off) == 0, err
+}
+
 // Replica is how one replicated table fares on this server.
 type Replica struct {
 	Table         string

@@ -26,6 +26,7 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/services/api"
 	"github.com/fleetline/fleetline/services/authority"
+	"github.com/fleetline/fleetline/services/broker"
 	"github.com/fleetline/fleetline/services/folder"
 	"github.com/fleetline/fleetline/services/sink"
 	"github.com/fleetline/fleetline/services/weekly"
@@ -93,6 +94,7 @@ type Node struct {
 	config    Config
 	hold      *folder.Hold
 	sqlStore  *store.Store
+	broker    *broker.Broker
 	publisher *stream.Publisher
 	sink      *sink.Sink
 	analyser  *analysis.Analyser
@@ -127,10 +129,11 @@ func (n *Node) start(run func(context.Context)) {
 
 // Publish implements api.Pipeline.
 func (n *Node) Publish(ctx context.Context, cluster string, batch record.Batch) error {
-	if n.publisher == nil {
-		return api.ErrNoStream
+	body, err := stream.Encode(batch)
+	if err != nil {
+		return err
 	}
-	return n.publisher.Publish(ctx, cluster, batch)
+	return n.Forward(ctx, cluster, batch, body)
 }
 
 // Forward is Publish for a batch that has been encoded already.
@@ -138,7 +141,12 @@ func (n *Node) Forward(ctx context.Context, cluster string, batch record.Batch, 
 	if n.publisher == nil {
 		return api.ErrNoStream
 	}
-	return n.publisher.Forward(ctx, cluster, batch, body)
+	began := time.Now()
+	if err := n.publisher.Forward(ctx, cluster, batch, body); err != nil || n.broker == nil {
+		return err
+	}
+	// No spool holds an import's batches, so nothing would send them again.
+	return n.broker.Sync(began)
 }
 
 // CatchUp implements api.Pipeline.

@@ -141,6 +141,7 @@ func (n *Node) startBroker(ctx context.Context) (*nats.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
+	n.broker = server
 	n.onClose(server.Stop)
 	if n.config.NATSListen != "" {
 		n.config.Log.Info().Str("nats", server.URL()).Msg("taking records from shippers")

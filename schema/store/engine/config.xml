@@ -1,6 +1,9 @@
 <!-- Fleetline writes this file at each start. -->
 <clickhouse>
   <merge_tree>
+    <!-- Coverage and checkpoints are inserted after what they vouch for, and must not reach the disk before it. -->
+    <fsync_after_insert>1</fsync_after_insert>
+    <fsync_part_directory>1</fsync_part_directory>
     <!-- This engine deletes a merge's sources at once, so a power cut could otherwise take old records with it. -->
     <min_rows_to_fsync_after_merge>1</min_rows_to_fsync_after_merge>
     <!-- A power cut leaves the newest parts broken, which must not keep their tables from opening. -->
