@@ -91,3 +91,18 @@ func Kinds(ctx context.Context, db *store.Store, word string) (kinds []string, e
 	}
 	return kinds, err
 }
+
+// KindsLike returns the kinds that a word stands for or, if there are none, those that are spelt like it. It leaves out their groups.
+func KindsLike(ctx context.Context, db *store.Store, word string) (kinds []string, err error) {
+	known, err := loadCatalogue(ctx, db, kindsSQL)
+	for _, k := range known.resolve(word) {
+		kinds = append(kinds, k.kind)
+	}
+	if len(kinds) == 0 {
+		kinds = known.near(word)
+	}
+	for i := range kinds {
+		kinds[i], _, _ = strings.Cut(kinds[i], ".")
+	}
+	return slices.Compact(kinds), err
+}

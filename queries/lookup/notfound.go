@@ -43,7 +43,12 @@ type NotFound struct {
 	Explanation string `json:"explanation"`
 	// Near holds the same name elsewhere and names that are alike, the likest first.
 	Near []record.Key `json:"near"`
+	// Kinds are those that the request may mean, as GroupKind spells them.
+	Kinds []string `json:"kinds"`
 }
+
+// Unrecorded reports whether the object could have existed without leaving a record.
+func (n *NotFound) Unrecorded() bool { return n.Reason != KindWatched && n.Reason != KindIsEvent }
 
 func (n *NotFound) Error() string {
 	text := "no record of " + n.Request.Name
@@ -69,11 +74,19 @@ func (s *search) notFound(ctx context.Context, db *store.Store) error {
 	if missing.Reason, missing.Explanation, err = s.explain(ctx, db); err != nil {
 		return fmt.Errorf("finding out why %s is not stored: %w", s.Name, err)
 	}
+	for _, kind := range s.catalogue.resolve(s.kindText) {
+		missing.Kinds = append(missing.Kinds, kind.String())
+	}
 	return missing
 }
 
+// Clusters lists in order every cluster of which anything is stored.
+func Clusters(ctx context.Context, db *store.Store) ([]string, error) {
+	return store.Column[string](ctx, db, clustersSQL, nil)
+}
+
 func (s *search) explain(ctx context.Context, db *store.Store) (Reason, string, error) {
-	clusters, err := store.Column[string](ctx, db, clustersSQL, nil)
+	clusters, err := Clusters(ctx, db)
 	switch {
 	case err != nil:
 		return "", "", err
@@ -108,7 +121,7 @@ func (s *search) explain(ctx context.Context, db *store.Store) (Reason, string, 
 	var sentences []string
 	for _, kind := range kinds {
 		watch := watchOf(kind.String(), clusters, fleet)
-		if len(watch.watched) > 0 {
+		if len(watch.watched) > 0 || watch.dumped {
 			reason = KindWatched
 		}
 		sentences = append(sentences, watch.String())
@@ -136,11 +149,7 @@ func (c catalogue) addCovered(fleet coverage.Fleet) {
 }
 
 func suggestClusters(name string, clusters []string) string {
-	spellings := map[string][]string{}
-	for _, cluster := range clusters {
-		spellings[cluster] = []string{cluster}
-	}
-	if near := closest(name, spellings); len(near) > 0 {
+	if near := Closest(name, clusters); len(near) > 0 {
 		return "try --cluster " + strings.Join(near, " or ")
 	}
 	return "give --cluster one of " + someOf(clusters)

@@ -13,6 +13,8 @@ type kindWatch struct {
 	kind string
 	// watched holds the clusters that ever recorded every object of the kind.
 	watched []string
+	// dumped is true if a dump holds objects of the kind.
+	dumped bool
 	// lacking maps what a cluster's record lacks to the clusters where it does.
 	lacking map[lack][]string
 }
@@ -22,12 +24,15 @@ type lack struct{ state, why string }
 func watchOf(kind string, clusters []string, fleet coverage.Fleet) kindWatch {
 	w := kindWatch{kind: kind, lacking: map[lack][]string{}}
 	for _, name := range clusters {
-		var ever, whole bool
+		var ever, whole, dumped bool
 		var why string
 		if cluster := fleet[name]; cluster != nil {
 			ever, why = cluster.Watch(kind)
 			whole = slices.ContainsFunc(cluster.Spans, func(span record.Coverage) bool {
 				return !span.Excerpt && slices.Contains(span.Watched, kind)
+			})
+			dumped = slices.ContainsFunc(cluster.Spans, func(span record.Coverage) bool {
+				return record.FromSnapshot(span.Source) && slices.Contains(span.Watched, kind)
 			})
 		}
 		missing := lack{"was not watched", why}
@@ -38,6 +43,8 @@ func watchOf(kind string, clusters []string, fleet coverage.Fleet) kindWatch {
 				continue
 			}
 			missing.state = "is no longer watched"
+		case dumped:
+			w.dumped, missing = true, lack{state: "is stored only from dumps"}
 		case ever:
 			missing = lack{state: "is stored only for the objects of an exported finding"}
 		}

@@ -61,12 +61,17 @@ type Unwatched struct {
 	Clusters finding.Clusters `json:"clusters"`
 }
 
+// Arriving lists in order the clusters whose records keep being stored.
+func Arriving(ctx context.Context, db *store.Store) ([]string, error) {
+	return store.Column[string](ctx, db, arrivingSQL, store.Params{"seconds": int(Behind.Seconds())})
+}
+
 func readFleet(ctx context.Context, db *store.Store, now time.Time) (map[string]*Cluster, error) {
 	summaries, err := coverage.Summaries(ctx, db)
 	if err != nil {
 		return nil, err
 	}
-	arriving, err := store.Column[string](ctx, db, arrivingSQL, store.Params{"seconds": int(Behind.Seconds())})
+	arriving, err := Arriving(ctx, db)
 	if err != nil {
 		return nil, err
 	}

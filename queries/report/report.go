@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fleetline/fleetline/queries/basis"
+	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/overview"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
@@ -32,6 +34,9 @@ type Report struct {
 	Cluster    string `json:"cluster"`
 	Label      string `json:"label"`
 	OwnerLabel string `json:"ownerLabel"`
+
+	// CannotTell says why the figures prove nothing, if none of the chosen clusters was recorded in the period.
+	CannotTell string `json:"cannotTell"`
 
 	// Figures and Before count acknowledged problems too. The lists leave them out.
 	Figures Figures `json:"figures"`
@@ -81,7 +86,11 @@ func Make(ctx context.Context, db *store.Store, request Request) (Report, error)
 
 	r.Acknowledged = in.fold(request.Acknowledged, now)
 	r.Stuck, r.Causes, r.Histogram, r.Patterns = in.stuck(now), in.causes(now), in.histogram(now), in.patterns(now)
-	return r, nil
+	// A period does not hold its end.
+	window := coverage.Interval{Since: now.Since, Until: now.Until.Add(-time.Microsecond)}
+	rests, err := basis.Read(ctx, db, basis.Question{Clusters: request.Clusters, Window: window}, time.Time{})
+	r.CannotTell = rests.CannotTell
+	return r, err
 }
 
 // incident is what a report needs of any finding.

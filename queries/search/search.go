@@ -4,9 +4,11 @@ package search
 import (
 	"context"
 	_ "embed"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/fleetline/fleetline/queries/basis"
 	"github.com/fleetline/fleetline/queries/conclusion"
 	"github.com/fleetline/fleetline/queries/lookup"
 	"github.com/fleetline/fleetline/schema/record"
@@ -44,6 +46,8 @@ type Result struct {
 	Hits []Hit `json:"hits"`
 	// Total includes the hits beyond the limit.
 	Total uint64 `json:"total"`
+	// Basis says how old the hits are, and what the lack of any proves.
+	Basis basis.Basis `json:"basis"`
 }
 
 // Hit is one name, with the UID of its latest object.
@@ -56,8 +60,9 @@ type Hit struct {
 	Time time.Time `json:"time"`
 }
 
-// Find ignores case.
-func Find(ctx context.Context, db *store.Store, request Request) (Result, error) {
+// Find ignores case. It judges the records' age as of now.
+func Find(ctx context.Context, db *store.Store, request Request, now time.Time) (Result, error) {
+	question := basis.Question{Cluster: request.Cluster, Changes: true}
 	params := store.Params{
 		"text": strings.TrimSpace(request.Text), "kinds": []string{}, "cluster": request.Cluster, "namespace": request.Namespace, "limit": request.Limit,
 	}
@@ -67,13 +72,22 @@ func Find(ctx context.Context, db *store.Store, request Request) (Result, error)
 		if err != nil {
 			return Result{}, err
 		}
-		params["text"], params["kinds"] = name, append(kinds, kind)
+		params["text"], params["kinds"] = name, append(slices.Clone(kinds), kind)
+		if question.Kinds = slices.Compact(kinds); len(kinds) == 0 && kind != "" {
+			question.Kinds = []string{kind}
+		}
 	}
 	var result Result
 	hits, err := store.Select(ctx, db, namesSQL, params, func(h *Hit) []any {
 		return append(store.KeyColumns(&h.Object), &h.State, &h.Objects, &h.Time, &result.Total)
 	})
 	if result.Hits = append([]Hit{}, hits...); err != nil {
+		return Result{}, err
+	}
+	if len(hits) == 0 {
+		question.Namespace = request.Namespace
+	}
+	if result.Basis, err = basis.Read(ctx, db, question, now); err != nil {
 		return Result{}, err
 	}
 	return result, addEndings(ctx, db, result.Hits)

@@ -15,7 +15,7 @@ import (
 
 // tellReported is for an object that only Events or requests tell of, and that had no deletion that can be timed.
 func (t *teller) tellReported() {
-	t.Headline, t.Verdict = "NO FINDING", fmt.Sprintf("No version of %s was recorded. Only %s tell of it.", t.life, t.life.Hearsay())
+	t.Headline, t.Verdict = stateUnknown, fmt.Sprintf("No version of %s was recorded. Only %s tell of it.", t.life, t.life.Hearsay())
 	if asked := t.life.AskedBy; asked != nil {
 		t.Verdict += fmt.Sprintf(" It was asked to go at %s by %s.", phrase.Time(asked.Time), asked.Who())
 	}
@@ -32,7 +32,7 @@ func tellUnrecorded(ctx context.Context, db *store.Store, t teller) (Story, erro
 	if err := t.read(ctx, db); err != nil {
 		return Story{}, err
 	}
-	t.Headline, t.Verdict = "NO FINDING", fmt.Sprintf("No version of %s was recorded.", t.Subject.Ref)
+	t.Headline, t.Verdict = stateUnknown, fmt.Sprintf("No version of %s was recorded.", t.Subject.Ref)
 	t.Timeline, t.Unknowns = t.accepted(), []string{"Its state, and whether it is being deleted."}
 	t.NextSteps = []string{"Import the object too. On " + t.Subject.Cluster + ": " + phrase.Kubectl("get", t.Subject, "-o", "yaml", "--show-managed-fields")}
 	for _, e := range slices.Backward(t.Events) {

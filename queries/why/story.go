@@ -42,6 +42,11 @@ type Story struct {
 	Requests  []record.Request `json:"requests"`
 	Unknowns  []string         `json:"unknowns"`
 	NextSteps []string         `json:"nextSteps"`
+	// CannotTell says why the lack of a finding proves nothing, if that is so. Covered says how far it holds otherwise.
+	CannotTell string   `json:"cannotTell,omitempty"`
+	Covered    []string `json:"covered,omitempty"`
+	// Age says how old the story is, unless its cluster's records are current.
+	Age []string `json:"age,omitempty"`
 }
 
 // ErrNotYet means that the name had no object by the time asked for.

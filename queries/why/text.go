@@ -25,6 +25,7 @@ const (
 	mostRefusals   = 2
 	mostFindings   = 3
 	mostEvents     = 2
+	mostCovered    = 4
 	mostUnknowns   = 3
 	mostNextSteps  = 3
 )
@@ -73,6 +74,9 @@ func (s Story) Text(width int) string {
 		s.Verdict = strings.Replace(s.Verdict, s.Stall.Chain, "", 1)
 	}
 	out.line("", s.Verdict)
+	for _, sentence := range s.Age {
+		out.line("", sentence)
+	}
 	out.WriteString("\n")
 
 	shown := s.Timeline
@@ -80,7 +84,7 @@ func (s Story) Text(width int) string {
 		shown = nil
 		out.deletion(s.Deletion)
 		if (s.Stall == nil || len(s.Stall.Blockers) < 2) && !strings.Contains(s.Verdict, deletion.StillHas) {
-			out.holds(s.Deletion)
+			out.holds(s.Deletion, len(s.Age) > 0)
 		}
 		out.blockage(s.Stall, s.Deletion, s.Verdict)
 		if s.Stall != nil {
@@ -123,6 +127,7 @@ func (s Story) Text(width int) string {
 	out.list("Also", others, mostFindings)
 	out.list("It says", events, mostEvents)
 	out.list("Refused", s.refusals(), mostRefusals)
+	out.list("Covered", s.Covered, mostCovered)
 	out.list("Unknown", s.Unknowns, mostUnknowns)
 	out.list("Next", s.NextSteps, mostNextSteps)
 	return strings.TrimRight(out.String(), "\n") + "\n"
@@ -212,7 +217,11 @@ func (s *screen) deletion(d *deletion.Deletion) {
 	s.WriteString("\n")
 }
 
-func (s *screen) holds(d *deletion.Deletion) {
+func (s *screen) holds(d *deletion.Deletion, old bool) {
+	unfinished := " so far"
+	if old {
+		unfinished = " when last recorded"
+	}
 	var holds []string
 	for _, hold := range slices.Backward(d.Finalizers) {
 		text := fmt.Sprintf("%s %s", hold.Name, phrase.Seconds(hold.HeldSeconds))
@@ -220,7 +229,7 @@ func (s *screen) holds(d *deletion.Deletion) {
 			text += fmt.Sprintf(" (%s alone)", phrase.Seconds(hold.AloneSeconds))
 		}
 		if !hold.Released && hold.Name != lifecycle.Unnamed {
-			text += " so far"
+			text += unfinished
 		}
 		if hold.AddedBy != "" {
 			text += ", added by " + hold.AddedBy

@@ -165,7 +165,7 @@ func (t *teller) tellQuiet() {
 		created += " by " + t.life.Creator()
 	}
 	verdict := fmt.Sprintf("%s was %s, and was not being deleted as of %s. %s", t.life, created, phrase.Time(coverage.Earlier(t.KnownUntil, t.until)), t.describeActivity())
-	t.Headline = "NO FINDING"
+	t.Headline = noFinding
 
 	if at := slices.IndexFunc(t.lives, func(l *lifecycle.Life) bool { return t.Deletion != nil && l.UID == t.Deletion.Subject.UID }); at >= 0 {
 		t.tellDeletion(t.lives[at])

@@ -149,6 +149,8 @@ func TestEveryRouteAnswersAsDescribed(t *testing.T) {
 		{line: "GET /api/v1/deletions?since=2026-03-01&until=2026-03-02", want: `"heldSeconds":90`},
 		{line: "GET /api/v1/recreations", want: `"previousUid":"uid-g1"`},
 		{line: "GET /api/v1/clusters", want: `"cluster":"hub"`},
+		{line: "GET /api/v1/basis?cluster=other", want: `no cluster named`},
+		{line: "GET /api/v1/history/basis?name=widget/w1", want: `This covers Widget.example.com on hub`},
 		{line: "GET /api/v1/warnings", want: `[]`},
 		{line: "GET /api/v1/why?name=widget/w1", want: id},
 		{line: "GET /api/v1/why?name=clock/c1&namespace=shop&cluster=hub", want: `"deletion":null`},

@@ -58,6 +58,8 @@ var statuses = map[Code]int{
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
+	// CannotTell marks a not-found of something that was not recorded, and so may well have existed.
+	CannotTell bool `json:"cannotTell,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }

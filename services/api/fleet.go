@@ -49,5 +49,5 @@ func (s *server) search(w http.ResponseWriter, request *http.Request) error {
 	if err := p.check(); err != nil {
 		return err
 	}
-	return reply(w)(search.Find(request.Context(), s.Store, asked))
+	return reply(w)(search.Find(request.Context(), s.Store, asked, time.Now()))
 }

@@ -1,12 +1,18 @@
 package api
 
 import (
+	"context"
 	"net/http"
+	"time"
 
+	"github.com/fleetline/fleetline/queries/basis"
+	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/history"
 	"github.com/fleetline/fleetline/queries/lookup"
+	"github.com/fleetline/fleetline/queries/overview"
 	"github.com/fleetline/fleetline/queries/why"
 	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/services/redacted"
 )
 
 // objectOf checks the parameters, of which none may be read afterwards, and finds the name that they mean.
@@ -25,35 +31,69 @@ func (s *server) objectOf(request *http.Request, p *params, object lookup.Reques
 }
 
 func (s *server) why(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
+	ctx, p := request.Context(), paramsOf(request)
 	object, until := p.object(), p.time("until")
 	key, err := s.objectOf(request, p, object)
-	if err != nil {
-		return err
+	var story why.Story
+	if err == nil {
+		story, err = why.Ask(ctx, s.Store, key, until, time.Now())
 	}
-	return reply(w)(why.Explain(request.Context(), s.Store, key, until))
+	if err != nil {
+		return s.explainMissing(ctx, err, key, coverage.Interval{Until: until})
+	}
+	return writeJSON(w, http.StatusOK, story)
+}
+
+// Snapshot is the answer of /history with at.
+type Snapshot struct {
+	history.Snapshot
+	// Redacted holds the path of each value that is not the real one.
+	Redacted []string `json:"redacted"`
+	// Age says how old the version is, if the records end before the time asked for.
+	Age []string `json:"age"`
 }
 
 func (s *server) history(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
+	ctx, p := request.Context(), paramsOf(request)
 	object, at := p.object(), p.time("at")
 	filter := history.Filter{Limit: p.limit(), Cursor: p.text("cursor")}
 	filter.Since, filter.Until = p.timeRange()
-	if !at.IsZero() && filter != (history.Filter{}) {
-		p.refuse("at asks for one version, so it does not go with since, until, limit or cursor")
+	window := coverage.Interval{Since: filter.Since, Until: filter.Until}
+	if !at.IsZero() {
+		// The last heartbeat of a cluster that is current is a little older than now.
+		if window = (coverage.Interval{Since: at.Add(-overview.Behind), Until: at}); filter != (history.Filter{}) {
+			p.refuse("at asks for one version, so it does not go with since, until, limit or cursor")
+		}
 	}
 	key, err := s.objectOf(request, p, object)
 	if err != nil {
-		return err
+		return s.explainMissing(ctx, err, key, window)
 	}
 	if !at.IsZero() {
-		return reply(w)(history.At(request.Context(), s.Store, key, at))
+		return reply(w)(s.snapshot(ctx, key, at))
 	}
-	page, err := history.List(request.Context(), s.Store, key, filter)
+	page, err := history.List(ctx, s.Store, key, filter)
 	if err != nil {
 		return err
 	}
 	return writePage(w, request, page.Versions, page.Next)
+}
+
+func (s *server) snapshot(ctx context.Context, key record.Key, at time.Time) (Snapshot, error) {
+	window := coverage.Interval{Until: at}
+	snapshot, err := history.At(ctx, s.Store, key, at)
+	if err != nil {
+		return Snapshot{}, s.explainMissing(ctx, err, key, window)
+	}
+	rests, err := basis.Read(ctx, s.Store, basis.About(key, window), time.Now())
+	return Snapshot{snapshot, redacted.Paths(snapshot.Version.Object), rests.Age}, err
+}
+
+// Sheet is the answer of /version.
+type Sheet struct {
+	history.Sheet
+	// Redacted holds the path of each value that is not the real one.
+	Redacted []string `json:"redacted"`
 }
 
 func (s *server) version(w http.ResponseWriter, request *http.Request) error {
@@ -67,8 +107,11 @@ func (s *server) version(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if !at.IsZero() {
-		return reply(w)(history.SheetAt(request.Context(), s.Store, key, at))
+	var sheet history.Sheet
+	if at.IsZero() {
+		sheet, err = history.SheetOf(request.Context(), s.Store, key, place)
+	} else {
+		sheet, err = history.SheetAt(request.Context(), s.Store, key, at)
 	}
-	return reply(w)(history.SheetOf(request.Context(), s.Store, key, place))
+	return reply(w)(Sheet{sheet, redacted.Paths(sheet.Version.Object)}, err)
 }

@@ -9,8 +9,12 @@ import (
 
 	"github.com/fleetline/fleetline/queries/overview"
 	"github.com/fleetline/fleetline/queries/report"
+	"github.com/fleetline/fleetline/services/hint"
 	"github.com/fleetline/fleetline/services/render"
 )
+
+// CannotTellHeader holds a report's cannotTell, percent-encoded, whatever its format.
+const CannotTellHeader = "Fleetline-Cannot-Tell"
 
 // report takes the acknowledged problems as a POST's body, in place of the service's own.
 func (s *server) report(w http.ResponseWriter, request *http.Request) error {
@@ -19,6 +23,10 @@ func (s *server) report(w http.ResponseWriter, request *http.Request) error {
 		Period: p.period(s.Report.Location()), Clusters: overview.Clusters{Cluster: p.text("cluster"), Label: p.text("label")}, OwnerLabel: p.text("ownerLabel"),
 	}
 	format, links := cmp.Or(p.choice("format", render.Names), "json"), p.links(request)
+	source := hint.Source(p.text("commandFlags"))
+	if source != "" && request.Method == http.MethodGet {
+		p.refuse("commandFlags changes the commands that readers paste, which only a POST may")
+	}
 	if err := p.check(); err != nil {
 		return err
 	}
@@ -37,10 +45,13 @@ func (s *server) report(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return err
 	}
-	document.URL = cmp.Or(links, document.URL)
+	document.URL, document.Source = cmp.Or(links, document.URL), source
 	file, err := render.Formats[format].Render(document)
 	if err != nil {
 		return err
+	}
+	if document.CannotTell != "" {
+		w.Header().Set(CannotTellHeader, url.PathEscape(document.CannotTell))
 	}
 	w.Header().Set("Content-Type", render.Formats[format].ContentType)
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": render.FileName(asked.Period, format)}))

@@ -48,7 +48,7 @@ func TestEraseAndBackupAreNotOnTheNetwork(t *testing.T) {
 		assert.Equal(t, http.StatusNotFound, response.StatusCode, path)
 	}
 	binary.Output(t, "erase", "hub", "--yes")
-	assert.Empty(t, findings(t))
+	assertOneMessage(t, binary.Run(t, "findings"), 3, "nothing is recorded")
 }
 
 func TestABackupOfARunningServiceRestoresWhole(t *testing.T) {

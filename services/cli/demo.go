@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetline/fleetline/ingest/files"
+	"github.com/fleetline/fleetline/queries/basis"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/phrase"
 	"github.com/fleetline/fleetline/services/access"
@@ -43,12 +45,12 @@ func demoCommand() *cobra.Command {
 				if err := load(ctx, n); err != nil {
 					return nil, err
 				}
-				findings, err := awaitFindings(ctx, n)
+				findings, rests, err := awaitFindings(ctx, n)
 				if err != nil {
 					return nil, err
 				}
 				out := cmd.OutOrStdout()
-				return nil, printText(out, findingsTable(findings, terminalWidth(out))+invitation(findings, f.Data, url))
+				return nil, printText(out, findingsTable(findings, rests, terminalWidth(out))+invitation(findings, f.Data, url))
 			}
 			return f.run(cmd, nil)
 		},
@@ -86,13 +88,15 @@ func importRecordings(ctx context.Context, n *node.Node, recordings []demo.Recor
 	return nil
 }
 
-func awaitFindings(ctx context.Context, n *node.Node) ([]finding.Finding, error) {
+func awaitFindings(ctx context.Context, n *node.Node) ([]finding.Finding, basis.Basis, error) {
 	c, done := access.InProcess(n.Handler)
 	defer done()
 	if _, err := c.Sync(ctx); err != nil {
-		return nil, err
+		return nil, basis.Basis{}, err
 	}
-	return all[finding.Finding](ctx, c, "findings", nil)
+	findings, findingsErr := all[finding.Finding](ctx, c, "findings", nil)
+	rests, err := basisOf(ctx, c, "basis", nil)
+	return findings, rests, cmp.Or(findingsErr, err)
 }
 
 // invitation gives commands that work as printed, from any folder.

@@ -21,7 +21,7 @@ func TestTheDemosCommandsWorkAsPrinted(t *testing.T) {
 	for _, f := range shown {
 		require.Contains(t, printed, f.ID)
 	}
-	require.Empty(t, findings(t), "the demo has a folder of its own")
+	require.Contains(t, binary.Run(t, "findings").Stderr, "nothing is recorded", "the demo has a folder of its own")
 
 	require.Equal(t, shown, findings(t, "--server", binary.Start(t, "demo").URL), "a second run doubles nothing")
 	commands := regexp.MustCompile(`(?m)^  (.+ --data .+)$`).FindAllStringSubmatch(printed, -1)

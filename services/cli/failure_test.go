@@ -97,7 +97,7 @@ func TestAMissingEngineGetsOneMessageAndNoFolder(t *testing.T) {
 	require.Empty(t, left)
 
 	binary.Start(t, "serve")
-	require.Zero(t, user.Run(t, "findings").Status, "a client of the holder needs no engine")
+	require.Zero(t, user.Run(t, "sql", "SELECT 1").Status, "a client of the holder needs no engine")
 }
 
 func TestAMalformedFileKeepsWhatCameBefore(t *testing.T) {

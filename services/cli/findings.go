@@ -1,23 +1,23 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mitchellh/go-wordwrap"
 	"github.com/spf13/cobra"
 
+	"github.com/fleetline/fleetline/queries/basis"
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/phrase"
 	"github.com/fleetline/fleetline/services/client"
 	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/hint"
 	"github.com/fleetline/fleetline/services/terminal"
 )
 
@@ -45,44 +45,56 @@ func findingsCommand() *cobra.Command {
 		if err := within.check(); err != nil {
 			return err
 		}
-		ctx, out := cmd.Context(), cmd.OutOrStdout()
-		query := parameters{"type": findingType.Value, "cluster": cluster}.with(within).values()
 		return from.ask(cmd, func(c *client.Client) error {
-			defer tellWarnings(cmd, c, parameters{"cluster": cluster}.with(within).values())
-			if format.Value == asJSON {
-				return printList(ctx, out, c, "findings", query)
-			}
-			findings, err := all[finding.Finding](ctx, c, "findings", query)
-			switch {
-			case err != nil:
-				return err
-			case format.Value == asCSV:
-				return printCSV(out, findingRows(findings))
-			case len(findings) > 0:
-				return printText(out, findingsTable(findings, terminalWidth(out)))
-			}
-			clusters, err := all[coverage.Summary](ctx, c, "clusters", nil)
-			if err == nil {
-				tell(cmd, "%s", whyNoFindings(clusters, cluster, len(query) > 0))
-			}
-			return err
+			query := parameters{"type": findingType.Value, "cluster": cluster}.with(within)
+			return printFindings(cmd, c, query, format.Value, from.hint())
 		})
 	}
 	return cmd
 }
 
-// tellWarnings ignores a failure, since an older server has none to give.
-func tellWarnings(cmd *cobra.Command, c *client.Client, query url.Values) {
+func printFindings(cmd *cobra.Command, c *client.Client, query parameters, format string, source hint.Source) error {
+	ctx, out := cmd.Context(), cmd.OutOrStdout()
+	// Asked first, so that it claims no more than the findings were drawn from.
+	rests, basisErr := basisOf(ctx, c, "basis", query.values())
+	findings, err := all[finding.Finding](ctx, c, "findings", query.values())
+	switch {
+	case err != nil:
+	case format == asJSON:
+		err = printJSON(out, findings)
+	case format == asCSV:
+		err = printCSV(out, findingRows(findings, source))
+	case len(findings) > 0:
+		err = printText(out, findingsTable(findings, rests, terminalWidth(out)))
+	}
+	if err != nil {
+		return err
+	}
+	if basisErr != nil {
+		return fmt.Errorf("what these findings rest on cannot be read, so they may be old or not whole: %w", basisErr)
+	}
+	var verdict error
+	if len(findings) == 0 {
+		verdict = tellEmpty(cmd, rests, "No findings.")
+	}
+	tellEach(cmd, rests.Age)
+	delete(query, "type")
+	return cmp.Or(tellWarnings(cmd, c, query.values(), source), verdict)
+}
+
+func tellWarnings(cmd *cobra.Command, c *client.Client, query url.Values, source hint.Source) error {
 	const most = 3
-	once := *c
-	once.Unanswered = func(_ context.Context, cause error) error { return cause }
-	warnings, _ := all[coverage.Warning](cmd.Context(), &once, "warnings", query)
+	warnings, err := all[coverage.Warning](cmd.Context(), c, "warnings", query)
+	if err != nil {
+		return fmt.Errorf("the warnings about these records cannot be read, so the answer may not be whole: %w", err)
+	}
 	for _, w := range warnings[:min(len(warnings), most)] {
 		tell(cmd, "Warning about %s, at %s: %s", w.Cluster, phrase.Time(w.Since), w.Message)
 	}
 	if len(warnings) > most {
-		tell(cmd, "`fleetline sql 'SELECT * FROM warnings'` has %d more.", len(warnings)-most)
+		tell(cmd, "`%s` has %d more.", source.Command("fleetline sql 'SELECT * FROM warnings'"), len(warnings)-most)
 	}
+	return nil
 }
 
 // all is never nil, so that none is [] in JSON.
@@ -95,38 +107,13 @@ func all[T any](ctx context.Context, c *client.Client, path string, query url.Va
 	return items, err
 }
 
-// printList passes the items on as they are, with any fields that a newer server adds.
-func printList(ctx context.Context, out io.Writer, c *client.Client, path string, query url.Values) error {
-	items, err := all[json.RawMessage](ctx, c, path, query)
-	if err != nil {
-		return err
-	}
-	return printJSON(out, items)
-}
-
-func whyNoFindings(clusters []coverage.Summary, wanted string, filtered bool) string {
-	names := make([]string, len(clusters))
-	for i, cluster := range clusters {
-		names[i] = cluster.Cluster
-	}
-	switch {
-	case len(names) == 0:
-		return "No findings, because nothing is recorded here yet. Record a cluster with `fleetline up`, load a file with `fleetline import`, or look around with `fleetline demo`."
-	case wanted != "" && !slices.Contains(names, wanted):
-		return fmt.Sprintf("No findings, because no cluster named %q is recorded. There are records of %s.", wanted, phrase.List(names))
-	case filtered:
-		return "No findings match."
-	}
-	return fmt.Sprintf("No findings in the records of %s.", phrase.List(names))
-}
-
 // findingsTable puts each summary under its row on a terminal, and keeps to one line each for grep.
-func findingsTable(findings []finding.Finding, width int) string {
+func findingsTable(findings []finding.Finding, rests basis.Basis, width int) string {
 	rows := [][]string{{"ID", "TYPE", "CAUSE", "CLUSTER", "SUBJECT", "START", "DURATION"}}
 	for _, f := range findings {
 		duration := phrase.Seconds(f.DurationSeconds)
 		if f.End == nil {
-			duration += " so far"
+			duration = rests.Lasted(f.Cluster, f.DurationSeconds)
 		}
 		rows = append(rows, []string{f.ID, f.Type, f.Cause, f.Cluster, f.Subject.String(), phrase.Time(f.Start), duration})
 	}
@@ -147,7 +134,7 @@ func findingsTable(findings []finding.Finding, width int) string {
 }
 
 // findingRows names its columns as the findings view does.
-func findingRows(findings []finding.Finding) [][]string {
+func findingRows(findings []finding.Finding, source hint.Source) [][]string {
 	rows := [][]string{{"id", "type", "cause", "cluster", "api_group", "kind", "namespace", "name", "uid",
 		"start", "end", "duration_seconds", "summary", "confidence", "actors", "next_steps"}}
 	for _, f := range findings {
@@ -157,7 +144,7 @@ func findingRows(findings []finding.Finding) [][]string {
 		}
 		rows = append(rows, []string{f.ID, f.Type, f.Cause, f.Cluster, f.Subject.Group, f.Subject.Kind, f.Subject.Namespace, f.Subject.Name, f.Subject.UID,
 			exactTime(f.Start), end, strconv.FormatFloat(f.DurationSeconds, 'f', -1, 64), f.Summary, string(f.Confidence),
-			strings.Join(f.Actors, ", "), strings.Join(f.NextSteps, "\n")})
+			strings.Join(f.Actors, ", "), strings.Join(source.Steps(f.NextSteps), "\n")})
 	}
 	return rows
 }

@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"context"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,10 +15,13 @@ import (
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/fleetline/fleetline/queries/history"
+	"github.com/fleetline/fleetline/queries/phrase"
 	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/services/api"
 	"github.com/fleetline/fleetline/services/client"
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/moment"
+	"github.com/fleetline/fleetline/services/redacted"
 	"github.com/fleetline/fleetline/services/terminal"
 )
 
@@ -54,58 +57,87 @@ func historyCommand() *cobra.Command {
 			return command.Usagef("--at asks for one version, so it does not go with --since or --until")
 		}
 		query["at"] = at.String()
-		return from.ask(cmd, func(c *client.Client) error {
-			return printSnapshot(cmd.Context(), cmd.OutOrStdout(), c, query.values(), format.Value)
-		})
+		return from.ask(cmd, func(c *client.Client) error { return printSnapshot(cmd, c, query.values(), format.Value) })
 	}
 	return cmd
 }
 
 func printVersions(cmd *cobra.Command, c *client.Client, query url.Values, format string) error {
 	ctx, out := cmd.Context(), cmd.OutOrStdout()
-	if format == asJSON {
-		return printList(ctx, out, c, "history", query)
-	}
-	if format == asCSV {
-		versions, err := all[history.Version](ctx, c, "history", query)
-		if err != nil {
-			return err
-		}
-		return printCSV(out, versionRows(versions...))
-	}
-	separator := ""
-	err := client.Each(ctx, c, "history", query, func(version history.Version) error {
-		text, err := versionText(version)
-		if err != nil {
-			return err
-		}
-		text, separator = separator+text, "\n"
-		return printText(out, text)
-	})
-	if err == nil && separator == "" {
-		tell(cmd, "The object has no version in that range. To see how it stood then, use --at.")
-	}
-	return err
-}
-
-func printSnapshot(ctx context.Context, out io.Writer, c *client.Client, query url.Values, format string) error {
-	var snapshot history.Snapshot
-	if err := c.Get(ctx, "history", query, &snapshot); err != nil {
-		return err
+	var (
+		count    int
+		replaced []string
+		// A table is printed as it arrives, so this stays empty for it.
+		versions = []history.Version{}
+	)
+	rests, err := basisOf(ctx, c, "history/basis", query)
+	if refusal, is := unrecorded(err); is {
+		rests.CannotTell, err = refusal.Message, nil
+	} else if err == nil {
+		err = client.Each(ctx, c, "history", query, func(version history.Version) error {
+			count, replaced = count+1, append(replaced, redacted.Paths(version.Object)...)
+			if format != asTable {
+				versions = append(versions, version)
+				return nil
+			}
+			text, err := versionText(version)
+			if count > 1 {
+				text = "\n" + text
+			}
+			return cmp.Or(err, printText(out, text))
+		})
 	}
 	switch {
-	case snapshot.Version.Problem != "":
-		return fmt.Errorf("%s cannot be shown as it was then: %s", snapshot.Subject.Ref, snapshot.Version.Problem)
+	case err != nil:
 	case format == asJSON:
-		return printJSON(out, snapshot)
+		err = printJSON(out, versions)
 	case format == asCSV:
-		return printCSV(out, versionRows(snapshot.Version))
+		err = printCSV(out, versionRows(versions...))
 	}
-	text, err := versionText(snapshot.Version)
 	if err != nil {
 		return err
 	}
-	return printText(out, comments(snapshot.Notes...)+text)
+	if count == 0 {
+		err = tellEmpty(cmd, rests, "The object has no version in that range. To see how it stood then, use --at.")
+	}
+	tellRedacted(cmd, slices.Compact(slices.Sorted(slices.Values(replaced))))
+	tellEach(cmd, rests.Age)
+	return err
+}
+
+func printSnapshot(cmd *cobra.Command, c *client.Client, query url.Values, format string) error {
+	var snapshot api.Snapshot
+	err := c.Get(cmd.Context(), "history", query, &snapshot)
+	switch out := cmd.OutOrStdout(); {
+	case err != nil:
+		return printUnrecorded(cmd, err, format, versionRows())
+	case snapshot.Version.Problem != "":
+		return fmt.Errorf("%s cannot be shown as it was then: %s", snapshot.Subject.Ref, snapshot.Version.Problem)
+	case format == asJSON:
+		err = printJSON(out, snapshot)
+	case format == asCSV:
+		// The other forms have the notes in them.
+		tellEach(cmd, snapshot.Notes)
+		err = printCSV(out, versionRows(snapshot.Version))
+	default:
+		var text string
+		if text, err = versionText(snapshot.Version); err == nil {
+			err = printText(out, comments(snapshot.Notes...)+text)
+		}
+	}
+	tellRedacted(cmd, snapshot.Redacted)
+	tellEach(cmd, snapshot.Age)
+	return err
+}
+
+// tellRedacted names every path, since the object looks as if it could be applied.
+func tellRedacted(cmd *cobra.Command, paths []string) {
+	if len(paths) > 0 {
+		tell(cmd, "This is not the real object. Before you apply it, put back what was redacted in %s:", phrase.Count(len(paths), "value"))
+	}
+	for _, path := range paths {
+		tell(cmd, "  %s", path)
+	}
 }
 
 // versionText puts what is said about a version in comments, so that a whole one stays valid YAML.

@@ -13,6 +13,7 @@ import (
 	"github.com/fleetline/fleetline/ingest/archive"
 	"github.com/fleetline/fleetline/ingest/files"
 	"github.com/fleetline/fleetline/ingest/redact"
+	"github.com/fleetline/fleetline/queries/basis"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/services/access"
@@ -177,9 +178,10 @@ func (f *importFlags) conclude(ctx context.Context, cmd *cobra.Command, destinat
 	if p.stop(); err != nil {
 		return err
 	}
-	findings := []finding.Finding{}
-	if totals != nil && totals.Findings > 0 {
-		if findings, err = findingsOf(ctx, destination.API(), inputs); err != nil {
+	findings, rests := []finding.Finding{}, basis.Basis{}
+	ranges := rangesOf(inputs)
+	if totals != nil && len(ranges) > 0 {
+		if findings, rests, err = findingsOf(ctx, destination.API(), ranges); err != nil {
 			return err
 		}
 	}
@@ -187,18 +189,26 @@ func (f *importFlags) conclude(ctx context.Context, cmd *cobra.Command, destinat
 	case f.format.Value == asJSON:
 		err = printJSON(out, map[string]any{"inputs": inputs, "findings": findings})
 	case f.format.Value == asCSV:
-		err = printCSV(out, findingRows(findings))
+		err = printCSV(out, findingRows(findings, f.to.hint()))
 	case len(findings) > 0:
-		err = printText(out, findingsTable(findings[:min(len(findings), mostFindingsShown)], terminalWidth(out)))
+		err = printText(out, findingsTable(findings[:min(len(findings), mostFindingsShown)], rests, terminalWidth(out)))
+	}
+	switch {
+	case len(findings) > 0 || totals == nil || len(ranges) == 0:
+	case rests.CannotTell != "":
+		// The import itself has worked, so its exit status stays 0.
+		tellEach(cmd, []string{"Cannot tell whether anything is wrong: " + f.to.hint().Message(rests.CannotTell)})
+	default:
+		tellEach(cmd, append([]string{"No findings in what was imported."}, rests.Covered...))
 	}
 	if slices.ContainsFunc(inputs, func(in imported) bool { return in.loaded() }) {
-		tell(cmd, "%s", describeTotals(totals))
+		tell(cmd, "%s", f.to.hint().Message(describeTotals(totals)))
 	}
 	return err
 }
 
-// findingsOf returns the findings of the clusters and the times that the inputs speak of, the latest first.
-func findingsOf(ctx context.Context, c *client.Client, inputs []imported) ([]finding.Finding, error) {
+// rangesOf returns the times that the inputs speak of, by cluster.
+func rangesOf(inputs []imported) map[string]files.Range {
 	ranges := map[string]files.Range{}
 	for _, in := range inputs {
 		for _, cluster := range in.Clusters {
@@ -209,15 +219,30 @@ func findingsOf(ctx context.Context, c *client.Client, inputs []imported) ([]fin
 			ranges[cluster] = within
 		}
 	}
+	return ranges
+}
+
+// findingsOf returns the findings within the ranges, the latest first, and what they rest on.
+func findingsOf(ctx context.Context, c *client.Client, ranges map[string]files.Range) ([]finding.Finding, basis.Basis, error) {
 	query := parameters{}
-	for cluster := range ranges {
+	var whole files.Range
+	for cluster, within := range ranges {
 		if len(ranges) == 1 {
 			query["cluster"] = cluster
 		}
+		whole.Add(within.Since)
+		whole.Add(within.Until)
 	}
 	findings, err := all[finding.Finding](ctx, c, "findings", query.values())
+	if err != nil {
+		return nil, basis.Basis{}, err
+	}
+	if !whole.Since.IsZero() {
+		query["since"], query["until"] = exactTime(whole.Since), exactTime(whole.Until)
+	}
+	rests, err := basisOf(ctx, c, "basis", query.values())
 	return slices.DeleteFunc(findings, func(f finding.Finding) bool {
 		within := ranges[f.Cluster]
 		return f.Start.After(within.Until) || f.End != nil && f.End.Before(within.Since)
-	}), err
+	}), rests, err
 }

@@ -27,9 +27,9 @@ func TestFindingsInEveryForm(t *testing.T) {
 	t.Parallel()
 	server := binary.Start(t, "serve")
 	empty := binary.Run(t, "findings")
-	require.Equal(t, []any{0, ""}, []any{empty.Status, empty.Stdout})
+	require.Equal(t, []any{3, ""}, []any{empty.Status, empty.Stdout})
 	require.Contains(t, empty.Stderr, "nothing is recorded here yet. Record a cluster with `fleetline up`")
-	require.Equal(t, "[]\n", binary.Output(t, "findings", "-o", "json"))
+	require.Equal(t, "[]\n", binary.Run(t, "findings", "-o", "json").Stdout)
 
 	require.Equal(t, "stdin: read 48 changes and 0 Events of hub, from 2026-03-01T09:30:00Z to 2026-03-01T09:31:40Z.\n"+
 		"  48 watch events (MODIFIED: 42, ADDED: 4, DELETED: 2)\n"+
@@ -45,9 +45,6 @@ func TestFindingsInEveryForm(t *testing.T) {
 	require.Len(t, rows, 2)
 	require.Equal(t, []string{"start", "end", "duration_seconds"}, rows[0][9:12])
 	require.Equal(t, []string{incidenttest.At(10), incidenttest.At(100), "90"}, rows[1][9:12])
-
-	require.Equal(t, "No findings match.\n", binary.Run(t, "findings", "--until", "2026-03-01").Stderr)
-	require.Contains(t, binary.Run(t, "findings", "--cluster", "hob").Stderr, `no cluster named "hob" is recorded. There are records of hub.`)
 }
 
 func TestListsFollowEveryPage(t *testing.T) {
@@ -86,7 +83,6 @@ func TestWhyAndHistory(t *testing.T) {
 	require.NoError(t, yaml.Unmarshal([]byte(binary.Output(t, "history", "widget/w1", "--at", "2026-03-01 09:30:07")), &then))
 	require.Equal(t, 2, then.Spec.Size)
 	assertOneMessage(t, binary.Run(t, "history", "widget/w1", "--at", incidenttest.At(100)), 1, "had been deleted")
-	require.Contains(t, binary.Run(t, "history", "widget/w1", "--since", "2026-03-02").Stderr, "no version in that range")
 }
 
 func TestSQLInEveryForm(t *testing.T) {

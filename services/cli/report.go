@@ -75,15 +75,19 @@ Without --week or --since it covers the last whole week. With --server, that ser
 		}
 		query := parameters{"week": week, "zone": how.zone, "cluster": cluster, "label": label, "ownerLabel": how.ownerLabel, "url": settings.URL, "format": format.Value}
 		return from.ask(cmd, func(c *client.Client) error {
-			file, err := c.Report(cmd.Context(), query.with(during).values(), acknowledged)
-			if err != nil {
+			query["commandFlags"] = string(from.hint())
+			file, cannotTell, err := c.Report(cmd.Context(), query.with(during).values(), acknowledged)
+			switch {
+			case err != nil:
+			case format.Value == "xlsx":
+				_, err = out.Write(file)
+			default:
+				err = printText(out, string(file))
+			}
+			if err != nil || cannotTell == "" {
 				return err
 			}
-			if format.Value != "xlsx" {
-				return printText(out, string(file))
-			}
-			_, err = out.Write(file)
-			return err
+			return command.CannotTell(cannotTell)
 		})
 	}
 	return cmd

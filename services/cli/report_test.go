@@ -16,7 +16,7 @@ func TestReportAndRecipesFromTheCommandLine(t *testing.T) {
 	for format, want := range map[string]string{"md": "| Time lost | **1m30s** |", "html": "<svg", "csv": "summary,lost_seconds,90,0", "json": `"lostSeconds": 90`, "xlsx": "xl/workbook.xml"} {
 		assert.Contains(t, binary.Output(t, append(week, "--format", format)...), want)
 	}
-	assert.Contains(t, binary.Output(t, "report"), "No cluster was recorded in this week")
+	assert.Contains(t, binary.Run(t, "report").Stdout, "No cluster was recorded in this week")
 	assert.Contains(t, binary.Output(t, append(week, "--public-url", "https://example.com/fleetline/")...), "https://example.com/fleetline/findings/stall-")
 	known := writeFile(t, "known.yaml", "- {ticket: OPS-1, expires: 2026-03-01, finalizer: example.com/*}")
 	assert.Contains(t, binary.Output(t, append(week, "--acknowledged", known)...), "Every stall is acknowledged below.")

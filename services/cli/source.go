@@ -1,18 +1,22 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
+	"path/filepath"
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/fleetline/fleetline/queries/phrase"
 	"github.com/fleetline/fleetline/services/access"
 	"github.com/fleetline/fleetline/services/api"
 	"github.com/fleetline/fleetline/services/client"
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/folder"
+	"github.com/fleetline/fleetline/services/hint"
 	"github.com/fleetline/fleetline/services/moment"
 	"github.com/fleetline/fleetline/services/natsflags"
 )
@@ -66,11 +70,54 @@ func (s *source) ask(cmd *cobra.Command, question func(*client.Client) error) er
 		return err
 	}
 	defer done()
-	err = question(c)
+	return s.explain(question(c))
+}
+
+// explain gives a failure its exit status, and has the commands in it ask the same store.
+func (s *source) explain(err error) error {
+	if refusal, is := unrecorded(err); is {
+		err = command.CannotTell(refusal.Message)
+	}
+	if err == nil {
+		return nil
+	}
+	err = reworded{err, s.hint().Message(err.Error())}
 	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Code == api.CodeBadRequest {
 		return command.Usagef("%w", err)
 	}
 	return err
+}
+
+type reworded struct {
+	error
+	text string
+}
+
+func (r reworded) Error() string { return r.text }
+func (r reworded) Unwrap() error { return r.error }
+
+// hint names the store to a command that is pasted elsewhere. It holds no password or token.
+func (s *source) hint() hint.Source {
+	switch {
+	case s.Server != "":
+		source := hint.Server(s.Server)
+		for _, file := range [][2]string{{"--token-file", s.SignIn.TokenFile}, {"--server-ca", s.SignIn.CA}} {
+			if file[1] != "" {
+				source += hint.Source(" " + phrase.Command(file[0], absolute(file[1])))
+			}
+		}
+		return source
+	case s.ClickHouse != "":
+		return hint.ClickHouse
+	case s.Data != "":
+		return hint.Data(absolute(s.Data))
+	}
+	return ""
+}
+
+func absolute(path string) string {
+	whole, _ := filepath.Abs(path) // It is empty if there is no working folder.
+	return cmp.Or(whole, path)
 }
 
 // timeRange is --since and --until.

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fleetline/fleetline/queries/why"
 	"github.com/fleetline/fleetline/services/client"
+	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/hint"
 	"github.com/fleetline/fleetline/services/moment"
 )
 
@@ -33,27 +35,33 @@ func whyCommand() *cobra.Command {
 	from.add(cmd.Flags())
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		query, out := object.parameters(args), cmd.OutOrStdout()
+		query := object.parameters(args)
 		query["until"] = until.String()
 		return from.ask(cmd, func(c *client.Client) error {
-			if format.Value == asJSON {
-				var story json.RawMessage
-				if err := c.Get(cmd.Context(), "why", query.values(), &story); err != nil {
-					return err
-				}
-				return printJSON(out, story)
-			}
 			var story why.Story
 			if err := c.Get(cmd.Context(), "why", query.values(), &story); err != nil {
+				return printUnrecorded(cmd, err, format.Value, timelineRows(story))
+			}
+			if err := printStory(cmd, story, format.Value, from.hint()); err != nil || story.CannotTell == "" {
 				return err
 			}
-			if format.Value == asCSV {
-				return printCSV(out, timelineRows(story))
-			}
-			return printText(out, story.Text(min(cmp.Or(terminalWidth(out), proseWidth), proseWidth)))
+			return command.CannotTell(story.CannotTell)
 		})
 	}
 	return cmd
+}
+
+func printStory(cmd *cobra.Command, story why.Story, format string, source hint.Source) error {
+	out := cmd.OutOrStdout()
+	if format == asTable {
+		story.NextSteps = source.Steps(story.NextSteps)
+		return printText(out, story.Text(min(cmp.Or(terminalWidth(out), proseWidth), proseWidth)))
+	}
+	tellEach(cmd, slices.Concat(story.Covered, story.Age))
+	if format == asCSV {
+		return printCSV(out, timelineRows(story))
+	}
+	return printJSON(out, story)
 }
 
 func timelineRows(story why.Story) [][]string {

@@ -76,10 +76,7 @@ func (c *Client) Publish(ctx context.Context, cluster string, batch record.Batch
 		return err
 	}
 	ingest := call{method: http.MethodPost, path: "ingest", query: url.Values{"cluster": {cluster}}, contentType: "application/zstd", body: body, timeout: api.RequestTimeout}
-	var accepted api.Accepted
-	if _, err = c.fetch(ctx, ingest, &accepted); err == nil && accepted.Records != batch.Len() {
-		err = fmt.Errorf("the server took %d of %d records, so it is from an older release; upgrade it", accepted.Records, batch.Len())
-	}
+	_, err = c.fetch(ctx, ingest, &api.Accepted{})
 	return err
 }
 
@@ -89,8 +86,9 @@ func (c *Client) Sync(ctx context.Context) (totals api.Totals, err error) {
 	return totals, err
 }
 
-// Report returns the report's file. Acknowledged problems, if given, replace the server's own.
-func (c *Client) Report(ctx context.Context, query url.Values, acknowledged []byte) (file []byte, err error) {
+// Report returns the report's file, and why it proves nothing if its period was not recorded.
+// Acknowledged problems, if given, replace the server's own.
+func (c *Client) Report(ctx context.Context, query url.Values, acknowledged []byte) (file []byte, cannotTell string, err error) {
 	asked := call{method: http.MethodPost, path: "report", query: query, contentType: "application/yaml", body: acknowledged, timeout: api.RequestTimeout}
 	err = c.send(ctx, asked, func(response *http.Response) error {
 		if response.Header.Get("Content-Disposition") == "" {
@@ -99,9 +97,10 @@ func (c *Client) Report(ctx context.Context, query url.Values, acknowledged []by
 		if file, err = io.ReadAll(response.Body); err != nil {
 			return unanswered{err}
 		}
-		return nil
+		cannotTell, err = url.PathUnescape(response.Header.Get(api.CannotTellHeader))
+		return err
 	})
-	return file, err
+	return file, cannotTell, err
 }
 
 // Erase removes a cluster, and returns how many rows it had. It needs the data folder's socket.

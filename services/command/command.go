@@ -16,15 +16,23 @@ import (
 
 // The exit statuses.
 const (
-	exitSuccess = 0
-	exitFailure = 1
-	exitUsage   = 2
+	exitSuccess    = 0
+	exitFailure    = 1
+	exitUsage      = 2
+	exitCannotTell = 3
 )
 
 type usageError struct{ error }
 
 // Usagef reports a command line that could never work.
 func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+type cannotTell struct{ reason string }
+
+func (c cannotTell) Error() string { return "cannot tell: " + c.reason }
+
+// CannotTell reports that nothing was found, but that what was asked about was not recorded.
+func CannotTell(reason string) error { return cannotTell{reason} }
 
 // Execute runs the command that the process's arguments name, and returns the exit status.
 // The command's context holds its logger, and ends at SIGINT or SIGTERM.
@@ -61,6 +69,9 @@ func Execute(root *cobra.Command) int {
 		err = errors.New("interrupted")
 	}
 	fmt.Fprintf(stderr, "%s: %s\n", root.Name(), err)
+	if errors.As(err, new(cannotTell)) {
+		return exitCannotTell
+	}
 	return exitFailure
 }
 

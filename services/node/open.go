@@ -225,7 +225,8 @@ func (n *Node) startAPI(context.Context) error {
 		log = log.Level(zerolog.Disabled)
 	}
 	n.Handler = api.Handler(api.Config{
-		Store: n.Store, SQLStore: n.sqlStore, Pipeline: n, Report: n.config.Report, Page: page.Handler(n.Store), Ready: n.Ready, Metrics: n.Metrics, Log: log,
+		Store: n.Store, SQLStore: n.sqlStore, Pipeline: n, Report: n.config.Report, Ready: n.Ready, Metrics: n.Metrics, Log: log,
+		Page: page.Handler(n.Store, n.config.Report.URL),
 	})
 	n.Local = api.WithAdmin(n.Handler, n)
 	if n.hold == nil {

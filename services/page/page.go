@@ -22,8 +22,8 @@ const appPolicy = "default-src 'none'; script-src 'self'; style-src 'self' 'nonc
 	"connect-src 'self'; frame-src 'self'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
 
 // Handler serves the app, and the plain page at /plain. A binary built without the app has the plain page at / too.
-func Handler(db *store.Store) http.Handler {
-	return middleware.Compress(5)(serve(web.Files(), plain(db)))
+func Handler(db *store.Store, publicURL string) http.Handler {
+	return middleware.Compress(5)(serve(web.Files(), plain(db, publicURL)))
 }
 
 func serve(app fs.FS, plain http.Handler) http.Handler {

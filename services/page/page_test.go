@@ -22,7 +22,7 @@ func TestThePlainPage(t *testing.T) {
 	db := storetest.Open(t)
 	get := func(target string) *httptest.ResponseRecorder {
 		response := httptest.NewRecorder()
-		Handler(db).ServeHTTP(response, httptest.NewRequest(http.MethodGet, target, nil))
+		Handler(db, "").ServeHTTP(response, httptest.NewRequest(http.MethodGet, target, nil))
 		return response
 	}
 	assert.Contains(t, get("/plain").Body.String(), "Nothing is recorded yet")

@@ -3,12 +3,15 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/fleetline/fleetline/queries/report"
+	"github.com/fleetline/fleetline/services/hint"
 )
 
 // Document is a report with the address that its links lead to.
@@ -16,6 +19,22 @@ type Document struct {
 	report.Report
 	// URL is where readers reach the web timeline. Without it an example is given by its ID.
 	URL string
+	// Source is the store that the next steps' commands ask. Without it they ask the service at URL.
+	Source hint.Source
+}
+
+// pointed returns the document with Source in its commands.
+func (d Document) pointed() Document {
+	source := cmp.Or(d.Source, hint.Server(d.URL))
+	d.CannotTell, d.Stuck = source.Message(d.CannotTell), slices.Clone(d.Stuck)
+	for i := range d.Stuck {
+		stalls := slices.Clone(d.Stuck[i].Stalls)
+		for j := range stalls {
+			stalls[j].NextStep = source.Step(stalls[j].NextStep)
+		}
+		d.Stuck[i].Stalls = stalls
+	}
+	return d
 }
 
 // Format is one way to write a report.
@@ -39,7 +58,7 @@ var Formats = map[string]Format{
 // Render returns the file.
 func (f Format) Render(d Document) ([]byte, error) {
 	var file bytes.Buffer
-	err := f.write(&file, d)
+	err := f.write(&file, d.pointed())
 	return file.Bytes(), err
 }
 

@@ -40,6 +40,7 @@ func (d Document) sheets() []*sheet {
 	summary.add("until", d.Period.Until, d.Previous.Until)
 	summary.add("zone", d.Period.Zone, d.Previous.Zone)
 	summary.add("chosen_clusters", d.Filters(), d.Filters())
+	summary.add("cannot_tell", d.CannotTell, nil)
 	summary.add("deletions", d.Figures.Deletions, d.Before.Deletions)
 	summary.add("stalls", d.Figures.Stalls, d.Before.Stalls)
 	summary.add("forced", d.Figures.Forced, d.Before.Forced)

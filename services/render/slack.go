@@ -51,18 +51,29 @@ func Slack(d Document) ([]byte, error) {
 		worse = append(worse, fmt.Sprintf("%s: %s (%s)", item.Trend, item.What, item.Counts))
 	}
 	for _, row := range d.Stuck {
+		age := length(row.Stalls[0].AgeSeconds)
+		if seen := row.Stalls[0].LastSeen; !seen.IsZero() {
+			age += " when last seen at " + phrase.Time(seen)
+		}
 		stuck = append(stuck, fmt.Sprintf("%s, up to %s: %s held by %s. Owner: %s", phrase.Count(len(row.Stalls), "stall"),
-			length(row.Stalls[0].AgeSeconds), row.Kind, cmp.Or(row.Finalizer, "no finalizer"), cmp.Or(row.Owner, "not labelled")))
+			age, row.Kind, cmp.Or(row.Finalizer, "no finalizer"), cmp.Or(row.Owner, "not labelled")))
 	}
 	summary := strings.Join(append(figures, d.Observed()), "\n")
 	add("header", "plain_text", d.Title())
+	opening := d.Title()
+	if d.CannotTell != "" {
+		// The reason has clusters' names, which a notification's text would take for markup.
+		opening += " (cannot tell)"
+		add("section", "plain_text", fmt.Sprintf("Cannot tell: %.*s", slackLineRunes, terminal.Line(d.pointed().CannotTell)))
+	}
 	add("section", "mrkdwn", summary)
 	list("Worse than the "+d.Unit()+" before", worse)
 	list("Still stuck", stuck)
+	list("Left out, since neither "+d.Unit()+" has records from them", d.Unheard)
 	if d.URL != "" {
 		address := d.URL + "/reports?" + url.Values{"week": {d.Period.Week}, "zone": {d.Period.Zone}}.Encode()
 		add("section", "mrkdwn", "<"+strings.ReplaceAll(address, "&", "&amp;")+"|Read the report>")
 	}
 	// The text is what a notification shows, and all that a receiver without blocks does.
-	return json.Marshal(map[string]any{"text": d.Title() + "\n" + summary, "blocks": blocks})
+	return json.Marshal(map[string]any{"text": opening + "\n" + summary, "blocks": blocks})
 }

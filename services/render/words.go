@@ -100,14 +100,19 @@ type Line struct {
 	Worse bool
 }
 
-// Lines gives no change where the period before was not observed.
+// Lines gives no change where either period was not observed.
 func (d Document) Lines() []Line {
 	now, before := d.Figures, d.Before
 	line := func(name string, now, before float64, spell func(float64) string, bad bool) Line {
 		l := Line{Name: name, Now: spell(now), Before: spell(before)}
+		unseenNow, unseenBefore := d.CannotTell != "" && now == 0, d.Before.ObservedHours == 0 && before == 0
+		if unseenNow {
+			l.Now = "not observed"
+		}
 		switch {
-		case d.Before.ObservedHours == 0 && before == 0:
+		case unseenBefore:
 			l.Before = "not observed"
+		case d.CannotTell != "":
 		case now == before:
 			l.Change = "no change"
 		case now > before:
@@ -173,8 +178,19 @@ type Item struct {
 	Example             report.Example
 }
 
+// Unseen stands in for a section's "none" if the period was not recorded, and is empty if it was.
+func (d Document) Unseen() string {
+	if d.CannotTell == "" {
+		return ""
+	}
+	return fmt.Sprintf("Not known, since the %s was not recorded.", d.Unit())
+}
+
 // Calm says why nothing is listed as worse.
 func (d Document) Calm() string {
+	if d.CannotTell != "" {
+		return d.Unseen()
+	}
 	if d.Thin() || d.Before.ObservedShare < 0.9 {
 		return fmt.Sprintf("Nothing can be shown to be new or worse, but the two %ss were not both well observed.", d.Unit())
 	}

@@ -27,9 +27,7 @@ const DefaultDelay = 6 * time.Hour
 
 const (
 	checkInterval = time.Minute
-	// After a long stop, older weeks are no news.
-	mostMissedWeeks = 4
-	longestRetry    = time.Hour
+	longestRetry  = time.Hour
 )
 
 // Schedule says where each week's report goes. With neither a folder nor a webhook, it does nothing.
@@ -147,7 +145,7 @@ func (c Courier) deliverAll(ctx context.Context, weeks []report.Period, target s
 // due lists the weeks after the latest delivered one, the oldest first. A new schedule begins with the last whole week.
 func (c Courier) due(latest string) (weeks []report.Period) {
 	week := report.LastWholeWeek(c.Now().Add(-c.Delay).In(c.Location()))
-	for ; week.Week > latest && len(weeks) < mostMissedWeeks; week = week.Previous() {
+	for ; week.Week > latest; week = week.Previous() {
 		if weeks = append(weeks, week); latest == "" {
 			break
 		}

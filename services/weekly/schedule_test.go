@@ -70,11 +70,11 @@ func TestEachWeekIsDeliveredOnceAcrossRestartsAndFailures(t *testing.T) {
 	require.Equal(t, []string{"2026-W51"}, live("2026-12-28 05:59:00", "2026-W51"))
 	require.Equal(t, []string{"2026-W51", "2026-W52"}, live("2026-12-28 06:00:00", "2026-W52"))
 	require.Equal(t, []string{"2026-W51", "2026-W52", "2026-W53", "2027-W01"}, live("2027-01-12 00:00:00", "2027-W01"))
-	require.Equal(t, []string{"2027-W07", "2027-W08", "2027-W09", "2027-W10"}, live("2027-03-16 00:00:00", "2027-W10")[4:])
+	require.Equal(t, []string{"2027-W02", "2027-W03", "2027-W04", "2027-W05", "2027-W06"}, live("2027-02-16 00:00:00", "2027-W06")[4:])
 
 	files, err := os.ReadDir(dir)
 	require.NoError(t, err)
-	assert.Len(t, files, 8*5)
+	assert.Len(t, files, 9*5)
 	assert.Equal(t, "fleetline-2026-W51.csv", files[0].Name())
 	assert.Equal(t, 3, strings.Count(log.String(), "not delivered yet"))
 	assert.NotContains(t, log.String(), "hunter2")

@@ -1,0 +1,77 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/basis"
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/history"
+	"github.com/fleetline/fleetline/queries/lookup"
+	"github.com/fleetline/fleetline/queries/overview"
+	"github.com/fleetline/fleetline/queries/why"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// basis goes beside a list, which as a JSON array has no room to say what it rests on.
+func (s *server) basis(w http.ResponseWriter, request *http.Request) error {
+	p := paramsOf(request)
+	question := basis.Question{
+		Cluster: p.text("cluster"), Clusters: overview.Clusters{Cluster: p.text("match"), Label: p.text("label")}, Window: p.window(),
+		Changes: p.flag("changes"), Type: p.findingType(), Namespace: p.text("namespace"),
+	}
+	if kind := p.text("kind"); kind != "" {
+		question.Kinds = []string{kind}
+	}
+	if question.Cluster != "" && question.Clusters.Cluster != "" {
+		p.refuse("give cluster or match, not both")
+	}
+	if err := p.check(); err != nil {
+		return err
+	}
+	return reply(w)(basis.Read(request.Context(), s.Store, question, time.Now()))
+}
+
+// historyBasis takes the parameters of a list of versions.
+func (s *server) historyBasis(w http.ResponseWriter, request *http.Request) error {
+	p := paramsOf(request)
+	object, window := p.object(), p.window()
+	key, err := s.objectOf(request, p, object)
+	if err != nil {
+		return s.explainMissing(request.Context(), err, key, window)
+	}
+	return reply(w)(basis.Read(request.Context(), s.Store, basis.About(key, window), time.Now()))
+}
+
+// explainMissing tells an object that was not there from one that may have been there unseen. The name is zero if none was found.
+func (s *server) explainMissing(ctx context.Context, cause error, name record.Key, window coverage.Interval) error {
+	question := basis.About(name, window)
+	missing, isMissing := errors.AsType[*lookup.NotFound](cause)
+	absent, isAbsent := errors.AsType[*history.Absent](cause)
+	failure := classify(cause)
+	switch {
+	case isMissing && missing.Reason == lookup.KindWatched:
+		question.Cluster, question.Kinds = missing.Request.Cluster, missing.Kinds
+	case isMissing:
+		failure.CannotTell = missing.Unrecorded()
+		return failure
+	case isAbsent:
+		failure.CannotTell = absent.Reason == history.NotRecorded || absent.Reason == history.Expired
+	case !errors.Is(cause, why.ErrNotYet):
+		return cause
+	}
+	rests, err := basis.Read(ctx, s.Store, question, time.Now())
+	if err != nil {
+		return err
+	}
+	lines := append([]string{failure.Message}, rests.Age...)
+	// A history has judged its instant for itself.
+	if rests.CannotTell != "" && !isAbsent {
+		failure.CannotTell, lines[0] = true, rests.CannotTell+"\nOutside that time: "+failure.Message
+	}
+	failure.Message = strings.Join(lines, "\n")
+	return failure
+}
