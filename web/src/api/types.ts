@@ -2,6 +2,7 @@ import type { components, operations } from "./schema.gen";
 
 type Schemas = components["schemas"];
 
+export type Basis = Schemas["Basis"];
 export type Blockage = Schemas["Blockage"];
 export type Cell = Schemas["Cell"];
 export type Deletion = Schemas["Deletion"];

@@ -3,6 +3,7 @@ import { answer, api } from "../api/client";
 import { useLive } from "../api/live";
 import { Welcome } from "../fleet/Welcome";
 import { Workbench } from "../incident/Workbench";
+import { AgeOf, NothingOf } from "../parts/basis";
 import { Field } from "../parts/controls";
 import { Filter, TimeFilter, useChoices } from "../parts/filters";
 import { Awaited, Empty } from "../parts/states";
@@ -14,15 +15,9 @@ import { Timeline } from "../timeline/Timeline";
 export function BrowsePage() {
   const [get, set] = useUrlState();
   const [cluster, unchanged] = [get("cluster"), get("unchanged") !== ""];
-  const query = {
-    cluster,
-    namespace: get("namespace"),
-    kind: get("kind"),
-    name: get("name"),
-    since: get("since"),
-    until: get("until"),
-    unchanged,
-  };
+  const scope = { cluster, namespace: get("namespace"), kind: get("kind"), since: get("since"), until: get("until") };
+  const query = { ...scope, name: get("name"), unchanged };
+  const question = { ...scope, changes: true };
   const outline = useLive(["browse", query], (signal) => answer(api.GET("/timeline/browse", { params: { query }, signal })), {
     enabled: cluster !== "",
     everySeconds: 5,
@@ -44,15 +39,16 @@ export function BrowsePage() {
         <Field label="Name contains" value={query.name} onChange={(name) => set({ name })} />
         <TimeFilter />
       </header>
+      {cluster !== "" && <AgeOf question={{ ...question, namespace: "" }} />}
       {cluster === "" ? (
         <Clusters />
       ) : (
         <Awaited query={outline} what="the timeline">
           {(found) =>
             found.lanes.length === 0 ? (
-              <Empty title="Nothing is recorded here">
-                No change or Event matches these filters in this time. {showUnchanged(found.unchanged)}
-              </Empty>
+              <NothingOf question={question} title="Nothing matches">
+                No object or Event matches these filters in this time. {showUnchanged(found.unchanged)}
+              </NothingOf>
             ) : (
               <Workbench>
                 <Timeline outline={found} fold={false}>

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 import type { Finding, Witness } from "../api/types";
 import { cutSummary } from "../incident/verdict";
+import { Redacted } from "../inspect/Redacted";
 import { useSheet } from "../inspect/useSheet";
 import { FindingsOfType } from "../parts/FindingsOfType";
 import { ClusterTag, Inferred, Lasting, Time, TypeBadge, Prose } from "../parts/labels";
@@ -35,7 +36,7 @@ function Disagreement({ finding }: { finding: Finding }) {
         <Inferred confidence={finding.confidence} />
         <span className="spacer" />
         <Time at={finding.start} zoned />
-        <Lasting open={open} seconds={finding.durationSeconds} />
+        <Lasting cluster={finding.cluster} open={open} seconds={finding.durationSeconds} />
       </div>
       <p>
         <Prose text={cutSummary(finding.summary, false)[0]} />
@@ -65,7 +66,12 @@ function Whole({ witness: { object, resourceVersion } }: { witness: Witness }) {
       </p>
       {resourceVersion ? (
         <Awaited query={sheet} what="the object">
-          {({ yaml, version }) => <pre className="code">{yaml || version.problem}</pre>}
+          {({ yaml, version, redacted }) => (
+            <>
+              <Redacted paths={redacted} />
+              <pre className="code">{yaml || version.problem}</pre>
+            </>
+          )}
         </Awaited>
       ) : (
         <p className="quiet">This side has no such object.</p>

@@ -1,34 +1,14 @@
-import { max } from "d3-array";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { Fleet, FleetCluster } from "../api/types";
 import { Time } from "../parts/labels";
-import { Notice } from "../parts/states";
 import { linkTo } from "../shell/links";
-import { iso, ms, offset } from "../text/time";
+import { offset } from "../text/time";
 import { count, number, some } from "../text/words";
 
 // The API server's Date header, from which the offset is measured, has whole seconds.
 const skewSeconds = 2;
 const mostNamed = 8;
-
-/** Says so when "nothing is wrong" would only mean that nothing is heard. */
-export function CoverageWarning({ clusters }: { clusters: FleetCluster[] }) {
-  if (clusters.some(({ state }) => state === "current" || state === "lagging")) return null;
-  const until = <Time at={iso(max(clusters, (cluster) => ms(cluster.coveredUntil)) ?? 0)} zoned />;
-  if (clusters.every(({ state }) => state === "imported")) {
-    return (
-      <Notice>
-        These records were imported, and end at {until}. Each finding is as it stood when its cluster's records end.
-      </Notice>
-    );
-  }
-  return (
-    <Notice>
-      <strong>No records are arriving.</strong> The latest are from {until}, so nothing is known of what has happened since.
-    </Notice>
-  );
-}
 
 export function Coverage({ fleet: { clusters, unwatched, warnings } }: { fleet: Fleet }) {
   const inState = (state: FleetCluster["state"]) => clusters.filter((cluster) => cluster.state === state);

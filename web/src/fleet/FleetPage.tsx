@@ -2,12 +2,13 @@ import { Link } from "react-router";
 import { answer, api } from "../api/client";
 import { useLive } from "../api/live";
 import type { FindingType } from "../api/types";
+import { AgeOf, NothingOf } from "../parts/basis";
 import { Select } from "../parts/controls";
 import { Filter, TimeFilter } from "../parts/filters";
-import { Awaited, Empty } from "../parts/states";
+import { Awaited } from "../parts/states";
 import { useUrlState } from "../shell/params";
 import { causeName, typeNames } from "../text/words";
-import { Coverage, CoverageWarning } from "./Coverage";
+import { Coverage } from "./Coverage";
 import { Groups } from "./Groups";
 import { HeatMap } from "./HeatMap";
 import { Welcome } from "./Welcome";
@@ -22,6 +23,8 @@ export function FleetPage() {
   const given = Object.fromEntries(filters.filter(get).map((name) => [name, get(name)]));
   const query = { ...given, type: given.type as FindingType | undefined, limit: given.cause ? examplesOfOneCause : undefined };
   const fleet = useLive(["fleet", query], (signal) => answer(api.GET("/fleet", { params: { query }, signal })), { keep: true });
+  const { cluster: match, label, namespace, kind, since, until } = given;
+  const question = { match, label, namespace, kind, since, until, type: query.type };
   const filtered = Object.keys(given).length > 0;
   return (
     <div className="page" aria-busy={fleet.isPlaceholderData}>
@@ -56,18 +59,12 @@ export function FleetPage() {
       <Awaited query={fleet} what="the fleet">
         {(found) => {
           if (!found.stored) return <Welcome />;
-          if (found.clusters.length === 0) {
-            return (
-              <Empty title="No cluster matches">
-                A cluster's labels are those of its ManagedCluster on a recorded hub. <Link to="/">Clear the filters</Link>.
-              </Empty>
-            );
-          }
+          if (found.clusters.length === 0) return <NothingOf question={question} title="No cluster matches" />;
           return (
             <>
-              <CoverageWarning clusters={found.clusters} />
+              <AgeOf question={{ ...question, namespace: undefined }} />
               <div className="fleet">
-                <Groups groups={found.groups} filtered={filtered} />
+                <Groups groups={found.groups} filtered={filtered} question={question} />
                 <div className="stack">
                   <HeatMap fleet={found} />
                   <Coverage fleet={found} />

@@ -1,8 +1,12 @@
 import { sum } from "d3-array";
+import type { ReactNode } from "react";
 import { Link } from "react-router";
+import { useBasis, type Question } from "../api/basis";
 import type { Group } from "../api/types";
 import { cutSummary } from "../incident/verdict";
+import { Covered } from "../parts/basis";
 import { ClusterTag, Inferred, Lasting, ObjectName, Time, TypeBadge, Prose } from "../parts/labels";
+import { Awaited, Message } from "../parts/states";
 import { findingLink } from "../shell/links";
 import { useUrlState } from "../shell/params";
 import { causeName, count, number } from "../text/words";
@@ -11,17 +15,17 @@ import { causeName, count, number } from "../text/words";
 const fewFindings = 40;
 const examplesOfMany = 3;
 
-export function Groups({ groups, filtered }: { groups: Group[]; filtered: boolean }) {
+export function Groups({ groups, filtered, question }: { groups: Group[]; filtered: boolean; question: Question }) {
   const [get] = useUrlState();
   const most = get("cause") || sum(groups, (group) => group.count) <= fewFindings ? Infinity : examplesOfMany;
-  const part = (title: string, open: boolean, otherwise: string) => {
+  const part = (title: string, open: boolean, otherwise: ReactNode) => {
     const chosen = groups.filter((group) => group.open === open);
     return (
       <section className="stack" aria-label={title}>
         <h2>
           {title} <span className="total">{number(sum(chosen, (group) => group.count))}</span>
         </h2>
-        {chosen.length === 0 && <p className="card padded quiet">{otherwise}</p>}
+        {chosen.length === 0 && <div className="card padded stack quiet">{otherwise}</div>}
         {chosen.map((group) => (
           <GroupCard key={`${group.type} ${group.cause}`} group={group} most={most} />
         ))}
@@ -31,9 +35,30 @@ export function Groups({ groups, filtered }: { groups: Group[]; filtered: boolea
   const among = filtered ? "that matches the filters" : "in what is recorded";
   return (
     <div className="stack wide">
-      {part("Needs a person", true, `Nothing ${among} is still going on.`)}
-      {part("Over", false, `Nothing ${among} has ended.`)}
+      {part("Needs a person", true, <Calm question={question} among={among} />)}
+      {groups.length > 0 && part("Over", false, `Nothing ${among} has ended.`)}
     </div>
+  );
+}
+
+function Calm({ question, among }: { question: Question; among: string }) {
+  return (
+    <Awaited query={useBasis(question)} what="what was recorded">
+      {({ cannotTell, covered, age }) =>
+        cannotTell ? (
+          <p>
+            <strong>Cannot tell:</strong> <Message text={cannotTell} />
+          </p>
+        ) : (
+          <Covered
+            sentences={[
+              `Nothing ${among} ${age.length > 0 ? "was still going on at the last record" : "is still going on"}.`,
+              ...covered,
+            ]}
+          />
+        )
+      }
+    </Awaited>
   );
 }
 
@@ -61,7 +86,8 @@ function GroupCard({ group, most }: { group: Group; most: number }) {
                 <ObjectName name={object} /> <ClusterTag name={object.cluster} /> <Inferred confidence={confidence} />
               </span>
               <span className="when">
-                {!group.open && <Time at={start} />} <Lasting open={group.open} seconds={durationSeconds} />
+                {!group.open && <Time at={start} />}{" "}
+                <Lasting cluster={object.cluster} open={group.open} seconds={durationSeconds} />
               </span>
               {i === 0 && (
                 <span className="summary">

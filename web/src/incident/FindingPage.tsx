@@ -1,10 +1,12 @@
 import { Download } from "lucide-react";
 import { useParams } from "react-router";
+import { useBasis } from "../api/basis";
 import { answer, api, apiUrl } from "../api/client";
 import { useLive } from "../api/live";
 import { subjectOf, type Finding } from "../api/types";
 import { Sides } from "../drift/Sides";
 import { LoopFacts, LoopRate } from "../loops/Loop";
+import { Age } from "../parts/basis";
 import { Copy } from "../parts/Copy";
 import { ClusterTag, Inferred, Lasting, ObjectLink, Time, TypeBadge, Prose } from "../parts/labels";
 import { Awaited } from "../parts/states";
@@ -61,6 +63,9 @@ export function FindingPage() {
 
 function Verdict({ finding }: { finding: Finding }) {
   const open = finding.end === null;
+  const rests = useBasis({ cluster: finding.cluster });
+  // What is over stays true, however old the records are.
+  const age = open ? (rests.data?.age ?? []) : [];
   return (
     <header className="verdict">
       <div className="headline">
@@ -68,7 +73,7 @@ function Verdict({ finding }: { finding: Finding }) {
         <h1>{causeName(finding.cause)}</h1>
         <Inferred confidence={finding.confidence} />
         <span className="spacer" />
-        <Copy text={() => ticketText(finding, location.href)} what="for a ticket" worded />
+        <Copy text={() => ticketText(finding, age, location.href)} what="for a ticket" worded />
         <a
           className="button"
           href={apiUrl("/export", { finding: finding.id })}
@@ -85,8 +90,9 @@ function Verdict({ finding }: { finding: Finding }) {
         <ObjectLink name={subjectOf(finding)} />
         <ClusterTag name={finding.cluster} />
         <Time at={finding.start} zoned />
-        <Lasting open={open} seconds={finding.durationSeconds} />
+        <Lasting cluster={finding.cluster} open={open} seconds={finding.durationSeconds} />
       </p>
+      <Age sentences={age} />
     </header>
   );
 }

@@ -2,8 +2,9 @@ import { Link } from "react-router";
 import { answer, api } from "../api/client";
 import { useLive } from "../api/live";
 import { subjectOf } from "../api/types";
+import { Age, Covered } from "../parts/basis";
 import { ClusterTag, Lasting, ObjectName, TypeBadge, Prose } from "../parts/labels";
-import { Awaited } from "../parts/states";
+import { Awaited, Message, Notice } from "../parts/states";
 import { findingLink, linkTo } from "../shell/links";
 import { useUrlState } from "../shell/params";
 import { causeName } from "../text/words";
@@ -30,7 +31,7 @@ export function ObjectPage() {
     <div className="page full" key={JSON.stringify(query)}>
       <title>{`${query.name} · Fleetline`}</title>
       <Awaited query={story} what="the object's story">
-        {({ subject, headline, verdict, stall, deletion, findings, nextSteps, unknowns, timeline }) => {
+        {({ subject, headline, verdict, stall, deletion, findings, nextSteps, unknowns, timeline, cannotTell, covered, age }) => {
           const [lead, details] = cutSummary(verdict, true);
           const panel = (
             <>
@@ -48,7 +49,8 @@ export function ObjectPage() {
                       <li key={f.id}>
                         <TypeBadge type={f.type} open={f.end === null} /> <Link to={findingLink(f.id)}>{causeName(f.cause)}</Link>
                         <p>
-                          <ObjectName name={subjectOf(f)} /> <Lasting open={f.end === null} seconds={f.durationSeconds} />
+                          <ObjectName name={subjectOf(f)} />{" "}
+                          <Lasting cluster={f.cluster} open={f.end === null} seconds={f.durationSeconds} />
                         </p>
                       </li>
                     ))}
@@ -57,6 +59,11 @@ export function ObjectPage() {
               )}
               {stall && <Blockers stall={stall} cluster={subject.cluster} />}
               <NextSteps steps={nextSteps} />
+              {covered && (
+                <Section title="What this covers">
+                  <Covered sentences={covered} />
+                </Section>
+              )}
               <Unknowns unknowns={unknowns} />
               <EvidenceList evidence={timeline} start={deletion?.start} />
             </>
@@ -78,6 +85,12 @@ export function ObjectPage() {
                 <p className="lead">
                   <Prose text={lead} />
                 </p>
+                {cannotTell && (
+                  <Notice>
+                    <strong>Cannot tell:</strong> <Message text={cannotTell} />
+                  </Notice>
+                )}
+                <Age sentences={age} />
               </header>
               <Workbench panel={panel}>
                 <Awaited query={outline} what="the timeline">

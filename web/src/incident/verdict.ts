@@ -1,6 +1,8 @@
+import { root } from "../api/client";
 import { subjectOf, type Finding } from "../api/types";
+import { withServer } from "../text/command";
 import { duration } from "../text/time";
-import { causeName, label, typeNames } from "../text/words";
+import { causeName, cutCommand, label, typeNames } from "../text/words";
 
 /** Splits a summary into the verdict and its details. A stall's first sentence gives only its length, and the second its cause. */
 export function cutSummary(summary: string, stalled: boolean): [verdict: string, details: string] {
@@ -10,7 +12,7 @@ export function cutSummary(summary: string, stalled: boolean): [verdict: string,
 }
 
 /** A finding as plain text, to paste into a ticket. */
-export function ticketText(finding: Finding, url: string): string {
+export function ticketText(finding: Finding, age: string[], url: string): string {
   const list = (title: string, lines: string[]) =>
     lines.length > 0 ? [`${title}:\n${lines.map((line) => `- ${line}`).join("\n")}`] : [];
   const lasted = `${finding.end ? "lasted" : "open for"} ${duration(finding.durationSeconds)}`;
@@ -18,12 +20,16 @@ export function ticketText(finding: Finding, url: string): string {
     `${typeNames[finding.type]}: ${causeName(finding.cause)} (${finding.confidence})\n` +
       `${label(subjectOf(finding))} on ${finding.cluster}, from ${finding.start}, ${lasted}`,
     finding.summary,
+    ...age,
     ...list(
       "Evidence",
       finding.evidence.map((e) => `${e.time} ${e.text}${e.confidence === "inferred" ? " (inferred)" : ""}`),
     ),
     ...list("Not known", finding.unknowns),
-    ...list("Next steps", finding.nextSteps),
+    ...list(
+      "Next steps",
+      finding.nextSteps.map(cutCommand).map(([advice, command]) => (command ? `${advice} ${withServer(command, root)}` : advice)),
+    ),
     url,
   ].join("\n\n");
 }

@@ -8,6 +8,7 @@ import { useUrlState } from "../shell/params";
 import { patterns } from "../text/time";
 import { sentence } from "../text/words";
 import { Diff } from "./Diff";
+import { Redacted } from "./Redacted";
 import { paramsOf, placeFrom, placeText } from "./selection";
 import { useSheet } from "./useSheet";
 
@@ -50,6 +51,7 @@ export function VersionView({ sheet }: { sheet: Sheet }) {
       <Facts version={version} />
       {isPinned && <Notice>Now open any other version, of this object or another, to compare it with this one.</Notice>}
       {[...new Set([version.problem ?? "", ...sheet.notes])].map((note) => note && <Notice key={note}>{sentence(note)}</Notice>)}
+      {yaml && <Redacted paths={sheet.redacted} />}
       {yaml && (
         <div className="actions">
           {comparable ? (

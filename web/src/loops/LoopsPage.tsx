@@ -68,7 +68,7 @@ function Pattern({ loops }: { loops: Finding[] }) {
                 <Time at={f.start} />
               </td>
               <td>
-                <Lasting open={f.end === null} seconds={f.durationSeconds} />
+                <Lasting cluster={f.cluster} open={f.end === null} seconds={f.durationSeconds} />
               </td>
               <td className="number">{number(f.loop?.objects ?? 1)}</td>
               <td className="number">{rate(f.loop?.totalPerSecond ?? f.loop?.writesPerSecond ?? 0)}</td>

@@ -1,6 +1,8 @@
 import copyToClipboard from "copy-to-clipboard";
 import { Check, Copy as CopyIcon } from "lucide-react";
 import { useState } from "react";
+import { root } from "../api/client";
+import { withServer } from "../text/command";
 
 /** The library also copies over plain HTTP, where a browser has no clipboard API. */
 export function Copy({ text, what, worded }: { text: () => string; what: string; worded?: boolean }) {
@@ -18,7 +20,8 @@ export function Copy({ text, what, worded }: { text: () => string; what: string;
   );
 }
 
-export function Command({ text }: { text: string }) {
+export function Command({ text: given }: { text: string }) {
+  const text = withServer(given, root);
   return (
     <div className="command">
       <code>{text}</code>

@@ -3,8 +3,9 @@ import { mostListed, useFindings } from "../api/findings";
 import type { Finding, FindingType } from "../api/types";
 import { useUrlState } from "../shell/params";
 import { number } from "../text/words";
+import { AgeOf, NothingOf } from "./basis";
 import { Filter, TimeFilter } from "./filters";
-import { Awaited, Empty, Notice } from "./states";
+import { Awaited, Notice } from "./states";
 
 interface Props {
   type: FindingType;
@@ -21,13 +22,14 @@ const cardsAtOnce = 6;
 export function FindingsOfType({ type, title, meaning, cards }: Props) {
   const [get] = useUrlState();
   const [shown, setShown] = useState(cardsAtOnce);
-  const listed = useFindings(type, { cluster: get("cluster"), since: get("since"), until: get("until") });
+  const filter = { cluster: get("cluster"), since: get("since"), until: get("until") };
+  const listed = useFindings(type, filter);
   return (
     <div className="page">
       <title>{`${title} · Fleetline`}</title>
       <header className="filters">
         <h1>{title}</h1>
-        <Filter name="cluster" />
+        <Filter name="cluster" placeholder="any, or one name" />
         <TimeFilter />
       </header>
       <Awaited query={listed} what="the findings">
@@ -37,11 +39,14 @@ export function FindingsOfType({ type, title, meaning, cards }: Props) {
           );
           return (
             <>
+              <AgeOf question={{ type, ...filter }} />
               {more && (
                 <Notice>These are the latest {number(mostListed)} findings. Choose a cluster or a time to see others.</Notice>
               )}
               {all.length === 0 && (
-                <Empty title="None found">{meaning} Nothing recorded for these clusters and this time shows one.</Empty>
+                <NothingOf question={{ type, ...filter }} title="None found">
+                  {meaning}
+                </NothingOf>
               )}
               {all.slice(0, shown)}
               {all.length > shown && (

@@ -1,10 +1,11 @@
 import { Activity, GitCompareArrows, Hourglass, type LucideIcon, Repeat2, Scissors, VolumeX } from "lucide-react";
-import { Fragment } from "react";
+import { Fragment, use } from "react";
 import { Link } from "react-router";
+import { Stopped } from "../api/basis";
 import type { FindingType, Name } from "../api/types";
 import { objectLink } from "../shell/links";
 import { useZone } from "../shell/preferences";
-import { duration, format, patterns } from "../text/time";
+import { ago, duration, format, patterns } from "../text/time";
 import { typeNames } from "../text/words";
 
 const icons: Record<FindingType, LucideIcon> = {
@@ -26,8 +27,17 @@ export function TypeBadge({ type, open }: { type: FindingType; open: boolean }) 
   );
 }
 
-export function Lasting({ open, seconds }: { open: boolean; seconds: number }) {
-  if (open) return <span className="lasting open">open for {duration(seconds)}</span>;
+/** An open finding's duration stops with its cluster's records. */
+export function Lasting({ open, seconds, cluster }: { open: boolean; seconds: number; cluster: string }) {
+  const age = use(Stopped).get(cluster);
+  if (open) {
+    return (
+      <span className="lasting open">
+        open for {duration(seconds)}
+        {age !== undefined && <span className="quiet"> as of {ago(age)}</span>}
+      </span>
+    );
+  }
   return <span className="lasting">{seconds > 0 ? `lasted ${duration(seconds)}` : "over"}</span>;
 }
 

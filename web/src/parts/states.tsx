@@ -1,7 +1,10 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, Info, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
+import { root } from "../api/client";
+import { withServer } from "../text/command";
 import { sentence } from "../text/words";
+import { Prose } from "./labels";
 
 export function Loading({ what }: { what: string }) {
   return (
@@ -30,13 +33,20 @@ export function Notice({ children }: { children: ReactNode }) {
   );
 }
 
+/** A server's message, in which each backquoted command asks this service. */
+export function Message({ text }: { text: string }) {
+  return text
+    .split(/`(fleetline [^`]+)`/)
+    .map((part, i) => (i % 2 ? <code key={i}>{withServer(part, root)}</code> : <Prose key={i} text={part} />));
+}
+
 export function Trouble({ lead, error, retry }: { lead: string; error: Error; retry?: () => unknown }) {
   return (
     <div className="notice trouble" role="alert">
       <CircleAlert />
       <div>
         {lead && <strong>{lead} </strong>}
-        {sentence(error.message)}
+        <Message text={sentence(error.message)} />
       </div>
       {retry && <button onClick={retry}>Try again</button>}
     </div>

@@ -1,6 +1,7 @@
 import { answer, api } from "../api/client";
 import { useLive } from "../api/live";
 import { idOf } from "../api/types";
+import { Age, Nothing } from "../parts/basis";
 import { Field } from "../parts/controls";
 import { Filter } from "../parts/filters";
 import { ClusterTag, ObjectLink, Time } from "../parts/labels";
@@ -31,17 +32,18 @@ export function SearchPage() {
         <Filter name="cluster" />
         <Filter name="namespace" within={query.cluster} />
       </header>
+      <Age sentences={found.data?.basis.age} />
       {query.q.trim() === "" ? (
         <Empty title="Find an object on any cluster">
           Type part of a name, or a kind and a name such as <code>secret/import</code>. Deleted objects are found too.
         </Empty>
       ) : (
         <Awaited query={found} what="the names">
-          {({ hits, total }) =>
+          {({ hits, total, basis }) =>
             hits.length === 0 ? (
-              <Empty title="No recorded object has such a name">
-                Try a shorter part of it. Fleetline knows only the kinds that it watched, from when recording began.
-              </Empty>
+              <Nothing basis={basis} title="No recorded object has such a name">
+                Try a shorter part of it.
+              </Nothing>
             ) : (
               <section className="card padded">
                 <table>
@@ -69,7 +71,11 @@ export function SearchPage() {
                           <ClusterTag name={object.cluster} />
                         </td>
                         <td>
-                          <span className={state === "terminating" ? "badge alarm" : "badge"}>{states[state][0]}</span>
+                          <span className={state === "terminating" ? "badge alarm" : "badge"}>
+                            {state === "present" && Object.hasOwn(basis.stopped, object.cluster)
+                              ? "existed when last recorded"
+                              : states[state][0]}
+                          </span>
                         </td>
                         <td>
                           <Time at={time} /> <span className="quiet">{states[state][1] && `(${states[state][1]})`}</span>

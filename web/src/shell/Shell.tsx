@@ -1,6 +1,7 @@
 import { Clock, Moon, Search, Sun } from "lucide-react";
 import { Suspense, useEffect, useLayoutEffect, useRef } from "react";
 import { Link, NavLink, Outlet, useLocation, useNavigate } from "react-router";
+import { WithStopped } from "../parts/basis";
 import { Empty, Loading } from "../parts/states";
 import { Crash } from "./Crash";
 import { linkTo } from "./links";
@@ -58,7 +59,9 @@ export function Shell() {
       <main key={pathname} ref={main} tabIndex={-1}>
         <Crash>
           <Suspense fallback={<Loading what="the page" />}>
-            <Outlet />
+            <WithStopped>
+              <Outlet />
+            </WithStopped>
           </Suspense>
         </Crash>
       </main>

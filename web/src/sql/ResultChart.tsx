@@ -7,7 +7,7 @@ import { useWidth } from "../parts/useWidth";
 import { useUrlState } from "../shell/params";
 import { useZone } from "../shell/preferences";
 import { format } from "../text/time";
-import { brief, number } from "../text/words";
+import { brief } from "../text/words";
 import { figureOf, measuresOf, stretchesOf, type Series } from "./figure";
 import type { Result } from "./result";
 
@@ -30,11 +30,11 @@ export function ResultChart({ result }: { result: Result }) {
         <Lines series={figure.series} />
       ) : (
         <dl className="bars series-0">
-          {figure.bars.map(({ label, value }) => (
+          {figure.bars.map(({ label, value, digits }) => (
             <div key={label}>
               <dt title={label}>{label || "(empty)"}</dt>
               <dd>
-                <i style={{ width: `${(85 * value) / (peak || 1)}%` }} /> {number(value)}
+                <i style={{ width: `${(85 * value) / (peak || 1)}%` }} /> {digits}
               </dd>
             </div>
           ))}
@@ -83,9 +83,9 @@ function Lines({ series }: { series: Series[] }) {
                   .join("")}
               />
               {own.length <= mostDots &&
-                own.map(([time, value]) => (
+                own.map(([time, value, digits]) => (
                   <circle key={time} className="column" cx={x(time)} cy={y(value)} r={3}>
-                    <title>{`${name}, ${format(time, zone)}: ${number(value)}`}</title>
+                    <title>{`${name}, ${format(time, zone)}: ${digits}`}</title>
                   </circle>
                 ))}
             </g>

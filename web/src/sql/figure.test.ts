@@ -22,8 +22,8 @@ test("names with a number make bars", () => {
   expect(figure("LowCardinality(String),String,UInt64", rows)).toEqual({
     sort: "bars",
     bars: [
-      { label: "a", value: 2 },
-      { label: "b", value: 1 },
+      { label: "a", value: 2, digits: "2" },
+      { label: "b", value: 1, digits: "1" },
     ],
   });
 });
@@ -40,8 +40,8 @@ test("times make a line for each name, in order and without nulls", () => {
       {
         name: "a",
         points: [
-          [0, 4],
-          [172_800_000, 5],
+          [0, 4, "4"],
+          [172_800_000, 5, "5"],
         ],
       },
     ],
@@ -69,7 +69,7 @@ test("parameters are not looked for in text or comments", () => {
 });
 
 test("a line does not bridge missing rows", () => {
-  const stretches = stretchesOf([0, 60, 120, 600, 660].map((time) => [time, 1]));
+  const stretches = stretchesOf([0, 60, 120, 600, 660].map((time) => [time, 1, "1"]));
   expect(stretches.map((stretch) => stretch.map(([time]) => time))).toEqual([
     [0, 60, 120],
     [600, 660],

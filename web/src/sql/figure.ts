@@ -1,13 +1,14 @@
 import { groups, median, pairs } from "d3-array";
 import { ms } from "../text/time";
-import { numberOf, textOf, type Result } from "./result";
+import { digitsOf, numberOf, textOf, type Result } from "./result";
 
 export interface Series {
   name: string;
-  points: [time: number, value: number][];
+  points: [time: number, value: number, digits: string][];
 }
 
-export type Figure = { sort: "lines"; series: Series[] } | { sort: "bars"; bars: { label: string; value: number }[] };
+export type Figure =
+  { sort: "lines"; series: Series[] } | { sort: "bars"; bars: { label: string; value: number; digits: string }[] };
 
 const mostSeries = 4;
 const mostBars = 25;
@@ -47,14 +48,14 @@ export function figureOf({ columns, rows, truncated }: Result, measure: string):
       series: series.map(([name, members]) => ({
         name: name || measure,
         points: members
-          .map((row): [number, number] => [ms(textOf(row[time.name])), numberOf(row[measure])])
-          .filter((point) => point.every(Number.isFinite))
+          .map((row): Series["points"][number] => [ms(textOf(row[time.name])), numberOf(row[measure]), digitsOf(row[measure])])
+          .filter(([at, value]) => Number.isFinite(at) && Number.isFinite(value))
           .sort((a, b) => a[0] - b[0]),
       })),
     };
   }
   const enough = keys.slice(0, keys.findIndex((_, i) => distinct(keys.slice(0, i + 1))) + 1);
-  const bars = rows.map((row) => ({ label: label(row, enough), value: numberOf(row[measure]) }));
+  const bars = rows.map((row) => ({ label: label(row, enough), value: numberOf(row[measure]), digits: digitsOf(row[measure]) }));
   return bars.length <= mostBars && bars.every(({ value }) => value >= 0) ? { sort: "bars", bars } : undefined;
 }
 

@@ -31,6 +31,11 @@ export function resultOf(body: string, headers: Headers): Result {
 
 export const textOf = (value: unknown): string => (typeof value === "string" ? value : (stringify(value) ?? ""));
 
+/** A number for a label, with every digit. */
+export const digitsOf = (value: unknown): string =>
+  textOf(value).replace(/(?<=^-?)\d+(?=\.|$)/, (whole) => BigInt(whole).toLocaleString("en"));
+
+/** A number for drawing, which is rounded above 2^53. */
 export const numberOf = (value: unknown): number => (isLosslessNumber(value) ? Number(value.value) : NaN);
 
 /** The names of a query's {name:Type} parameters. */

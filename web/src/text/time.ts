@@ -39,3 +39,5 @@ export function duration(seconds: number): string {
 }
 
 export const offset = (seconds: number): string => (seconds < 0 ? "−" : "+") + duration(Math.abs(seconds));
+
+export const ago = (seconds: number): string => `${duration(Math.floor(seconds / 60) * 60).replace("m0s", "m")} ago`;

@@ -1,0 +1,15 @@
+import { expect, test } from "vitest";
+import { withServer } from "./command";
+
+test("a command asks the page's own service, without its password", () => {
+  const address = new URL("https://me:secret@example.com/ops/fleetline/");
+  expect(withServer("fleetline history cm/a", address)).toBe("fleetline history cm/a --server https://example.com/ops/fleetline");
+  expect(withServer("fleetline demo", address)).toBe("fleetline demo");
+  expect(withServer("kubectl get cm/a", address)).toBe("kubectl get cm/a");
+});
+
+test("an address stays one word for a shell", () => {
+  expect(withServer("fleetline sql", new URL("http://[::1]:7470/a'$(b)/"))).toBe(
+    `fleetline sql --server 'http://[::1]:7470/a'"'"'$(b)'`,
+  );
+});
