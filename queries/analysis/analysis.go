@@ -13,6 +13,7 @@ import (
 
 	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/queries/mention"
+	"github.com/fleetline/fleetline/queries/repeat"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
@@ -103,6 +104,7 @@ func Reconsider(ctx context.Context, db *store.Store) error {
 
 func (a *Analyser) analyse(ctx context.Context, touches []store.Touch, rules inquiry.Rules, newRules bool) error {
 	q, again := inquiry.New(ctx, a.db, rules), agenda{}
+	q.Try(func() error { return repeat.Mark(ctx, a.db, about(touches, store.TouchEvents)) })
 	q.Try(func() error {
 		mentioned, err := mention.Index(ctx, a.db, rules.Catalogue, about(touches, store.TouchEvents))
 		touches = append(touches, mentioned...)

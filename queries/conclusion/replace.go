@@ -19,13 +19,14 @@ type Table string
 
 // The tables of conclusions.
 const (
-	Deletions   Table = "deletion_records"
-	Recreations Table = "recreation_records"
-	Findings    Table = "finding_records"
-	HotMinutes  Table = "hot_minutes"
-	Revisits    Table = "revisits"
-	Interests   Table = "interests"
-	Refinements Table = "refinements"
+	Deletions    Table = "deletion_records"
+	Recreations  Table = "recreation_records"
+	Findings     Table = "finding_records"
+	HotMinutes   Table = "hot_minutes"
+	Revisits     Table = "revisits"
+	Interests    Table = "interests"
+	Refinements  Table = "refinements"
+	EventRepeats Table = "event_repeats"
 )
 
 // Scope is a subject whose conclusions are worked out together.

@@ -112,7 +112,9 @@ func (e *exporter) writePage(ctx context.Context, page []sighting) error {
 	for i := range slices.Backward(page) {
 		best[page[i].id] = &page[i].change
 	}
-	needsWhole := func(s sighting) bool { return s.change.Patch == nil || best[s.id.Base(s.change.Previous)] == nil }
+	needsWhole := func(s sighting) bool {
+		return s.change.Patch == nil || best[s.id.Base(s.change.Source, s.change.Previous)] == nil
+	}
 
 	chains, err := chain.Load(ctx, e.db, best)
 	if err != nil {

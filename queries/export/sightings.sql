@@ -13,7 +13,7 @@ FROM (
         SELECT * FROM change_records FINAL
         WHERE ahead AND (in_range OR NOT deleted AND (cluster, uid, resource_version) IN {anchors:Array(Tuple(String, String, String))})
         ORDER BY cluster, kind, namespace, name, api_group, uid, resource_version, deleted
-        LIMIT {limit:UInt32}
+        LIMIT {limit:UInt32} WITH TIES
     )
     UNION ALL
     SELECT * FROM (

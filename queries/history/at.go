@@ -27,11 +27,16 @@ type Snapshot struct {
 	Version Version `json:"version"`
 	// Notes say what is not known.
 	Notes []string `json:"notes"`
+
+	place Place
 }
 
 // At returns the object that had the name at some time. If there is none to show, the error is an *Absent.
 func At(ctx context.Context, db *store.Store, key record.Key, at time.Time) (Snapshot, error) {
-	s := subject{db, key}
+	s, err := newSubject(ctx, db, key)
+	if err != nil {
+		return Snapshot{}, err
+	}
 	m, err := s.moment(ctx, at.UTC())
 	if err != nil {
 		return Snapshot{}, fmt.Errorf("reading the history of %s: %w", key.Ref, err)
@@ -50,7 +55,7 @@ func At(ctx context.Context, db *store.Store, key record.Key, at time.Time) (Sna
 	if err != nil {
 		return Snapshot{}, fmt.Errorf("rebuilding %s: %w", key.Ref, err)
 	}
-	snapshot := Snapshot{Subject: key, At: m.at, Version: describe(m.last), Notes: m.doubts()}
+	snapshot := Snapshot{Subject: key, At: m.at, Version: describe(m.last), Notes: m.doubts(), place: *s.placeOf(m.last)}
 	if snapshot.Version.Object, err = chains.Whole(chain.IDOf(key.Cluster, m.last)); err != nil {
 		snapshot.Version.Problem = err.Error()
 	}
@@ -75,10 +80,10 @@ func (s subject) moment(ctx context.Context, at time.Time) (*moment, error) {
 		return m, err
 	}
 
-	nextIsSameObject := m.next != nil && m.next.UID == last.UID
+	nextIsSameObject := m.next != nil && m.next.UID == last.UID && s.positionOf(m.next).Restores == last.Restores
 	if last.Deleted {
 		if nextIsSameObject {
-			if m.next, _, err = s.first(ctx, window{after: endOf(last.UID)}); err != nil {
+			if m.next, _, err = s.first(ctx, window{after: endOf(last)}); err != nil {
 				return nil, err
 			}
 		}
@@ -100,9 +105,13 @@ func (s subject) moment(ctx context.Context, at time.Time) (*moment, error) {
 
 // bestDeletion returns the best dated record of the same object's deletion.
 func (s subject) bestDeletion(ctx context.Context, deletion *record.Change) (*record.Change, error) {
-	err := s.db.EachChange(ctx, "SELECT "+store.ChangeColumns+"\n"+deletionSQL, s.params(deletion.UID),
-		func(_ record.Key, best record.Change) { deletion = &best })
-	return deletion, err
+	best := deletion
+	err := s.db.EachChange(ctx, "SELECT "+store.ChangeColumns+"\n"+deletionSQL, s.params(deletion.UID), func(_ record.Key, c record.Change) {
+		if s.restores.Before(&c) == s.restores.Before(deletion) && c.Rank() > best.Rank() {
+			best = &c
+		}
+	})
+	return best, err
 }
 
 // first returns the first version in a window, or nil.

@@ -15,8 +15,9 @@ var ErrBadCursor = errors.New("the cursor is not from this object's history; sta
 type cursor struct {
 	Subject string   `json:"subject"`
 	After   position `json:"after"`
-	// Base is the version of After's object that the next diff starts from.
-	Base string `json:"base,omitempty"`
+	// Base and Branch are the version of After's object that the next diff starts from.
+	Base   string `json:"base,omitempty"`
+	Branch string `json:"branch,omitempty"`
 }
 
 func parseCursor(text string, key record.Key) (cursor, error) {

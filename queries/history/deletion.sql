@@ -2,5 +2,3 @@
 FROM change_records FINAL
 WHERE cluster = {cluster:String} AND kind = {kind:String} AND namespace = {namespace:String}
     AND name = {name:String} AND api_group = {group:String} AND uid = {uid:String} AND deleted
-ORDER BY rank DESC
-LIMIT 1

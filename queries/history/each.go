@@ -18,7 +18,10 @@ const (
 
 // Each visits every version under a name, whole, in List's order. It fails at one that cannot be rebuilt.
 func Each(ctx context.Context, db *store.Store, key record.Key, visit func(record.Change, json.RawMessage) error) error {
-	s := subject{db, key}
+	s, err := newSubject(ctx, db, key)
+	if err != nil {
+		return err
+	}
 	for next := (window{limit: positionsPerRead}); ; {
 		positions, err := s.positions(ctx, next)
 		if err != nil {
@@ -42,7 +45,7 @@ func (s subject) visit(ctx context.Context, positions []position, visit func(rec
 		return err
 	}
 	for i, change := range changes {
-		object, err := chains.Whole(s.id(positions[i]))
+		object, err := chains.Whole(s.idOf(&changes[i]))
 		if err != nil {
 			return fmt.Errorf("%s: %w", change.Ref, err)
 		}

@@ -33,14 +33,18 @@ type Page struct {
 }
 
 // List returns the versions under a name, UID after UID, in resourceVersion
-// order. Each UID's first version is whole, as is one that follows a Problem.
+// order, and again so after each restore of the cluster. Each UID's first version is whole, as is one that follows a Problem.
 // The rest are diffs. Where pages break makes no difference.
 func List(ctx context.Context, db *store.Store, key record.Key, filter Filter) (Page, error) {
 	from, err := parseCursor(filter.Cursor, key)
 	if err != nil {
 		return Page{}, err
 	}
-	page, err := subject{db, key}.page(ctx, filter, from)
+	s, err := newSubject(ctx, db, key)
+	if err != nil {
+		return Page{}, err
+	}
+	page, err := s.page(ctx, filter, from)
 	if err != nil {
 		return Page{}, fmt.Errorf("reading the history of %s: %w", key.Ref, err)
 	}
@@ -58,7 +62,7 @@ func (s subject) page(ctx context.Context, filter Filter, at cursor) (Page, erro
 	}
 	var carried []chain.ID
 	if at.Base != "" {
-		carried = append(carried, s.id(at.After).Base(at.Base))
+		carried = append(carried, chain.ID{Key: s.id(at.After).Key, ResourceVersion: at.Base, Branch: at.Branch})
 	}
 	var (
 		onPage  = positions[:min(limit, len(positions))]
@@ -85,12 +89,12 @@ func (s subject) page(ctx context.Context, filter Filter, at cursor) (Page, erro
 	for i := range changes {
 		if !refined.supersede(&changes[i]) {
 			version := refined.describe(changes[i])
-			shown.show(s.id(positions[i]), &version)
+			shown.show(s.idOf(&changes[i]), &version)
 			page.Versions = append(page.Versions, version)
 		}
 	}
 	if len(positions) > limit {
-		at.After, at.Base = positions[limit-1], shown.base.ResourceVersion
+		at.After, at.Base, at.Branch = positions[limit-1], shown.base.ResourceVersion, shown.base.Branch
 		page.Next = at.String()
 	}
 	return page, nil

@@ -60,7 +60,7 @@ func (m *moment) absence() *Absent {
 
 // successorExisted reports whether the next object under the name may have been there before its first record.
 func (m *moment) successorExisted() bool {
-	if m.next == nil || m.last != nil && m.last.UID == m.next.UID {
+	if m.next == nil || m.last != nil && (m.last.UID == m.next.UID || m.next.Restored()) {
 		return false
 	}
 	// A creation seen as it happened is dated better than by its truncated creationTimestamp.

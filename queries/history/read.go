@@ -23,18 +23,32 @@ var (
 	uidsSQL string
 	//go:embed changes.sql
 	changesSQL string
+	//go:embed restores.sql
+	restoresSQL string
+	//go:embed restored.sql
+	restoredSQL string
 )
 
 // position is a version's place under its name. The zero position is before them all.
 type position struct {
+	// Restores counts those of the cluster before it.
+	Restores        int64  `json:"restores,omitempty"`
 	UID             string `json:"uid"`
 	Deleted         bool   `json:"deleted,omitempty"`
 	Moment          int64  `json:"moment,omitempty"`
 	ResourceVersion string `json:"rv"`
 }
 
-// endOf is the position after every version of one object.
-func endOf(uid string) position { return position{UID: uid, Deleted: true, Moment: math.MaxInt64} }
+// timeless is the same for every sighting of a version.
+func (p position) timeless() position {
+	p.Moment = 0
+	return p
+}
+
+// endOf is the position after every version of the same object, up to the next restore.
+func endOf(p position) position {
+	return position{Restores: p.Restores, UID: p.UID, Deleted: true, Moment: math.MaxInt64}
+}
 
 // window selects the positions that come after one. With backward set, it goes the other way, and the zero position is the end.
 type window struct {
@@ -46,15 +60,42 @@ type window struct {
 
 // subject reads the versions under one name.
 type subject struct {
-	db  *store.Store
-	key record.Key
+	db       *store.Store
+	key      record.Key
+	restores record.Restores
 }
+
+func newSubject(ctx context.Context, db *store.Store, key record.Key) (subject, error) {
+	s := subject{db: db, key: key}
+	err := db.Each(ctx, store.Query{SQL: restoresSQL, Params: s.params("")}, func(row store.Row) error {
+		var source string
+		var at time.Time
+		err := row.Scan(&source, &at)
+		s.restores.Add(source, at)
+		return err
+	})
+	if err != nil {
+		return s, fmt.Errorf("reading the history of %s: %w", key.Ref, err)
+	}
+	return s, nil
+}
+
+func (s subject) positionOf(c *record.Change) position {
+	p := position{Restores: int64(s.restores.Before(c)), UID: c.UID, Deleted: c.Deleted(), ResourceVersion: c.ResourceVersion}
+	if _, numeric := record.CompareResourceVersions(c.ResourceVersion, c.ResourceVersion); !numeric {
+		p.Moment = c.Time.UnixMicro()
+	}
+	return p
+}
+
+func (s subject) idOf(c *record.Change) chain.ID { return chain.IDOf(s.key.Cluster, c) }
 
 func (s subject) params(uid string) store.Params {
 	k := s.key
 	return store.Params{"cluster": k.Cluster, "group": k.Group, "kind": k.Kind, "namespace": k.Namespace, "name": k.Name, "uid": uid}
 }
 
+// id lacks the branch, which only a sighting tells.
 func (s subject) id(p position) chain.ID {
 	key := s.key
 	key.UID = p.UID
@@ -71,8 +112,14 @@ func (s subject) positions(ctx context.Context, w window) ([]position, error) {
 	params["after_uid"], params["after_deleted"] = w.after.UID, w.after.Deleted
 	params["after_moment"], params["after_version"] = w.after.Moment, w.after.ResourceVersion
 	params["backward"], params["limit"] = w.backward, w.limit
-	columns := func(p *position) []any { return []any{&p.UID, &p.Deleted, &p.Moment, &p.ResourceVersion} }
-	if w.after == (position{}) && !w.backward {
+	restoredAt := []int64{}
+	for _, at := range s.restores.Times {
+		restoredAt = append(restoredAt, at.UnixMicro())
+	}
+	params["after_restores"], params["restored_at"] = w.after.Restores, restoredAt
+	params["restored_by"] = append([]string{}, s.restores.Sources...)
+	columns := func(p *position) []any { return []any{&p.Restores, &p.UID, &p.Deleted, &p.Moment, &p.ResourceVersion} }
+	if w.after == (position{}) && !w.backward && len(restoredAt) == 0 {
 		var uids []string
 		var opening []position
 		err := store.Together(func() (err error) {
@@ -90,34 +137,37 @@ func (s subject) positions(ctx context.Context, w window) ([]position, error) {
 	return store.Select(ctx, s.db, positionsSQL, params, columns)
 }
 
-// sightings returns the best sighting at each position that has one.
-func (s subject) sightings(ctx context.Context, positions []position) (map[chain.ID]record.Change, error) {
-	byID := make(map[chain.ID]record.Change, len(positions))
+// sightings returns the best sighting of each version that has the number of one of some positions, by its timeless position.
+func (s subject) sightings(ctx context.Context, positions []position) (map[position]record.Change, error) {
+	sql := "SELECT " + store.ChangeColumns + "\n" + changesSQL
+	if len(s.restores.Times) > 0 {
+		sql += "UNION ALL SELECT " + store.ChangeColumns + "\n" + restoredSQL
+	}
+	found := make(map[position]record.Change, len(positions))
 	for _, tuples := range store.Tuples(positions, func(p position) []any { return s.id(p).Fields() }) {
-		err := s.db.EachChange(ctx, "SELECT "+store.ChangeColumns+"\n"+changesSQL, store.Params{"versions": tuples},
-			func(key record.Key, change record.Change) {
-				id := chain.IDOf(key.Cluster, &change)
-				if best, seen := byID[id]; !seen || cmp.Or(cmp.Compare(change.Rank(), best.Rank()), cmp.Compare(best.Source, change.Source)) > 0 {
-					byID[id] = change
-				}
-			})
+		err := s.db.EachChange(ctx, sql, store.Params{"versions": tuples}, func(_ record.Key, change record.Change) {
+			at := s.positionOf(&change).timeless()
+			if best, seen := found[at]; !seen || cmp.Or(cmp.Compare(change.Rank(), best.Rank()), cmp.Compare(best.Source, change.Source)) > 0 {
+				found[at] = change
+			}
+		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	return byID, nil
+	return found, nil
 }
 
 // changes is sightings for positions that have just been read.
 func (s subject) changes(ctx context.Context, positions []position) ([]record.Change, error) {
-	byID, err := s.sightings(ctx, positions)
+	best, err := s.sightings(ctx, positions)
 	if err != nil {
 		return nil, err
 	}
 	changes := make([]record.Change, len(positions))
 	for i, p := range positions {
 		var stored bool
-		if changes[i], stored = byID[s.id(p)]; !stored {
+		if changes[i], stored = best[p.timeless()]; !stored {
 			return nil, fmt.Errorf("version %s was removed while it was being read; try again", p.ResourceVersion)
 		}
 	}
@@ -155,6 +205,7 @@ func (s subject) contents(ctx context.Context, positions []position, more ...cha
 		return nil, nil, err
 	}
 	for i := range changes {
+		ids[i] = s.idOf(&changes[i])
 		set.Link(ids[i], &changes[i])
 	}
 	return changes, set, set.Resolve(ctx, s.db, append(ids, more...))

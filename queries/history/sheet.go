@@ -4,17 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/history/chain"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
 // Place names one version under a name.
 type Place struct {
-	UID             string `json:"uid"`
+	UID string `json:"uid"`
+	// ResourceVersion ends in @N where it may be the number of an earlier version too. N counts the cluster's restores.
 	ResourceVersion string `json:"resourceVersion"`
 	Deleted         bool   `json:"deleted"`
 }
@@ -47,24 +48,30 @@ func SheetAt(ctx context.Context, db *store.Store, name record.Key, at time.Time
 	} else if err != nil {
 		return Sheet{}, err
 	}
-	v := snapshot.Version
-	sheet, err := SheetOf(ctx, db, name, Place{v.UID, v.ResourceVersion, v.Op == record.OpDelete})
+	sheet, err := SheetOf(ctx, db, name, snapshot.place)
 	sheet.Notes = append(sheet.Notes, snapshot.Notes...)
 	return sheet, err
 }
 
 // SheetOf returns one version. Evidence does not say whether a version is a deletion, so either will do if only one is stored.
 func SheetOf(ctx context.Context, db *store.Store, name record.Key, place Place) (Sheet, error) {
-	s := subject{db, name.WithoutUID()}
-	asked := position{UID: place.UID, ResourceVersion: place.ResourceVersion, Deleted: place.Deleted}
-	other := position{UID: place.UID, ResourceVersion: place.ResourceVersion, Deleted: !place.Deleted}
+	s, err := newSubject(ctx, db, name.WithoutUID())
+	if err != nil {
+		return Sheet{}, err
+	}
+	number, count, _ := strings.Cut(place.ResourceVersion, "@")
+	least, _ := strconv.ParseInt(count, 10, 64) // Without a count, the first version with the number is meant.
+	asked := position{UID: place.UID, ResourceVersion: number, Deleted: place.Deleted}
+	other := position{UID: place.UID, ResourceVersion: number, Deleted: !place.Deleted}
 	stored, err := s.sightings(ctx, []position{asked, other})
 	if err != nil {
 		return Sheet{}, err
 	}
 	for _, p := range []position{asked, other} {
-		if change, found := stored[s.id(p)]; found {
-			return s.sheet(ctx, change)
+		for p.Restores = max(0, least); p.Restores <= int64(len(s.restores.Times)); p.Restores++ {
+			if change, found := stored[p]; found {
+				return s.sheet(ctx, change)
+			}
 		}
 	}
 	return Sheet{}, fmt.Errorf("%w: version %s of %s on %s is not stored", ErrNoVersion, place.ResourceVersion, name.Ref, name.Cluster)
@@ -93,8 +100,8 @@ func (s subject) sheet(ctx context.Context, change record.Change) (Sheet, error)
 	}
 
 	sheet := Sheet{
-		Subject: s.idOf(&change).Key, Place: *placeOf(&change), Version: refined.describe(change),
-		Earlier: placeOf(earlier), Later: placeOf(later), Notes: []string{},
+		Subject: s.idOf(&change).Key, Place: *s.placeOf(&change), Version: refined.describe(change),
+		Earlier: s.placeOf(earlier), Later: s.placeOf(later), Notes: []string{},
 	}
 	if sheet.Version.Object, sheet.YAML, err = spell(chains, s.idOf(&change)); err != nil {
 		sheet.Version.Problem = err.Error()
@@ -110,11 +117,7 @@ func (s subject) sheet(ctx context.Context, change record.Change) (Sheet, error)
 
 // neighbour returns the next version that a history would list in one direction, or nil.
 func (s subject) neighbour(ctx context.Context, from *record.Change, backward bool) (*record.Change, error) {
-	at := position{UID: from.UID, Deleted: from.Deleted(), ResourceVersion: from.ResourceVersion}
-	if _, numeric := record.CompareResourceVersions(from.ResourceVersion, from.ResourceVersion); !numeric {
-		at.Moment = from.Time.UnixMicro()
-	}
-	for {
+	for at := s.positionOf(from); ; {
 		next, reached, err := s.first(ctx, window{after: at, backward: backward})
 		if err != nil || next == nil || !next.Deleted() {
 			return next, err
@@ -127,11 +130,13 @@ func (s subject) neighbour(ctx context.Context, from *record.Change, backward bo
 	}
 }
 
-func (s subject) idOf(c *record.Change) chain.ID { return chain.IDOf(s.key.Cluster, c) }
-
-func placeOf(c *record.Change) *Place {
+func (s subject) placeOf(c *record.Change) *Place {
 	if c == nil {
 		return nil
 	}
-	return &Place{c.UID, c.ResourceVersion, c.Deleted()}
+	place := &Place{c.UID, c.ResourceVersion, c.Deleted()}
+	if restores := s.restores.Before(c); restores > 0 && (c.Restored() || s.idOf(c).Branch != "") {
+		place.ResourceVersion += "@" + strconv.Itoa(restores)
+	}
+	return place
 }

@@ -22,12 +22,16 @@ func (r *run) version(resourceVersion string) chain.ID {
 func (j *judge) contents(versions []chain.ID) map[chain.ID]json.RawMessage {
 	contents := map[chain.ID]json.RawMessage{}
 	j.Try(func() error {
+		ids, err := chain.Identify(j.Ctx, j.DB, versions)
+		if err != nil {
+			return err
+		}
 		set, err := chain.Load(j.Ctx, j.DB, nil)
 		if err == nil {
-			err = set.Resolve(j.Ctx, j.DB, versions)
+			err = set.Resolve(j.Ctx, j.DB, ids)
 		}
 		for i := 0; err == nil && i < len(versions); i++ {
-			contents[versions[i]], _ = set.Whole(versions[i])
+			contents[versions[i]], _ = set.Whole(ids[i])
 		}
 		return err
 	})

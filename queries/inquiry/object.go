@@ -25,9 +25,6 @@ var (
 	versionsSQL string
 )
 
-// MaxVersions bounds one call of Versions.
-const MaxVersions = 2000
-
 func init() {
 	modify := func(name string, change func(string) string) {
 		gjson.AddModifier(name, func(value, _ string) string {
@@ -90,9 +87,16 @@ func (q *Inquiry) Objects(lives []*lifecycle.Life, at time.Time) []*Object {
 		}
 		objects[i] = q.objects[key]
 	}
-	for _, tuples := range store.Tuples(slices.Collect(maps.Keys(unread)), objectFields) {
+	for keys, tuples := range store.Tuples(slices.Collect(maps.Keys(unread)), objectFields) {
+		uids, times := []string{}, []int64{}
+		for _, key := range keys {
+			if restored := unread[key].Life.RestoredBy(at); restored != nil {
+				unread[key].Change, uids, times = *restored, append(uids, key.UID), append(times, restored.Time.UnixMicro())
+			}
+		}
+		params := store.Params{"objects": tuples, "at": at.UnixMicro(), "restored": uids, "restored_at": times}
 		q.Try(func() error {
-			return q.DB.EachChange(q.Ctx, "SELECT "+store.ChangeColumns+"\n"+standingSQL, store.Params{"objects": tuples, "at": at.UnixMicro()},
+			return q.DB.EachChange(q.Ctx, "SELECT "+store.ChangeColumns+"\n"+standingSQL, params,
 				func(key record.Key, change record.Change) { unread[key].Change = change })
 		})
 	}
@@ -100,7 +104,7 @@ func (q *Inquiry) Objects(lives []*lifecycle.Life, at time.Time) []*Object {
 	return objects
 }
 
-// Versions returns in order the version that stood as a range began, and the last MaxVersions
+// Versions returns in order the version that stood as a range began, and those
 // within it that changed a path with one of the prefixes or were a source's first sighting.
 func (q *Inquiry) Versions(life *lifecycle.Life, within coverage.Interval, prefixes ...string) []*Object {
 	first := q.Object(life, within.Since)
@@ -111,18 +115,21 @@ func (q *Inquiry) Versions(life *lifecycle.Life, within coverage.Interval, prefi
 	if versions, cached := q.versions[asked]; cached {
 		return slices.Clone(versions)
 	}
-	var later []*Object
+	var changes []record.Change
 	for _, tuples := range store.Tuples([]record.Key{life.Key}, objectFields) {
-		params := store.Params{"objects": tuples, "since": within.Since.UnixMicro(), "until": within.Until.UnixMicro(), "prefixes": prefixes, "limit": MaxVersions}
+		params := store.Params{"objects": tuples, "since": within.Since.UnixMicro(), "until": within.Until.UnixMicro(), "prefixes": prefixes}
 		q.Try(func() error {
 			return q.DB.EachChange(q.Ctx, "SELECT "+store.ChangeColumns+"\n"+versionsSQL, params, func(_ record.Key, change record.Change) {
-				if !change.SameVersion(&first.Change) {
-					later = append(later, &Object{Change: change, Life: life})
-				}
+				changes = append(changes, change)
 			})
 		})
 	}
-	slices.Reverse(later)
+	var later []*Object
+	for _, change := range life.InOrder(changes) {
+		if change.Time.After(within.Since) && !change.Time.After(within.Until) && !life.SameVersion(&change, &first.Change) {
+			later = append(later, &Object{Change: change, Life: life})
+		}
+	}
 	q.rebuild(later)
 	q.versions[asked] = append([]*Object{first}, later...)
 	return slices.Clone(q.versions[asked])

@@ -39,6 +39,9 @@ type Life struct {
 	Superseded []record.Change
 	// Dating is empty unless a snapshot has the last word on it.
 	Dating record.Dating
+	// Restores are those of its cluster, and restored holds the object as each left it.
+	Restores record.Restores
+	restored []record.Change
 
 	// lastSeen is the latest sighting, and proven the last instant at which one shows that the object existed.
 	lastSeen, proven time.Time
@@ -56,7 +59,7 @@ type Version struct {
 // newLife takes all sightings of one UID.
 func newLife(key record.Key, sightings []record.Change, covered *coverage.Cluster) *Life {
 	l := &Life{Key: key, Coverage: covered}
-	sightings = withoutUndone(sightings)
+	sightings = l.withoutUndone(sightings)
 	record.SortVersions(sightings)
 	for len(sightings) > 0 {
 		count := 1

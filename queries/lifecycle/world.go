@@ -55,7 +55,7 @@ func (w *World) add(name record.Key, sightings map[string][]record.Change, menti
 		lives = append(lives, newLife(key, changes, w.fleet[name.Cluster]))
 	}
 	slices.SortFunc(lives, compareLives)
-	lives = w.withMentions(name, lives, mentions)
+	lives = w.withMentions(name, withoutUndoneLives(lives), mentions)
 	join(lives, requests)
 	w.names[name] = lives
 	for i, life := range lives {

@@ -1,7 +1,8 @@
--- Of a table that was imported with several times, only the highest reading counts.
+-- Of a table that was imported with several times, only the highest reading counts. So does only the best record of each occurrence.
 SELECT DISTINCT cluster, api_group, kind, namespace, name, '' AS any_uid, time, loose, means, detail, reporter, message, slack_seconds
 FROM mentions
 WHERE (cluster, kind, namespace, name) IN (SELECT n.1, n.2, n.3, n.4 FROM (SELECT arrayJoin({names:Array(Tuple(String, String, String, String, String))}) AS n))
     AND catalogue = {catalogue:String}
 QUALIFY reading = max(reading) OVER (PARTITION BY cluster, kind, namespace, name, uid)
+    AND (cluster, uid, toUnixTimestamp64Micro(time)) NOT IN (SELECT cluster, key, arrayJoin(times) FROM event_repeats FINAL WHERE NOT withdrawn)
 ORDER BY time, means, detail, reporter, message

@@ -67,7 +67,7 @@ func (l *loader) readInto(versions map[record.Key][]*Version, names []record.Key
 }
 
 func versionsOf(life *lifecycle.Life, changes []record.Change) []*Version {
-	record.SortVersions(changes)
+	changes = life.InOrder(changes)
 	versions, until := make([]*Version, len(changes)), record.MaxTime
 	if life.Gone != nil {
 		until = life.Gone.Latest

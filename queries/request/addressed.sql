@@ -4,5 +4,3 @@ WHERE (cluster, namespace, name, api_group, resource) IN {addresses:Array(Tuple(
     AND if({turns:Bool},
         deletes AND effect IN ('marked', 'deleted', 'unknown') OR effect = 'created' AND name != '',
         verb IN ('update', 'patch') AND effect NOT IN ('created', 'dry-run') AND code NOT IN (404, 409))
-ORDER BY time DESC, id
-LIMIT {limit:UInt32} BY cluster, namespace, name, api_group, resource

@@ -22,12 +22,6 @@ var (
 	subjectsSQL string
 )
 
-// Of each name's requests of one sort, only the latest are read.
-const (
-	mostTurns  = 10_000
-	mostWrites = 2000
-)
-
 // Address is a name as a request gives it, by its resource. A collection has no name.
 type Address struct{ Cluster, Namespace, Name, Group, Resource string }
 
@@ -48,12 +42,12 @@ func (s Set) AddTurns(ctx context.Context, db *store.Store, addresses []Address)
 	for _, address := range addresses {
 		all[address], all[address.Collection()] = true, true
 	}
-	return s.add(ctx, db, slices.Collect(maps.Keys(all)), store.Params{"turns": true, "limit": mostTurns})
+	return s.add(ctx, db, slices.Collect(maps.Keys(all)), store.Params{"turns": true})
 }
 
 // AddWrites reads the updates and patches to some names, whether or not they were accepted.
 func (s Set) AddWrites(ctx context.Context, db *store.Store, addresses []Address) error {
-	return s.add(ctx, db, addresses, store.Params{"turns": false, "limit": mostWrites})
+	return s.add(ctx, db, addresses, store.Params{"turns": false})
 }
 
 func (s Set) add(ctx context.Context, db *store.Store, addresses []Address, params store.Params) error {

@@ -17,11 +17,16 @@ LEFT JOIN (
     SELECT cluster, toNullable(min(start)) AS open_since FROM finding_records FINAL WHERE NOT withdrawn AND end IS NULL GROUP BY cluster
 ) AS open USING (cluster)
 WHERE cityHash64(cluster, toMonday(until)) IN (SELECT id FROM marks WHERE purpose = 'week') AND until < least(newest, ifNull(open_since, newest));
+-- A name that has no Event left.
+INSERT INTO marks
+SELECT DISTINCT 'events', cityHash64(cluster, name) FROM event_repeats
+WHERE (cluster, name) NOT IN (SELECT cluster, regarding_name FROM event_records WHERE cluster IN (SELECT cluster FROM event_repeats));
 ALTER TABLE object_records DELETE WHERE cityHash64(cluster, uid) IN (SELECT id FROM marks WHERE purpose = 'object');
 ALTER TABLE links DELETE WHERE cityHash64(cluster, uid) IN (SELECT id FROM marks WHERE purpose = 'object');
 ALTER TABLE milestones DELETE WHERE cityHash64(cluster, uid) IN (SELECT id FROM marks WHERE purpose = 'object');
 ALTER TABLE refinements DELETE WHERE cityHash64(cluster, uid) IN (SELECT id FROM marks WHERE purpose = 'object');
 ALTER TABLE mentions DELETE WHERE cityHash64(cluster, toMonday(time)) IN (SELECT id FROM marks WHERE purpose = 'week');
+ALTER TABLE event_repeats DELETE WHERE cityHash64(cluster, name) IN (SELECT id FROM marks WHERE purpose = 'events');
 ALTER TABLE recreation_records DELETE WHERE cityHash64(cluster, toMonday(start)) IN (SELECT id FROM marks WHERE purpose = 'week');
 ALTER TABLE hot_minutes DELETE WHERE cityHash64(cluster, toMonday(start)) IN (SELECT id FROM marks WHERE purpose = 'week');
 ALTER TABLE coverage_records DELETE WHERE cityHash64(cluster, source, span) IN (SELECT id FROM marks WHERE purpose = 'span');

@@ -16,8 +16,8 @@ const patchedSQL = "SELECT " + store.ChangeColumns + ` FROM change_records
 WHERE tuple(cluster) IN {clusters:Array(Tuple(String))} AND NOT deleted
     AND (cluster, week) IN (SELECT cluster, toDate(since) FROM expired WHERE NOT refilled)
     AND cityHash64(cluster, uid, resource_version) IN (SELECT id FROM marks WHERE purpose = 'version')
-    AND cityHash64(cluster, uid, resource_version) NOT IN (
-        SELECT cityHash64(cluster, uid, resource_version) FROM keyframes
+    AND cityHash64(cluster, uid, resource_version, branch) NOT IN (
+        SELECT cityHash64(cluster, uid, resource_version, branch) FROM keyframes
         WHERE tuple(cluster) IN {clusters:Array(Tuple(String))} AND NOT deleted
             AND cityHash64(cluster, uid, resource_version) IN (SELECT id FROM marks WHERE purpose = 'version'))`
 

@@ -8,6 +8,25 @@ HAVING NOT max(deleted) AND (cluster, uid) NOT IN (
     SELECT cluster, uid FROM deletion_records FINAL
     WHERE tuple(cluster) IN {clusters:Array(Tuple(String))} AND NOT withdrawn AND end IS NOT NULL
         AND (cluster, toMonday(assumeNotNull(end))) IN (SELECT cluster, toDate(since) FROM expired WHERE NOT refilled));
+-- The same of what a restore brought back, whose last version may follow one with a higher number, or a deletion.
+INSERT INTO marks
+WITH restored AS (
+    SELECT cluster, uid, resource_version, deleted, time FROM milestones
+    WHERE tuple(cluster) IN {clusters:Array(Tuple(String))} AND op = 'baseline' AND startsWith(source, 'watch-restored-')
+)
+SELECT 'version', cityHash64(cluster, uid, argMax(resource_version, (toUInt128OrZero(resource_version), time)))
+FROM (
+    SELECT cluster, uid, resource_version, deleted, time FROM change_records
+    WHERE cluster IN (SELECT cluster FROM restored) AND (cluster, week) IN (SELECT cluster, toDate(since) FROM expired WHERE NOT refilled)
+    UNION ALL SELECT * FROM restored
+) AS versions
+JOIN (SELECT cluster, uid, max(time) AS restored_at FROM restored GROUP BY cluster, uid) AS restores USING (cluster, uid)
+WHERE time >= restored_at
+GROUP BY cluster, uid
+HAVING NOT max(deleted) AND (cluster, uid) NOT IN (
+    SELECT cluster, uid FROM deletion_records FINAL
+    WHERE tuple(cluster) IN {clusters:Array(Tuple(String))} AND NOT withdrawn AND end IS NOT NULL
+        AND (cluster, toMonday(assumeNotNull(end))) IN (SELECT cluster, toDate(since) FROM expired WHERE NOT refilled));
 -- A week begins with a keyframe, unless a better sighting from another source took its place. Then its chain reaches back.
 INSERT INTO marks
 SELECT 'version', cityHash64(cluster, uid, argMin(if(patch = '', resource_version, previous_version), toUInt128OrZero(resource_version)))

@@ -1,4 +1,5 @@
 -- All that was recorded of the chosen names within a window. Events and requests may spell a name loosely.
+WITH repeats AS (SELECT cluster, key, arrayJoin(times) FROM event_repeats FINAL WHERE NOT withdrawn)
 SELECT * FROM (
     SELECT cluster, api_group, kind, namespace, name, time, CAST(if(op = 'baseline', 'baseline', 'change'), 'String') AS sort,
         op = 'baseline' OR class IN ('timestamp-only', 'order-only') AS idle
@@ -8,11 +9,11 @@ SELECT * FROM (
     SELECT cluster, regarding_group AS api_group, regarding_kind AS kind, regarding_namespace AS namespace, regarding_name AS name, time, 'hearsay', false
     FROM (SELECT * EXCEPT (namespace, name) FROM event_records WHERE last_time >= fromUnixTimestamp64Micro({since:Int64}) AND slack_seconds >= 0)
     ARRAY JOIN if(first_slack_seconds < 0, [last_time], [first_time, last_time]) AS time
-    WHERE $chosen
+    WHERE $chosen AND (cluster, uid, toUnixTimestamp64Micro(time)) NOT IN repeats
     UNION ALL
     SELECT cluster, api_group, kind, namespace, name, time, 'hearsay', false
     FROM mentions
-    WHERE $chosen AND catalogue = {catalogue:String}
+    WHERE $chosen AND catalogue = {catalogue:String} AND (cluster, uid, toUnixTimestamp64Micro(time)) NOT IN repeats
     UNION ALL
     SELECT cluster, api_group, kind, namespace, name, time, 'hearsay', NOT deletes AND effect != 'created'
     FROM request_records

@@ -1,5 +1,6 @@
 -- The Events that hang on some names, those whose message is about them, and the requests that no version stands for.
 WITH fromUnixTimestamp64Micro({since:Int64}) AS window_start, fromUnixTimestamp64Micro({until:Int64}) AS window_end,
+repeats AS (SELECT cluster, key, arrayJoin(times) FROM event_repeats FINAL WHERE NOT withdrawn),
 lanes AS (
     SELECT l.1 AS lane, l.2 AS lane_cluster, l.3 AS lane_group, l.4 AS lane_kind, l.5 AS lane_namespace, l.6 AS lane_name, l.7 AS lane_resource
     FROM (SELECT arrayJoin({lanes:Array(Tuple(UInt32, String, String, String, String, String, String))}) AS l)
@@ -20,6 +21,7 @@ FROM (
     JOIN lanes ON cluster = lane_cluster AND lower(regarding_kind) = lower(lane_kind) AND regarding_name = lane_name
     ARRAY JOIN [(first_time, first_slack_seconds), (last_time, slack_seconds)] AS occurrence
     WHERE (regarding_group = '' OR regarding_group = lane_group) AND (regarding_namespace = '' OR lane_namespace = '' OR regarding_namespace = lane_namespace)
+        AND (cluster, uid, toUnixTimestamp64Micro(occurrence.1)) NOT IN repeats
     UNION ALL
     SELECT lane, uid, time, slack_seconds, 'event', false, '', message, toString(reporter)
     FROM (
@@ -28,7 +30,7 @@ FROM (
         QUALIFY reading = max(reading) OVER (PARTITION BY cluster, kind, namespace, name, uid)
     ) AS mentioned
     JOIN lanes ON cluster = lane_cluster AND kind = lane_kind AND namespace = lane_namespace AND name = lane_name
-    WHERE loose OR api_group = lane_group
+    WHERE (loose OR api_group = lane_group) AND (cluster, uid, toUnixTimestamp64Micro(time)) NOT IN repeats
     UNION ALL
     SELECT lane, id, time, 0, 'request', effect = 'failed', trim(concat(verb, ' ', subresource)),
         trim(concat(toString(code), if(effect IN ('failed', 'unknown'), '', concat(' (', if(effect = 'none', 'changed nothing', effect), ')')), ' ', message)), toString(user)

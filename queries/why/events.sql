@@ -16,6 +16,7 @@ SELECT * FROM (
         WHERE cluster = {cluster:String} AND (uid, last_time) IN mentioned
     )
     WHERE last_time <= fromUnixTimestamp64Micro({until:Int64})
+        AND uid NOT IN (SELECT key FROM event_repeats FINAL WHERE cluster = {cluster:String} AND superseded AND NOT withdrawn)
     ORDER BY toUInt128OrZero(resource_version) DESC
     LIMIT 1 BY uid
 )

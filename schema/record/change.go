@@ -70,7 +70,7 @@ type Owner struct {
 }
 
 // Change is one sighting of one version of an object. The version's identity
-// is (cluster, UID, ResourceVersion, deleted or not); of several sightings the
+// is (cluster, UID, ResourceVersion, deleted or not, Branch); of several sightings the
 // one with the highest Rank stands.
 type Change struct {
 	Ref

@@ -24,7 +24,7 @@ func changeRow(cluster string, c *record.Change) []any {
 		c.Time, string(c.Precision), nullable(c.Earliest), nullable(c.Created), nullable(c.DeletionTimestamp), c.GraceSeconds, c.Generation,
 		c.Finalizers, c.FinalizerManagers, c.FinalizersAdded, c.FinalizersRemoved, string(owners), c.Labels,
 		c.Previous, c.Paths, string(c.Class), c.ContentHash, c.Actor, string(c.Patch),
-		c.Deleted(), c.Rank(),
+		c.Deleted(), c.Rank(), record.Branch(c.Source, c.ResourceVersion),
 	}
 }
 

@@ -62,8 +62,8 @@ func (s *Store) Write(ctx context.Context, batches map[string]*record.Batch) err
 	for _, insert := range []func() error{
 		whole("weeks (cluster, week, arrived_at)", weekRows(batches)),
 		each(KeyframeTable, keyframes, KeyframeRow),
-		each("change_records ("+ChangeColumns+", deleted, rank)", changes, changeRow),
-		each("milestones ("+ChangeColumns+", deleted, rank)", milestones, changeRow),
+		each("change_records ("+ChangeColumns+", deleted, rank, branch)", changes, changeRow),
+		each("milestones ("+ChangeColumns+", deleted, rank, branch)", milestones, changeRow),
 		whole("event_records ("+EventColumns+")", events),
 		whole("request_records ("+RequestColumns+")", requests),
 		whole("kind_names (api_group, kind, plural, short_names)", kinds),
@@ -85,11 +85,12 @@ type placed struct {
 }
 
 // KeyframeTable is what Insert takes with rows from KeyframeRow.
-const KeyframeTable = "keyframes (cluster, api_group, kind, namespace, name, uid, resource_version, deleted, rank, week, body)"
+const KeyframeTable = "keyframes (cluster, api_group, kind, namespace, name, uid, resource_version, deleted, rank, week, body, branch)"
 
 // KeyframeRow is for a change that has its whole object.
 func KeyframeRow(cluster string, c *record.Change) []any {
-	return []any{cluster, c.Group, c.Kind, c.Namespace, c.Name, c.UID, c.ResourceVersion, c.Deleted(), c.Rank(), record.Week(c.Time), string(c.Keyframe)}
+	return []any{cluster, c.Group, c.Kind, c.Namespace, c.Name, c.UID, c.ResourceVersion, c.Deleted(), c.Rank(), record.Week(c.Time), string(c.Keyframe),
+		record.Branch(c.Source, c.ResourceVersion)}
 }
 
 func weekRows(batches map[string]*record.Batch) (rows [][]any) {

@@ -1,6 +1,8 @@
 package faults
 
 import (
+	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -130,4 +132,35 @@ func TestAReinstalledClusterLosesItsOldObjectsAndTwoShippersDoubleNothing(t *tes
 	s.await("fresh,open old,over", stalls)
 	assert.Equal(t, "create update update", s.rows("SELECT op FROM changes WHERE name = 'fresh' ORDER BY resource_version"))
 	assert.Equal(t, "fresh", s.rows(liveNames))
+}
+
+func TestHistoryFollowsARestoredClusterThatUsesItsNumbersAgain(t *testing.T) {
+	s, plane := newSite(t), controlplane.Start(t, controlplane.Options{})
+	client := plane.As(t, "user")
+	settings := client.Create(`{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: default, labels: {step: "0"}}}`)
+	restore := plane.Snapshot(t)
+	s.ship(plane, t.TempDir()).AwaitReady()
+	const latest = "SELECT labels['step'] FROM objects WHERE name = 'settings'"
+	want := []string{"0"}
+	write := func(from, to int) {
+		for step := from; step <= to; step++ {
+			client.Patch(settings, fmt.Sprintf(`metadata: {labels: {step: "%d"}}`, step))
+			want = append(want, strconv.Itoa(step))
+		}
+		s.await(strconv.Itoa(to), latest)
+	}
+	write(1, 200)
+	restore()
+	s.await("0", latest)
+	want = append(want, "0")
+	write(301, 310)
+	s.await("1", "SELECT count() > uniqExact(resource_version) + 1 FROM changes WHERE name = 'settings'")
+
+	history := []string{"history", "configmap/settings", "--server", s.serve.URL}
+	var got []string
+	for _, step := range regexp.MustCompile(`(?m)^[+ ]* step: "(\d+)"`).FindAllStringSubmatch(binary.Output(t, append(history, "--limit", "1000")...), -1) {
+		got = append(got, step[1])
+	}
+	assert.Equal(t, want, got)
+	assert.Contains(t, binary.Output(t, append(history, "--at", time.Now().Format(time.RFC3339Nano))...), `step: "310"`)
 }

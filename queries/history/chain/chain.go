@@ -19,25 +19,28 @@ type ID struct {
 	record.Key
 	ResourceVersion string
 	Deleted         bool
+	// Branch tells apart the versions to which a restore gave one number.
+	Branch string
 }
 
 // IDOf identifies the version that a change is a sighting of.
 func IDOf(cluster string, c *record.Change) ID {
-	return ID{record.Key{Cluster: cluster, Ref: c.Ref}, c.ResourceVersion, c.Deleted()}
+	return ID{record.Key{Cluster: cluster, Ref: c.Ref}, c.ResourceVersion, c.Deleted(), record.Branch(c.Source, c.ResourceVersion)}
 }
 
-// Base identifies the version of the same object that a patch names.
-func (id ID) Base(resourceVersion string) ID {
-	return ID{Key: id.Key, ResourceVersion: resourceVersion}
+// Base identifies the version of the same object that a source's patch names.
+func (id ID) Base(source, resourceVersion string) ID {
+	return ID{Key: id.Key, ResourceVersion: resourceVersion, Branch: record.Branch(source, resourceVersion)}
 }
 
-// Fields is the version's place in the sorting key of the tables of changes.
+// Fields is the version's place in the primary key of the tables of changes.
 func (id ID) Fields() []any {
 	return []any{id.Cluster, id.Kind, id.Namespace, id.Name, id.Group, id.UID, id.ResourceVersion, id.Deleted}
 }
 
 // link says how one version follows from another.
 type link struct {
+	source      string
 	previous    string
 	patch       json.RawMessage
 	hasKeyframe bool
@@ -102,7 +105,7 @@ func (s *Set) follow(id ID, stop func(ID) bool) (patched []ID, root ID) {
 	// A chain with more steps than there are links is a circle.
 	for !stop(id) && len(s.links[id].patch) > 0 && len(patched) <= len(s.links) {
 		patched = append(patched, id)
-		id = id.Base(s.links[id].previous)
+		id = id.Base(s.links[id].source, s.links[id].previous)
 	}
 	return patched, id
 }

@@ -5,7 +5,7 @@ WITH wanted AS (
         FROM (SELECT arrayJoin({versions:Array(Tuple(String, String, String, String, String, String, String, Bool))}) AS v)
     ),
     whole AS (
-        SELECT cluster, kind, namespace, name, api_group, uid, resource_version
+        SELECT cluster, kind, namespace, name, api_group, uid, resource_version, branch
         FROM keyframes
         WHERE (cluster, kind, namespace, name, api_group, uid) IN (SELECT * EXCEPT newest FROM wanted) AND NOT deleted
     ),
@@ -17,10 +17,10 @@ WITH wanted AS (
             GROUP BY cluster, uid, newest
         )
     ) AS bounds
-SELECT cluster, api_group, kind, namespace, name, uid, resource_version, previous_version, patch,
-    toBool((cluster, kind, namespace, name, api_group, uid, resource_version) IN whole)
+SELECT cluster, api_group, kind, namespace, name, uid, resource_version, branch, source, previous_version, patch,
+    toBool((cluster, kind, namespace, name, api_group, uid, resource_version, branch) IN whole)
 FROM (
-    SELECT cluster, api_group, kind, namespace, name, uid, resource_version, previous_version, patch
+    SELECT cluster, api_group, kind, namespace, name, uid, resource_version, branch, source, previous_version, patch
     FROM change_records FINAL
     WHERE (cluster, kind, namespace, name, api_group, uid) IN (SELECT * EXCEPT newest FROM wanted)
         AND NOT deleted AND resource_version BETWEEN bounds.1 AND bounds.2

@@ -16,6 +16,8 @@ var (
 	keyframesSQL string
 	//go:embed links.sql
 	linksSQL string
+	//go:embed branches.sql
+	branchesSQL string
 )
 
 // A source sends a keyframe after 100 patches, so one read this deep is nearly always enough.
@@ -36,9 +38,31 @@ func LoadKeyframes(ctx context.Context, db *store.Store, ids []ID) (*Set, error)
 	return s, s.loadKeyframes(ctx, db, ids)
 }
 
+// Identify completes versions that are known only by their numbers. Of several with one number, it takes the latest.
+func Identify(ctx context.Context, db *store.Store, numbered []ID) ([]ID, error) {
+	branches := map[ID]string{}
+	for _, tuples := range store.Tuples(numbered, ID.Fields) {
+		err := db.Each(ctx, store.Query{SQL: branchesSQL, Params: store.Params{"versions": tuples}}, func(row store.Row) error {
+			var id ID
+			var branch string
+			err := row.Scan(append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Deleted, &branch)...)
+			branches[id] = branch
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	ids := slices.Clone(numbered)
+	for i, id := range numbered {
+		ids[i].Branch = branches[id]
+	}
+	return ids, nil
+}
+
 // Link takes the best sighting of a version.
 func (s *Set) Link(id ID, change *record.Change) {
-	s.links[id] = link{previous: change.Previous, patch: change.Patch}
+	s.links[id] = link{source: change.Source, previous: change.Previous, patch: change.Patch}
 }
 
 // Resolve reads the rest of what Whole needs for some versions.
@@ -72,7 +96,7 @@ func (s *Set) loadKeyframes(ctx context.Context, db *store.Store, ids []ID) erro
 		err := db.Each(ctx, store.Query{SQL: keyframesSQL, Params: store.Params{"versions": tuples}}, func(row store.Row) error {
 			var id ID
 			var body string
-			err := row.Scan(append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Deleted, &body)...)
+			err := row.Scan(append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Deleted, &id.Branch, &body)...)
 			s.keyframes[id] = json.RawMessage(body)
 			return err
 		})
@@ -100,7 +124,8 @@ func (s *Set) loadLinks(ctx context.Context, db *store.Store, ids []ID) error {
 				found link
 				patch string
 			)
-			err := row.Scan(append(store.KeyColumns(&id.Key), &id.ResourceVersion, &found.previous, &patch, &found.hasKeyframe)...)
+			err := row.Scan(append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Branch,
+				&found.source, &found.previous, &patch, &found.hasKeyframe)...)
 			found.patch = json.RawMessage(patch)
 			s.links[id] = found
 			return err

@@ -1,0 +1,6 @@
+-- The latest of the versions that have each of some numbers, where that followed a restore.
+SELECT cluster, api_group, kind, namespace, name, uid, resource_version, deleted, argMax(branch, time)
+FROM change_records
+WHERE (cluster, kind, namespace, name, api_group, uid, resource_version, deleted)
+    IN {versions:Array(Tuple(String, String, String, String, String, String, String, Bool))} AND branch != ''
+GROUP BY cluster, kind, namespace, name, api_group, uid, resource_version, deleted
