@@ -13,6 +13,7 @@ import (
 
 	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/queries/mention"
+	"github.com/fleetline/fleetline/queries/mirror"
 	"github.com/fleetline/fleetline/queries/repeat"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
@@ -30,10 +31,14 @@ type Analyser struct {
 	settings Settings
 	// stored is set once the settings are. From then on those of whichever process started last apply.
 	stored atomic.Bool
+	// mirrors is used only under store.LockConclusions.
+	mirrors *mirror.Memory
 }
 
 // New returns an analyser. A zero setting stays as it was last stored.
-func New(db *store.Store, settings Settings) *Analyser { return &Analyser{db: db, settings: settings} }
+func New(db *store.Store, settings Settings) *Analyser {
+	return &Analyser{db: db, settings: settings, mirrors: mirror.NewMemory()}
+}
 
 // Pass returns once everything that was stored before the call has been analysed, by this process or another.
 func (a *Analyser) Pass(ctx context.Context) error {

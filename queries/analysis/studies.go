@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"github.com/fleetline/fleetline/queries/drift"
+	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/hotloop"
 	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/queries/mirror"
@@ -15,7 +16,7 @@ func (a *Analyser) studies() []inquiry.Study {
 		hotloop.Study{},
 		hotloop.Generations{},
 		silence.Study{},
-		mirror.Study{drift.Explain, prune.Explain},
+		mirror.Study{Analyses: []func(*mirror.Source) []finding.Finding{drift.Explain, prune.Explain}, Memory: a.mirrors},
 		prune.Generators{},
 
 		names{a.Compare},

@@ -33,6 +33,8 @@ type Mirror struct {
 	Present  *Present `yaml:"present"`
 	Removal  *Removal `yaml:"removal"`
 	Revision string   `yaml:"revision"`
+	// Inputs are the paths, beside the revision, that choose what a computed list is read from.
+	Inputs List `yaml:"inputs"`
 	// Agent is who keeps the two sides alike, in words.
 	Agent string `yaml:"agent"`
 }

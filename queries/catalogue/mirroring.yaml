@@ -35,6 +35,10 @@ mirrors:
       namespace: "{metadata.namespace}"
       reported: "packages.*-{kind}-{name}"
     revision: metadata.annotations.apps\.open-cluster-management\.io/git-commit
+    inputs:
+      - spec
+      - metadata.annotations.apps\.open-cluster-management\.io/git-path
+      - metadata.annotations.apps\.open-cluster-management\.io/github-path
     present: {says: part of the application}
     removal:
       keepKinds: [Namespace, &crd CustomResourceDefinition.apiextensions.k8s.io]

@@ -119,7 +119,9 @@ func (e *examination) brokenWebhooks(l link) (broken []webhook) {
 // failingWith returns a webhook with those that would refuse the request next. The API server reports only the first.
 func (e *examination) failingWith(l link, hook webhook) []webhook {
 	service := func(w webhook) string { return w.Get("clientConfig.service.[namespace,name]").Raw }
-	sameServer := slices.DeleteFunc(e.webhooks(l), func(other webhook) bool { return service(hook) == "" || service(other) != service(hook) })
+	sameServer := slices.DeleteFunc(e.webhooks(l), func(other webhook) bool {
+		return service(hook) == "" || service(other) != service(hook)
+	})
 	return slices.Concat([]webhook{hook}, sameServer, e.brokenWebhooks(l))
 }
 

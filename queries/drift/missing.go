@@ -24,7 +24,7 @@ type claim struct {
 
 func claimsOn(s *mirror.Source, site *mirror.Site) []*claim {
 	claims := map[record.Key]*claim{}
-	for _, statement := range s.Statements {
+	for _, statement := range s.About(site) {
 		for _, item := range statement.Present {
 			resource := site.Resource(item)
 			if !statement.Names(site) || resource.Kind == "" || s.Catalogue.ReusesName(resource.Ref, nil) {

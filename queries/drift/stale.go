@@ -42,13 +42,17 @@ func staleStatuses(s *mirror.Source, site *mirror.Site) (found []discrepancy) {
 		return nil
 	}
 	var onHub, there []reading
-	for _, statement := range s.Statements {
-		onHub = extend(onHub, statement.Version, statement.Clusters[site.Name].Get(paths.Hub))
+	for _, statement := range s.About(site) {
+		onHub = extend(onHub, statement.Version, statement.On(site, paths.Hub))
 	}
 	for _, counterpart := range site.Copies {
 		there = extend(there, counterpart, counterpart.Get(paths.Copy))
 	}
+	slices.SortStableFunc(there, func(a, b reading) int { return a.stood.Since.Compare(b.stood.Since) })
 	for _, said := range onHub {
+		for len(there) > 0 && there[0].stood.Until.Before(said.stood.Since) {
+			there = there[1:]
+		}
 		if said.stood.Duration() < s.DriftAfter {
 			continue
 		}
@@ -67,7 +71,10 @@ func staleStatuses(s *mirror.Source, site *mirror.Site) (found []discrepancy) {
 func runsAgainst(said reading, there []reading) (runs [][]reading) {
 	var previous *reading
 	for i, r := range there {
-		if r.stood.Since.After(said.stood.Until) || r.stood.Until.Before(said.stood.Since) || len(differences(said.status, r.status)) == 0 {
+		if r.stood.Since.After(said.stood.Until) {
+			break
+		}
+		if r.stood.Until.Before(said.stood.Since) || len(differences(said.status, r.status)) == 0 {
 			previous = nil
 			continue
 		}

@@ -16,11 +16,22 @@ func (e *exporter) readCoverage(ctx context.Context) (map[string][]record.Covera
 		return nil, err
 	}
 	expiry, err := coverage.Expired(ctx, e.db, slices.Collect(maps.Keys(fleet))...)
-	spans := map[string][]record.Coverage{}
+	spans, absent := map[string][]record.Coverage{}, map[string][]record.Ref{}
+	for _, object := range e.Objects {
+		if object.UID == NoObject {
+			absent[object.Cluster] = append(absent[object.Cluster], object.Ref)
+		}
+	}
 	for name, cluster := range fleet {
 		for _, span := range cluster.Spans {
 			if span.Since, span.Until = e.clip(span.Since, span.Until); !span.Until.Before(span.Since) {
-				span.Source, span.Excerpt = span.Source+e.sourceSuffix, span.Excerpt || e.excerpt()
+				span.Source += e.sourceSuffix
+				for _, object := range absent[name] {
+					if !span.Excerpt && span.Knows(object) {
+						spans[name] = append(spans[name], unexpired(span.Knowing(object), name, expiry)...)
+					}
+				}
+				span.Excerpt = span.Excerpt || e.excerpt()
 				spans[name] = append(spans[name], unexpired(span, name, expiry)...)
 			}
 		}

@@ -25,6 +25,9 @@ type Selection struct {
 	Objects []record.Key
 }
 
+// NoObject is the UID of one of Objects for which the export must also show when there was no such object.
+const NoObject = "none"
+
 // EvidenceOf returns the names to export for a finding. With its own objects alone,
 // those could be misjudged: a namespace would blame the only content that it has there.
 func EvidenceOf(ctx context.Context, db *store.Store, f finding.Finding) ([]record.Key, error) {
@@ -36,7 +39,15 @@ func EvidenceOf(ctx context.Context, db *store.Store, f finding.Finding) ([]reco
 	if err != nil {
 		return nil, err
 	}
-	return deletion.NewJudge(q).Closure(append(related, f.Key()))
+	related = append(related, f.Key())
+	names, err := deletion.NewJudge(q).Closure(slices.Clone(related))
+	for _, name := range related {
+		if name.UID == "" && f.Type == finding.Drift {
+			name.UID = NoObject
+			names = append(names, name)
+		}
+	}
+	return names, err
 }
 
 func (s Selection) excerpt() bool { return len(s.Objects) > 0 }

@@ -1,5 +1,6 @@
 -- The first rows of positions.sql for a name that only one object has had, and no restore, at a third of its cost.
-SELECT toInt64(0), uid, deleted, toInt64(if(match(resource_version, '^[0-9]+$'), 0, toUnixTimestamp64Micro(time))) AS moment, resource_version
+SELECT toInt64(0), uid, deleted,
+    toInt64(if(match(resource_version, '^[0-9]+$'), 0, toUnixTimestamp64Micro(time))) AS moment, resource_version
 FROM change_records FINAL
 WHERE cluster = {cluster:String} AND kind = {kind:String} AND namespace = {namespace:String}
     AND name = {name:String} AND api_group = {group:String}

@@ -11,7 +11,8 @@ if(match(resource_version, '^[0-9]+$'), 0, toUnixTimestamp64Micro(time)) AS mome
 greatest(arrayCount(at -> at <= toUnixTimestamp64Micro(time), {restored_at:Array(Int64)}),
     indexOf({restored_by:Array(String)}, splitByChar('~', toString(source))[1])) AS restores,
 (restores, life, deleted, moment, length(resource_version), resource_version) AS place,
-({after_restores:Int64}, after_life, {after_deleted:Bool}, {after_moment:Int64}, length({after_version:String}), {after_version:String}) AS after_place,
+({after_restores:Int64}, after_life, {after_deleted:Bool}, {after_moment:Int64}, length({after_version:String}), {after_version:String})
+    AS after_place,
 if({backward:Bool}, -1, 1) AS direction,
 cluster = {cluster:String} AND kind = {kind:String} AND namespace = {namespace:String}
     AND name = {name:String} AND api_group = {group:String}

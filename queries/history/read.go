@@ -147,7 +147,8 @@ func (s subject) sightings(ctx context.Context, positions []position) (map[posit
 	for _, tuples := range store.Tuples(positions, func(p position) []any { return s.id(p).Fields() }) {
 		err := s.db.EachChange(ctx, sql, store.Params{"versions": tuples}, func(_ record.Key, change record.Change) {
 			at := s.positionOf(&change).timeless()
-			if best, seen := found[at]; !seen || cmp.Or(cmp.Compare(change.Rank(), best.Rank()), cmp.Compare(best.Source, change.Source)) > 0 {
+			best, seen := found[at]
+			if !seen || cmp.Or(cmp.Compare(change.Rank(), best.Rank()), cmp.Compare(best.Source, change.Source)) > 0 {
 				found[at] = change
 			}
 		})

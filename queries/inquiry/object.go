@@ -91,7 +91,7 @@ func (q *Inquiry) Objects(lives []*lifecycle.Life, at time.Time) []*Object {
 		uids, times := []string{}, []int64{}
 		for _, key := range keys {
 			if restored := unread[key].Life.RestoredBy(at); restored != nil {
-				unread[key].Change, uids, times = *restored, append(uids, key.UID), append(times, restored.Time.UnixMicro())
+				unread[key].Change, uids, times = *restored, append(uids, key.Cluster+" "+key.UID), append(times, restored.Time.UnixMicro())
 			}
 		}
 		params := store.Params{"objects": tuples, "at": at.UnixMicro(), "restored": uids, "restored_at": times}

@@ -16,8 +16,8 @@ type Drop struct {
 func (s *Source) drops() (drops []Drop) {
 	for i := 1; i < len(s.Statements); i++ {
 		before, after := s.Statements[i-1], s.Statements[i]
-		if before.Life == after.Life && before.HasList && after.HasList && !after.Deleting() {
-			if lost := without(before.Listed, after.Listed); len(lost) > 0 {
+		if before.Life == after.Life && before.HasList && after.HasList && !after.Deleting() && !slices.Equal(before.Listed, after.Listed) {
+			if lost := Without(before.Listed, after.Listed); len(lost) > 0 {
 				drops = append(drops, Drop{before, after, lost})
 			}
 		}
@@ -40,8 +40,8 @@ func (s *Source) Doubts(d Drop) bool {
 
 // Relisted returns the first statement after another that lists a resource for a site, or may. It is nil if there is none.
 func (s *Source) Relisted(after *Statement, site *Site, resource record.Key) *Statement {
-	for _, later := range s.Statements[slices.Index(s.Statements, after)+1:] {
-		if later.Body == nil || later.Names(site) && site.Among(later.Listed, resource) {
+	for _, later := range s.Statements[after.index+1 : max(after.index, s.lastUnknown, s.lastListed[resource.Name])+1] {
+		if !later.Known() || later.Names(site) && site.Among(later.Listed, resource) {
 			return later
 		}
 	}

@@ -65,8 +65,8 @@ func (i Item) fits(other Item) bool {
 		(i.Group == other.Group || i.AnyGroup || other.AnyGroup)
 }
 
-// without returns the items that fit none of the others.
-func without(items, others []Item) []Item {
+// Without returns the items that fit none of the others.
+func Without(items, others []Item) []Item {
 	byName := map[string][]Item{}
 	for _, other := range others {
 		byName[other.Name] = append(byName[other.Name], other)
@@ -90,5 +90,5 @@ func (s *Source) Reports(statement *Statement, site *Site, item Item) (reported,
 	if path == "" || !statement.Names(site) {
 		return false, false
 	}
-	return statement.Clusters[site.Name].Get(path).Exists(), true
+	return statement.On(site, path).Exists(), true
 }

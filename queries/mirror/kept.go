@@ -37,7 +37,7 @@ func (s *Source) Unclaimed(site *Site, resource *lifecycle.Life, listed time.Tim
 		}
 		first = cmp.Or(first, v)
 		passed := slices.ContainsFunc(removal.Marks, func(path string) bool { return v.Text(path) != first.Text(path) })
-		if v.Body == nil || passed || removal.KeepMarked.Any(v.Get) || changedOwners(site, first, v) {
+		if !v.Known() || passed || removal.KeepMarked.Any(v.Get) || changedOwners(site, first, v) {
 			span.Until = coverage.Earlier(span.Until, v.During.Since)
 		}
 	}
@@ -51,7 +51,8 @@ func (s *Source) Unclaimed(site *Site, resource *lifecycle.Life, listed time.Tim
 func (s *Source) markings(resource *lifecycle.Life) []*Version {
 	s.Note(inquiry.Target{Cluster: resource.Cluster, Kind: resource.GroupKind(), Namespace: resource.Namespace})
 	if s.marked == nil {
-		marks := slices.AppendSeq(append([]string{"metadata.ownerReferences"}, s.Mirror.Removal.Marks...), maps.Keys(s.Mirror.Removal.KeepMarked))
+		removal := s.Mirror.Removal
+		marks := slices.Concat([]string{"metadata.ownerReferences"}, removal.Marks, slices.Sorted(maps.Keys(removal.KeepMarked)))
 		var names []record.Key
 		paths := pathsByKind{}
 		for _, site := range s.Sites {
@@ -90,10 +91,10 @@ func (s *Source) adopted(site *Site, resource *lifecycle.Life, span coverage.Int
 	}
 	s.loader.readVersions(names)
 	for _, name := range slices.Compact(names) {
-		for _, v := range s.loader.versions[name] {
-			other := s.state(v, map[string]*Site{})
-			if v.During.Clip(span).Duration() > 0 && other.Names(site) && slices.ContainsFunc(other.Listed, Item{Ref: resource.Ref}.fits) {
-				span.Until, site.Grounds = coverage.Later(span.Since, v.During.Since), append(site.Grounds, v.Life.Key)
+		for _, other := range s.statements(s.loader.versions[name], map[string]*Site{}) {
+			if other.During.Clip(span).Duration() > 0 && other.Names(site) &&
+				slices.ContainsFunc(other.Listed, Item{Ref: resource.Ref}.fits) {
+				span.Until, site.Grounds = coverage.Later(span.Since, other.During.Since), append(site.Grounds, other.Life.Key)
 			}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 // loader reads many sources together, a step at a time, so that no step costs a query for each.
 type loader struct {
 	*inquiry.Inquiry
+	memory      *Memory
 	compared    pathsByKind
 	versions    map[record.Key][]*Version
 	directories map[string]map[string]listing
@@ -23,9 +24,9 @@ type loader struct {
 	unasked []record.Key
 }
 
-func newLoader(q *inquiry.Inquiry) *loader {
+func newLoader(q *inquiry.Inquiry, memory *Memory) *loader {
 	return &loader{
-		Inquiry: q.Fork(), compared: comparedPaths(q.Catalogue), versions: map[record.Key][]*Version{},
+		Inquiry: q.Fork(), memory: memory, compared: comparedPaths(q.Catalogue), versions: map[record.Key][]*Version{},
 		directories: map[string]map[string]listing{}, namesOfKind: map[record.Key][]record.Key{},
 		groups: map[string]map[string][]string{}, outages: map[record.Key][]coverage.Interval{},
 	}
@@ -33,7 +34,7 @@ func newLoader(q *inquiry.Inquiry) *loader {
 
 // Read returns the sources under some names, for a study that says itself when to look again.
 func Read(q *inquiry.Inquiry, names []record.Key) []*Source {
-	l := newLoader(q)
+	l := newLoader(q, nil)
 	sources := l.sources(names)
 	l.read(sources)
 	return sources
@@ -97,9 +98,8 @@ func (l *loader) locate(sources []*Source) {
 	l.readVersions(names)
 	for _, s := range sources {
 		sites := map[string]*Site{}
-		for _, version := range s.whole(l.versions[s.Key]) {
-			s.Statements = append(s.Statements, s.state(version, sites))
-		}
+		s.Statements = s.statements(s.whole(l.versions[s.Key]), sites)
+		s.index()
 		s.Drops = s.drops()
 		for _, name := range slices.Sorted(maps.Keys(sites)) {
 			s.Sites = append(s.Sites, sites[name])
@@ -111,43 +111,11 @@ func (l *loader) locate(sources []*Source) {
 // whole passes on some versions. If one cannot be rebuilt, any write may be what it lacks.
 func (s *Source) whole(versions []*Version) []*Version {
 	for _, v := range versions {
-		if v.Body == nil {
+		if !v.Known() {
 			s.Note(inquiry.Target{Cluster: v.Life.Cluster, Kind: v.GroupKind(), Namespace: v.Namespace})
 		}
 	}
 	return versions
-}
-
-// state reads one version, and adds the sites that it names.
-func (s *Source) state(v *Version, sites map[string]*Site) *Statement {
-	m := s.Mirror
-	statement := &Statement{Version: v, Applies: v.Body != nil && m.When.All(v.Get) && !m.Unless.Any(v.Get)}
-	if !statement.Applies {
-		return statement
-	}
-	statement.Clusters = s.clustersOf(v, sites)
-	if m.Lists != nil {
-		list := v.Get(m.Lists.Path)
-		if m.Lists.Pattern.Regexp == nil {
-			// An empty list is usually left out.
-			statement.HasList, statement.Listed = true, distinct(itemsIn(s.loader.Inquiry, list))
-		} else {
-			statement.HasList, statement.Listed = list.Exists(), distinct(itemsMatching(m.Lists.Pattern, list.String()))
-		}
-	}
-	if m.Copy != nil && m.Copy.Required {
-		statement.Listed = append(statement.Listed, Item{Ref: record.Ref{Name: s.Key.Name}, Copy: true})
-	}
-	if m.Present != nil && m.Present.When.All(v.Get) {
-		statement.Present = statement.Listed
-		if m.Present.Only != "" {
-			statement.Present = without(statement.Listed, without(statement.Listed, itemsIn(s.loader.Inquiry, v.Get(m.Present.Only))))
-		}
-		if m.Present.Except != "" {
-			statement.Present = without(statement.Present, itemsIn(s.loader.Inquiry, v.Get(m.Present.Except)))
-		}
-	}
-	return statement
 }
 
 // watch has the source judged again when an object has a milestone or, if its kind is catalogued, a change that is compared.

@@ -16,6 +16,11 @@ const (
 	defaultLeaseSeconds = 60
 )
 
+const (
+	availablePath = `status.conditions.#(type=="ManagedClusterConditionAvailable").status`
+	leasePath     = "spec.leaseDurationSeconds"
+)
+
 func availabilityTarget(managedCluster record.Key) inquiry.Target {
 	return inquiry.Target{Cluster: managedCluster.Cluster, Kind: "availability", Name: managedCluster.Name}
 }
@@ -51,12 +56,12 @@ func (l *loader) readOutages(managedClusters []record.Key) {
 		var away []coverage.Interval
 		for _, v := range l.versions[name] {
 			outage := v.During
-			status := v.Condition("ManagedClusterConditionAvailable").Get("status").String()
+			status := v.Text(availablePath)
 			if status == "Unknown" {
-				lease := time.Duration(cmp.Or(v.Get("spec.leaseDurationSeconds").Int(), defaultLeaseSeconds)) * time.Second
+				lease := time.Duration(cmp.Or(v.Get(leasePath).Int(), defaultLeaseSeconds)) * time.Second
 				outage.Since = outage.Since.Add(-missedRenewals * lease)
 			}
-			if v.Body == nil || status != "" && status != "True" {
+			if !v.Known() || status != "" && status != "True" {
 				away = append(away, outage)
 			}
 		}

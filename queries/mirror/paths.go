@@ -12,50 +12,77 @@ import (
 // Beyond a path's first plain fields, GJSON and a change's paths are spelt differently.
 var plainStart = regexp.MustCompile(`^(?:([\w-]+(?:\.[\w-]+)?)(?:\.|$))?`)
 
-// pathsByKind holds prefixes of paths, under each kind as GroupKind spells it.
-type pathsByKind map[string][]string
-
-// add takes GJSON paths.
-func (p pathsByKind) add(kind string, paths ...string) {
-	prefixes := p[kind]
-	for _, path := range paths {
-		if prefix := plainStart.FindStringSubmatch(path)[1]; path != "" && !slices.Contains(prefixes, prefix) {
-			prefixes = append(prefixes, prefix)
-		}
-	}
-	p[kind] = prefixes
+// readings is what the comparison takes from the objects of one kind.
+type readings struct {
+	// paths are GJSON.
+	paths   []string
+	rosters []rosterPath
 }
 
-// param spells the prefixes as relevant.sql takes them.
-func (p pathsByKind) param() (prefixes []string) {
-	for groupKind, paths := range p {
-		kind, _, _ := strings.Cut(groupKind, ".")
-		for _, path := range paths {
-			prefixes = append(prefixes, kind+" "+path)
+// rosterPath leads to a map by cluster, or to a list with each cluster's name at key.
+type rosterPath struct{ path, key string }
+
+// pathsByKind holds readings under each kind as GroupKind spells it.
+type pathsByKind map[string]readings
+
+func (p pathsByKind) add(kind string, paths ...string) {
+	r := p[kind]
+	for _, path := range paths {
+		if path != "" && !slices.Contains(r.paths, path) {
+			r.paths = append(r.paths, path)
 		}
 	}
-	return prefixes
+	p[kind] = r
+}
+
+func (p pathsByKind) addRoster(kind string, roster rosterPath) {
+	if r := p[kind]; !slices.Contains(r.rosters, roster) {
+		r.rosters = append(r.rosters, roster)
+		p[kind] = r
+	}
+}
+
+// param spells the paths' prefixes as relevant.sql takes them.
+func (p pathsByKind) param() (prefixes []string) {
+	for groupKind, r := range p {
+		kind, _, _ := strings.Cut(groupKind, ".")
+		paths := slices.Clone(r.paths)
+		for _, roster := range r.rosters {
+			paths = append(paths, roster.path)
+		}
+		for _, path := range paths {
+			prefixes = append(prefixes, kind+" "+plainStart.FindStringSubmatch(path)[1])
+		}
+	}
+	slices.Sort(prefixes)
+	return slices.Compact(prefixes)
 }
 
 // comparedPaths gives what the catalogue reads of each kind that it names.
 func comparedPaths(known *catalogue.Catalogue) pathsByKind {
-	prefixes := pathsByKind{ManagedClusterKind: {"status.conditions", "spec.leaseDurationSeconds"}}
+	paths := pathsByKind{}
+	paths.add(ManagedClusterKind, availablePath, leasePath)
 	for _, m := range known.Mirrors {
-		prefixes.add(m.Kind, hubPaths(m)...)
+		paths.add(m.Kind, hubPaths(m)...)
+		for _, d := range m.Clusters {
+			if d.Each != "" {
+				paths.addRoster(m.Kind, rosterPath{d.Each, d.Key})
+			}
+		}
 		if m.Copy != nil {
-			prefixes.add(m.Copy.Kind, m.Copy.Source, m.Copy.Hub, m.Copy.Lists)
+			paths.add(m.Copy.Kind, m.Copy.Source, m.Copy.Hub, m.Copy.Lists)
 		}
 		if m.Status != nil {
-			prefixes.add(m.Copy.Kind, m.Status.Copy)
+			paths.add(m.Copy.Kind, m.Status.Copy)
 		}
 	}
-	return prefixes
+	return paths
 }
 
 func hubPaths(m catalogue.Mirror) []string {
-	paths, conditions := []string{m.Revision}, []catalogue.Values{m.When, m.Unless}
+	paths, conditions := append([]string{m.Revision}, m.Inputs...), []catalogue.Values{m.When, m.Unless}
 	for _, d := range m.Clusters {
-		paths, conditions = slices.Concat(paths, pathsIn(d.Named), pathsIn(d.Address), []string{d.Each}), append(conditions, d.When)
+		paths, conditions = slices.Concat(paths, pathsIn(d.Named), pathsIn(d.Address)), append(conditions, d.When)
 		if m.Status != nil && d.Each == "" {
 			paths = append(paths, m.Status.Hub)
 		}
@@ -73,7 +100,7 @@ func hubPaths(m catalogue.Mirror) []string {
 		paths, conditions = append(paths, m.Removal.KeepListed), append(conditions, m.Removal.KeepAll)
 	}
 	for _, values := range conditions {
-		paths = slices.AppendSeq(paths, maps.Keys(values))
+		paths = append(paths, slices.Sorted(maps.Keys(values))...)
 	}
 	return paths
 }

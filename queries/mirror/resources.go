@@ -41,9 +41,11 @@ func (l *loader) readResources(sources []*Source) {
 
 func (s *Source) itemsOn(site *Site) map[Item]bool {
 	items := map[Item]bool{}
-	for _, statement := range s.Statements {
-		for i := 0; statement.Names(site) && i < len(statement.Listed); i++ {
-			items[statement.Listed[i]] = true
+	for _, statement := range s.About(site) {
+		if statement.Names(site) {
+			for _, item := range statement.Listed {
+				items[item] = true
+			}
 		}
 	}
 	for _, counterpart := range site.Copies {

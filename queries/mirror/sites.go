@@ -1,9 +1,8 @@
 package mirror
 
 import (
+	"maps"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/schema/record"
@@ -25,41 +24,42 @@ func KeyOf(cluster, groupKind, namespace, name string) record.Key {
 	return record.Key{Cluster: cluster, Ref: record.Ref{Group: group, Kind: kind, Namespace: namespace, Name: name}}
 }
 
-// clustersOf returns the clusters that a version names, each with its item or else the whole object.
-func (s *Source) clustersOf(v *Version, sites map[string]*Site) map[string]gjson.Result {
-	clusters := map[string]gjson.Result{}
-	add := func(site Site, item gjson.Result) {
-		if site.Name == "" {
-			return
-		}
-		if clusters[site.Name] = item; sites[site.Name] == nil {
+// address finds the clusters that a statement speaks of, and adds their sites.
+func (s *Source) address(next, previous *Statement, rosters map[rosterPath]*roster, sites map[string]*Site) {
+	add := func(site Site) string {
+		if site.Name != "" && sites[site.Name] == nil {
 			sites[site.Name] = &site
 		}
+		return site.Name
 	}
 	for _, d := range s.Mirror.Clusters {
-		switch whole := gjson.ParseBytes(v.Body); {
-		case len(clusters) > 0 || !d.When.All(v.Get):
+		switch at := (rosterPath{d.Each, d.Key}); {
+		case next.NamesAny() || !d.When.All(next.Get):
 		case d.Own:
-			add(Site{Name: s.Key.Cluster, Cluster: s.Key.Cluster}, whole)
+			next.cluster = add(Site{Name: s.Key.Cluster, Cluster: s.Key.Cluster})
 		case d.Each != "":
-			v.Get(d.Each).ForEach(func(key, item gjson.Result) bool {
-				if d.Key != "" {
-					key = item.Get(d.Key)
+			if rosters[at].count == 0 {
+				continue
+			}
+			names := maps.Keys(next.rosters[at])
+			if next.roster = rosters[at]; previous.roster != next.roster {
+				names = maps.Keys(next.roster.entries)
+			}
+			for name := range names {
+				if next.roster.item(next.index, name).Exists() {
+					add(Site{Name: name})
 				}
-				add(Site{Name: key.Str}, item)
-				return true
-			})
+			}
 		case d.Named != "":
-			if name, given := d.Named.Fill(v.Text); given {
-				add(Site{Name: name}, whole)
+			if name, given := d.Named.Fill(next.Text); given {
+				next.cluster = add(Site{Name: name})
 			}
 		default:
-			if address, given := d.Address.Fill(v.Text); given {
-				add(s.siteAt(address), whole)
+			if address, given := d.Address.Fill(next.Text); given {
+				next.cluster = add(s.siteAt(address))
 			}
 		}
 	}
-	return clusters
 }
 
 // listing is an object that names the cluster at an address.

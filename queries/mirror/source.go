@@ -5,8 +5,6 @@ package mirror
 import (
 	"cmp"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/inquiry"
@@ -30,24 +28,12 @@ type Source struct {
 	loader  *loader
 	verdict *inquiry.Verdict
 	marked  map[record.Key][]*Version
-}
-
-// Version is an object's content, with the time for which that stood. The last of a living object stands until record.MaxTime.
-type Version struct {
-	*inquiry.Object
-	During coverage.Interval
-}
-
-// Statement is what one version of the hub's object says.
-type Statement struct {
-	*Version
-	// Applies is false if the content is not stored, or the catalogue's entry is not for this version.
-	Applies bool
-	// Clusters holds each cluster's item, where the object has one.
-	Clusters map[string]gjson.Result
-	// HasList is false if what the object lists is unknown.
-	HasList         bool
-	Listed, Present []Item
+	// turns are the statements that change more than some clusters' items in one of the rosters.
+	turns   []int
+	rosters []*roster
+	// lastListed is the last statement that lists each bare name, and lastUnknown the last that cannot be read.
+	lastListed  map[string]int
+	lastUnknown int
 }
 
 // Site is one cluster that a source speaks of.
@@ -73,12 +59,6 @@ func (s *Site) Resource(item Item) Resource { return s.resources[item] }
 
 // String prefers the name that commands take.
 func (s *Site) String() string { return cmp.Or(s.Cluster, s.Name) }
-
-// Names reports whether the statement speaks of a site.
-func (s *Statement) Names(site *Site) bool {
-	_, named := s.Clusters[site.Name]
-	return named
-}
 
 // Undisturbed is the part of the version's time before the object was asked to go.
 func (v *Version) Undisturbed() coverage.Interval {

@@ -58,17 +58,23 @@ func (s *Source) straysAmong(copies map[record.Key][]*Version) (strays []*Source
 	}
 	s.watch(inquiry.Target{Cluster: s.Key.Cluster, Kind: s.Mirror.Kind, Namespace: s.Key.Namespace, Name: anyName})
 	// A cluster may have several hubs. This one's copies are those that share a mark with the copies of its own objects.
-	ours := map[string]record.Key{}
+	ours := map[string][]record.Key{}
 	for _, name := range names {
 		for i := 0; !slices.Contains(unrecorded, name) && i < len(copies[name]); i++ {
-			ours[copies[name][i].Text(s.Mirror.Copy.Hub)] = copies[name][i].Life.Key
+			ours[copies[name][i].Text(s.Mirror.Copy.Hub)] = []record.Key{copies[name][i].Life.Key, s.loader.lives(name)[0].Key}
 		}
 	}
 	for _, name := range unrecorded {
 		site := *s.Sites[0]
-		site.Copies = slices.DeleteFunc(copies[name], func(v *Version) bool { return len(ours) != 1 || ours[v.Text(s.Mirror.Copy.Hub)].Name == "" })
+		site.Copies = slices.DeleteFunc(copies[name], func(v *Version) bool {
+			return len(ours) != 1 || ours[v.Text(s.Mirror.Copy.Hub)] == nil
+		})
 		if len(site.Copies) > 0 {
-			site.Grounds = slices.Concat(site.Grounds, slices.Collect(maps.Values(ours)))
+			site.Grounds = slices.Concat(site.Grounds, ours[site.Copies[0].Text(s.Mirror.Copy.Hub)])
+			// Its ManagedCluster is what has a namespace searched for such objects.
+			for _, life := range s.loader.lives(s.managedCluster(&site)) {
+				site.Grounds = append(site.Grounds, life.Key)
+			}
 			strays = append(strays, &Source{Inquiry: s.Inquiry, Mirror: s.Mirror, Key: name, Sites: []*Site{&site}, loader: s.loader, verdict: s.verdict})
 		}
 	}

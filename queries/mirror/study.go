@@ -13,16 +13,19 @@ import (
 const sourcesAtOnce = 1000
 
 // Study puts each name of a mirrored kind to some analyses, which share one reading of it.
-type Study []func(*Source) []finding.Finding
+type Study struct {
+	Analyses []func(*Source) []finding.Finding
+	Memory   *Memory
+}
 
 // Topic implements inquiry.Study.
 func (Study) Topic() string { return "mirrors" }
 
 // Judge implements inquiry.Study.
-func (analyses Study) Judge(q *inquiry.Inquiry, names []record.Key) (map[record.Key]*inquiry.Verdict, error) {
+func (study Study) Judge(q *inquiry.Inquiry, names []record.Key) (map[record.Key]*inquiry.Verdict, error) {
 	verdicts := map[record.Key]*inquiry.Verdict{}
 	for some := range slices.Chunk(names, sourcesAtOnce) {
-		l := newLoader(q)
+		l := newLoader(q, study.Memory)
 		all := l.sources(some)
 		var named, censuses []*Source
 		for _, s := range all {
@@ -36,7 +39,7 @@ func (analyses Study) Judge(q *inquiry.Inquiry, names []record.Key) (map[record.
 		l.read(named)
 		l.readResources(strays)
 		for _, s := range append(named, strays...) {
-			for _, explain := range analyses {
+			for _, explain := range study.Analyses {
 				s.verdict.Findings = append(s.verdict.Findings, explain(s)...)
 			}
 		}

@@ -35,7 +35,7 @@ func Names(q *inquiry.Inquiry, sql string, params store.Params) (names []record.
 }
 
 // Subjects returns the mirrored objects that changed, and those that looked at something which did.
-func (analyses Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (subjects []record.Key, _ error) {
+func (study Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (subjects []record.Key, _ error) {
 	q = q.Fork()
 	var milestones []record.Key
 	var listed []string
@@ -79,7 +79,7 @@ func (analyses Study) Subjects(q *inquiry.Inquiry, touches []store.Touch) (subje
 	for _, target := range addressesOf(q, milestones) {
 		news.Add(target, time.Time{})
 	}
-	return append(subjects, q.Waiting(news, analyses.Topic())[analyses.Topic()]...), q.Err()
+	return append(subjects, q.Waiting(news, study.Topic())[study.Topic()]...), q.Err()
 }
 
 // addressed returns the mirrored objects in the namespaces of the sites that there is news of.

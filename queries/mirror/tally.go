@@ -1,7 +1,6 @@
 package mirror
 
 import (
-	"slices"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/coverage"
@@ -14,7 +13,8 @@ import (
 type Side struct {
 	cluster, kind string
 	life          *lifecycle.Life
-	listed        bool
+	// unseen is a name that has no record.
+	unseen *record.Ref
 }
 
 // Standing is the side of an object that is there.
@@ -27,19 +27,19 @@ func Gone(name record.Key) Side { return Side{cluster: name.Cluster, kind: name.
 
 // NeverSeen is the side of a name that has no record. Only a complete list proves that it had no object.
 func NeverSeen(name record.Key) Side {
-	return Side{cluster: name.Cluster, kind: name.GroupKind(), listed: true}
+	return Side{cluster: name.Cluster, kind: name.GroupKind(), unseen: &name.Ref}
 }
 
 func (side Side) gaps(covered *coverage.Cluster, within coverage.Interval) []coverage.Interval {
 	switch {
 	case side.life != nil:
 		return covered.GapsOf(side.life.Sources, side.kind, within.Since, within.Until)
-	case !side.listed:
+	case side.unseen == nil:
 		return covered.WithoutAudit().Gaps(side.kind, within.Since, within.Until)
 	}
 	var lists []coverage.Interval
 	for i := 0; covered != nil && i < len(covered.Spans); i++ {
-		if span := covered.Spans[i]; !span.ListedAfter.IsZero() && !span.Excerpt && slices.Contains(span.Watched, side.kind) {
+		if span := covered.Spans[i]; span.Knows(*side.unseen) {
 			lists = append(lists, coverage.Interval{Since: span.Since, Until: span.Until})
 		}
 	}

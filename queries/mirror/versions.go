@@ -1,30 +1,32 @@
 package mirror
 
 import (
-	_ "embed"
-	"maps"
+	"fmt"
 	"slices"
-	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/fleetline/fleetline/queries/coverage"
-	"github.com/fleetline/fleetline/queries/history/chain"
-	"github.com/fleetline/fleetline/queries/inquiry"
 	"github.com/fleetline/fleetline/queries/lifecycle"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed versions.sql
-	versionsSQL string
-	//go:embed relevant.sql
-	relevantSQL string
-)
+// Version is an object's content, with the time for which that stood. The last of a living object stands until record.MaxTime.
+type Version struct {
+	*content
+	Life   *lifecycle.Life
+	During coverage.Interval
+}
 
-// maxVersions bounds the history of one object that is compared.
-const maxVersions = 500
+// Known is false if the version cannot be rebuilt.
+func (v *Version) Known() bool { return v.values != nil }
 
-func onlyRelevant(sql string) string { return strings.Replace(sql, "$relevant", relevantSQL, 1) }
+// Get gives the value at one of the catalogue's paths.
+func (v *Version) Get(path string) gjson.Result { return v.values[path] }
+
+// Text is Get as a string, which is empty if there is no value.
+func (v *Version) Text(path string) string { return v.Get(path).String() }
 
 // lives returns the recorded objects under a name that has been read. Events alone say too little to compare.
 func (l *loader) lives(name record.Key) []*lifecycle.Life {
@@ -41,56 +43,50 @@ func (l *loader) readVersions(names []record.Key) { l.readInto(l.versions, names
 // readInto adds the versions that changed one of some paths, in a few queries for all the names.
 func (l *loader) readInto(versions map[record.Key][]*Version, names []record.Key, paths pathsByKind) {
 	l.readLives(names)
-	var unread []record.Key
+	spelt := map[string]string{}
+	for kind, read := range paths {
+		spelt[kind] = fmt.Sprintf("%q", read)
+	}
+	var all, recalled []*history
 	for _, name := range names {
-		if _, read := versions[name]; !read && len(l.lives(name)) > 0 {
-			versions[name], unread = nil, append(unread, name)
+		if _, read := versions[name]; read {
+			continue
 		}
-	}
-	changes := map[record.Key][]record.Change{}
-	for params := range store.Names(unread) {
-		params["prefixes"], params["limit"] = paths.param(), maxVersions
-		l.Try(func() error {
-			return l.DB.EachChange(l.Ctx, "SELECT "+store.ChangeColumns+"\n"+onlyRelevant(versionsSQL), params, func(key record.Key, change record.Change) {
-				changes[key] = append(changes[key], change)
-			})
-		})
-	}
-	var all []*Version
-	for _, name := range unread {
 		for _, life := range l.lives(name) {
-			versions[name] = append(versions[name], versionsOf(life, changes[life.Key])...)
+			h := l.memory.take(remembered{life.Key, spelt[life.GroupKind()]})
+			if h != nil && slices.EqualFunc(h.life.Restores.Times, life.Restores.Times, time.Time.Equal) {
+				h.life, recalled = life, append(recalled, h)
+			} else {
+				h = newHistory(life)
+			}
+			versions[name], all = nil, append(all, h)
 		}
-		all = append(all, versions[name]...)
 	}
-	l.Try(func() error { return l.rebuild(all) })
+	l.Try(func() error { return l.forgetOutdated(recalled, paths) })
+	l.Try(func() error { return l.extend(all, paths) })
+	if l.Err() != nil {
+		return
+	}
+	for _, h := range all {
+		name := h.life.WithoutUID()
+		versions[name] = append(versions[name], h.versions()...)
+		l.memory.keep(remembered{h.life.Key, spelt[h.life.GroupKind()]}, h)
+	}
 }
 
-func versionsOf(life *lifecycle.Life, changes []record.Change) []*Version {
-	changes = life.InOrder(changes)
-	versions, until := make([]*Version, len(changes)), record.MaxTime
-	if life.Gone != nil {
-		until = life.Gone.Latest
+func (h *history) versions() (versions []*Version) {
+	for _, e := range h.eras {
+		for _, c := range e.contents {
+			versions = append(versions, &Version{content: c, Life: h.life})
+		}
 	}
-	for i, change := range slices.Backward(changes) {
-		during := coverage.Interval{Since: coverage.Earlier(change.Time, until), Until: until}
-		versions[i], until = &Version{&inquiry.Object{Change: change, Life: life}, during}, during.Since
+	until := record.MaxTime
+	if h.life.Gone != nil {
+		until = h.life.Gone.Latest
+	}
+	for _, v := range slices.Backward(versions) {
+		v.During = coverage.Interval{Since: coverage.Earlier(v.Time, until), Until: until}
+		until = v.During.Since
 	}
 	return versions
-}
-
-func (l *loader) rebuild(versions []*Version) error {
-	sightings := map[chain.ID]*record.Change{}
-	for _, v := range versions {
-		sightings[chain.IDOf(v.Life.Cluster, &v.Change)] = &v.Change
-	}
-	bodies, err := chain.Load(l.Ctx, l.DB, sightings)
-	if err == nil {
-		err = bodies.Resolve(l.Ctx, l.DB, slices.Collect(maps.Keys(sightings)))
-	}
-	for i := 0; err == nil && i < len(versions); i++ {
-		// A version that cannot be rebuilt says nothing.
-		versions[i].Body, _ = bodies.Whole(chain.IDOf(versions[i].Life.Cluster, &versions[i].Change))
-	}
-	return err
 }

@@ -80,19 +80,17 @@ func (d *drop) describeKept() finding.Finding {
 	return f
 }
 
-func (d *drop) describeDeleted(restored bool) finding.Finding {
+func (d *drop) describeDeleted(m *mistake) finding.Finding {
 	f := d.begin(CollateralDelete, finding.Inferred)
 	f.Summary += fmt.Sprintf(" in one write, and %s really went from %s.", phrase.List(names(d.went)), phrase.List(clusters(d.went)))
 	if len(d.kept) > 0 {
 		f.Summary += fmt.Sprintf(" %s stayed on %s.", phrase.List(names(d.kept)), phrase.List(clusters(d.kept)))
 	}
-	f.Evidence = slices.Concat(f.Evidence, d.deletions(d.went, shown), restoration(d.went))
+	f.Evidence = slices.Concat(f.Evidence, d.deletions(d.went, shown), m.evidence)
 	d.endWith(&f, d.went)
 	f.Unknowns = append([]string{"How many of them the change was meant to remove: what it was made from is not recorded."}, d.unseen()...)
 	f.NextSteps = []string{d.compare()}
-	if restored {
-		f.Summary += " The list then had them again, so they were hardly meant to go."
-	} else {
+	if f.Summary += " " + m.sentence; !m.undone {
 		f.NextSteps = append(f.NextSteps, "If it was not meant, put them back at the source, so that they are deployed again.")
 	}
 	f.NextSteps = append(f.NextSteps, recovery(d.went))
@@ -144,7 +142,7 @@ func (d *drop) deletions(went []fate, most int) (evidence []finding.Evidence) {
 
 func restoration(fates []fate) []finding.Evidence {
 	for _, f := range fates {
-		if f.relisted != nil && f.relisted.Body != nil {
+		if f.relisted != nil && f.relisted.Known() {
 			return []finding.Evidence{f.relisted.Witness("%s lists %s again", f.relisted.Life, f.life)}
 		}
 	}

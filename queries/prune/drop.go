@@ -54,7 +54,7 @@ func Explain(s *mirror.Source) (findings []finding.Finding) {
 	for _, change := range s.Drops {
 		d := &drop{Source: s, Drop: change, at: change.After.During.Since}
 		for _, site := range s.Sites {
-			if d.Before.Names(site) && (d.After.Names(site) || s.Is(catalogue.Computed) && len(d.After.Clusters) == 0) {
+			if d.Before.Names(site) && (d.After.Names(site) || s.Is(catalogue.Computed) && !d.After.NamesAny()) {
 				d.sites = append(d.sites, site)
 				d.follow(site)
 			}
@@ -70,10 +70,12 @@ func (d *drop) judge() (finding.Finding, bool) {
 	if cascades := d.cascades(); len(cascades) > 0 {
 		return d.describeCascade(cascades), true
 	}
-	restored := slices.ContainsFunc(d.went, func(f fate) bool { return f.relisted != nil && f.relisted.During.Since.Sub(d.at) <= regret })
+	if d.Sweeping() && d.atOnce() && len(names(d.went)) > 1 {
+		if m := d.mistake(); m != nil {
+			return d.describeDeleted(m), true
+		}
+	}
 	switch {
-	case d.Sweeping() && d.atOnce() && len(names(d.went)) > 1 && (d.Is(catalogue.Computed) || restored):
-		return d.describeDeleted(restored), true
 	case len(d.kept) > 0:
 		return d.describeKept(), true
 	case d.Sweeping() && d.atOnce() && d.Is(catalogue.Computed) && len(d.sites) > 0 && !d.withheld:
@@ -142,8 +144,10 @@ func (d *drop) caused(site *mirror.Site, asked lifecycle.Moment, unlisted covera
 	if removed := d.After.Life.Requested; removed != nil {
 		until = coverage.Earlier(until, removed.Earliest)
 	}
-	if i := slices.IndexFunc(d.Statements, func(s *mirror.Statement) bool { return s.During.Since.After(d.at) && !s.Names(site) }); i >= 0 {
-		until = coverage.Earlier(until, d.Statements[i].During.Since)
+	for _, s := range d.Standing(coverage.Interval{Since: d.at, Until: until}) {
+		if s.During.Since.After(d.at) && !s.Names(site) {
+			until = coverage.Earlier(until, s.During.Since)
+		}
 	}
 	for _, withdrawn := range site.Withdrawn() {
 		if withdrawn.Until.After(d.at) {

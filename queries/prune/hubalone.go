@@ -3,6 +3,7 @@ package prune
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding"
@@ -34,19 +35,26 @@ func (d *drop) judgeFromHub() (finding.Finding, bool) {
 	f.Unknowns = append(d.unseen(), "How many of them the change was meant to remove: what it was made from is not recorded.")
 	f.NextSteps = []string{fmt.Sprintf("Look on %s before you recreate anything, or record it too.", site), d.compare()}
 
+	m := d.mistake()
+	if m != nil {
+		f.Summary, f.Evidence = f.Summary+" "+m.sentence, append(f.Evidence, m.evidence...)
+	}
 	for _, site := range d.sites {
 		if withdrawn := d.withdrawal(site, later, tally.Span); withdrawn != nil && d.unsettled(site) {
 			f.Cause, f.End, f.DurationSeconds = CollateralDelete, &withdrawn.During.Since, withdrawn.During.Since.Sub(d.at).Seconds()
 			f.Summary += fmt.Sprintf(" The status from %s no longer has them either, so they probably went; only the hub's records say so.", site.Name)
 			f.Evidence = append(f.Evidence, withdrawn.Witness("the status of %s for %s no longer has them", withdrawn.Life, site.Name))
-			return f, true
+			return f, m != nil
 		}
 	}
 	f.Summary += " The hub's records cannot tell whether they went."
-	if reported, _ := d.Reports(later[len(later)-1], site, d.Lost[0]); reported {
+	// Without a mistake, only a status that disagrees with the list sets this apart from a deliberate removal.
+	standing := d.Standing(coverage.Interval{Since: d.at, Until: tally.Counted[len(tally.Counted)-1].Until.Add(-time.Microsecond)})
+	reported, _ := d.Reports(standing[len(standing)-1], site, d.Lost[0])
+	if reported {
 		f.Summary += fmt.Sprintf(" Its status for %s still has %s, but may be stale.", site.Name, d.Lost[0])
 	}
-	return f, true
+	return f, reported || m != nil
 }
 
 // unsettled reports whether a site's own records leave the fate of most of the dropped resources open.

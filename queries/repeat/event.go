@@ -42,7 +42,8 @@ type event struct {
 }
 
 func newEvent(latest record.Event) *event {
-	e := &event{Event: latest, first: occurrenceOf(latest.First, latest.FirstSlackSeconds), last: occurrenceOf(latest.Last, latest.SlackSeconds)}
+	e := &event{Event: latest}
+	e.first, e.last = occurrenceOf(latest.First, latest.FirstSlackSeconds), occurrenceOf(latest.Last, latest.SlackSeconds)
 	e.note(latest)
 	return e
 }

@@ -59,7 +59,8 @@ func find(known map[string][]*same, e *event) *same {
 	for _, key := range e.keys() {
 		candidates := known[key]
 		if key != e.Name {
-			from, _ := slices.BinarySearchFunc(candidates, e.first.earliest(), func(s *same, at time.Time) int { return s.end().Compare(at) })
+			byEnd := func(s *same, at time.Time) int { return s.end().Compare(at) }
+			from, _ := slices.BinarySearchFunc(candidates, e.first.earliest(), byEnd)
 			candidates = candidates[from:]
 		}
 		if at := slices.IndexFunc(candidates, func(s *same) bool { return s.takes(e) }); at >= 0 {

@@ -42,7 +42,8 @@ func Mark(ctx context.Context, db *store.Store, touches []store.Touch) error {
 	rangeOf := func(t store.Touch) []any { return []any{t.Cluster, t.Since.UnixMicro(), t.Until.UnixMicro()} }
 	places := map[place]bool{}
 	for _, ranges := range store.Tuples(touches, rangeOf) {
-		found, err := store.Select(ctx, db, namesSQL, store.Params{"ranges": ranges}, func(p *place) []any { return []any{&p.cluster, &p.name} })
+		columns := func(p *place) []any { return []any{&p.cluster, &p.name} }
+		found, err := store.Select(ctx, db, namesSQL, store.Params{"ranges": ranges}, columns)
 		if err != nil {
 			return err
 		}

@@ -89,8 +89,8 @@ const KeyframeTable = "keyframes (cluster, api_group, kind, namespace, name, uid
 
 // KeyframeRow is for a change that has its whole object.
 func KeyframeRow(cluster string, c *record.Change) []any {
-	return []any{cluster, c.Group, c.Kind, c.Namespace, c.Name, c.UID, c.ResourceVersion, c.Deleted(), c.Rank(), record.Week(c.Time), string(c.Keyframe),
-		record.Branch(c.Source, c.ResourceVersion)}
+	return []any{cluster, c.Group, c.Kind, c.Namespace, c.Name, c.UID, c.ResourceVersion, c.Deleted(), c.Rank(),
+		record.Week(c.Time), string(c.Keyframe), record.Branch(c.Source, c.ResourceVersion)}
 }
 
 func weekRows(batches map[string]*record.Batch) (rows [][]any) {

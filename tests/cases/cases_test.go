@@ -169,9 +169,6 @@ func checkExcerpt(t *testing.T, found finding.Finding, all, again []finding.Find
 		}
 		return texts
 	}
-	// Only a complete list shows that a name never had an object, and an excerpt is none.
-	if !slices.ContainsFunc(append(found.Related, found.Key()), func(k record.Key) bool { return k.UID == "" }) || found.Type != finding.Drift {
-		assert.Subset(t, verdicts(again...), verdicts(found), "an export of a finding lacks it")
-	}
+	assert.Subset(t, verdicts(again...), verdicts(found), "an export of a finding lacks it")
 	assert.Subset(t, verdicts(all...), verdicts(again...), "an export of %s invents another finding", found.Cause)
 }

@@ -47,7 +47,8 @@ func commandsOf(steps []string, verb string) (commands []string) {
 
 func TestCommandsReachEveryBlockerAndFinalizer(t *testing.T) {
 	t.Parallel()
-	const assisted, partly = "clusterdeployments.agent-install.openshift.io/ai-deprovision", "clusterdeployment.hive.openshift.io/partly -n tools "
+	const assisted = "clusterdeployments.agent-install.openshift.io/ai-deprovision"
+	const partly = "clusterdeployment.hive.openshift.io/partly -n tools "
 	f := played(t, `
 1 create Namespace/alike
 1 create Widget/alike/w$i copies=3 finalizer=x/a finalizer=x/b
@@ -90,7 +91,8 @@ func TestCommandsReachEveryBlockerAndFinalizer(t *testing.T) {
 10 delete Namespace/guarded
 
 1 create ManifestWork.work.open-cluster-management.io/edge/bundle | spec: {workload: {manifests: [
-  {apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: n1}}, {apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: n2}},
+  {apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: n1}},
+  {apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: n2}},
   {apiVersion: v1, kind: Service, metadata: {name: s, namespace: n1}}]}}
 2 create ConfigMap/n$i/c copies=2 on=edge
 2 create Service/n1/s on=edge
@@ -103,7 +105,8 @@ func TestCommandsReachEveryBlockerAndFinalizer(t *testing.T) {
 		}
 		return texts
 	}
-	const taint, gate = "node rack%d node.kubernetes.io/out-of-service=nodeshutdown:NoExecute", "validatingwebhookconfiguration.admissionregistration.k8s.io/gate%d"
+	const taint = "node rack%d node.kubernetes.io/out-of-service=nodeshutdown:NoExecute"
+	const gate = "validatingwebhookconfiguration.admissionregistration.k8s.io/gate%d"
 	for _, c := range []struct {
 		name, verb string
 		want       []string
@@ -111,7 +114,8 @@ func TestCommandsReachEveryBlockerAndFinalizer(t *testing.T) {
 		{"alike", "patch", each(3, "widget/w%d -n alike 1=x/b 0=x/a")},
 		{"unlike", "patch", each(10, "widget/w%d -n unlike 0=x/f%[1]d")},
 		{"sibling1", "patch", each(3, "widget/sibling%d -n shop 0=x/a")},
-		{"both", "describe", []string{"deployment.apps/assisted-service -n tools" + onHub, "deployment.apps/hive-controllers -n tools" + onHub}},
+		{"both", "describe", []string{"deployment.apps/assisted-service -n tools" + onHub,
+			"deployment.apps/hive-controllers -n tools" + onHub}},
 		{"partly", "patch", []string{partly + "1=" + assisted, partly + "0=x/unknown"}},
 		{"racks", "taint", each(2, taint+onHub)},
 		{"disk", "delete", []string{"pod/job1 pod/job2 pod/job3 -n shop" + onHub}},
@@ -151,7 +155,8 @@ func checkContexts(t *testing.T, found finding.Finding) {
 		if _, command := phrase.CutCommand(step); strings.HasPrefix(command, "kubectl ") {
 			cluster := regexp.MustCompile(` --context '<context of (\S+)>'$`).FindStringSubmatch(command)
 			if assert.NotNil(t, cluster, command) && cluster[1] != found.Cluster {
-				assert.True(t, slices.ContainsFunc(found.Related, func(object record.Key) bool { return object.Cluster == cluster[1] }), command)
+				there := func(object record.Key) bool { return object.Cluster == cluster[1] }
+				assert.True(t, slices.ContainsFunc(found.Related, there), command)
 			}
 		}
 	}

@@ -51,7 +51,8 @@ func (f fleet) assertRestored(t *testing.T) {
 	snapshot, err := history.At(t.Context(), f.db, record.Key{Cluster: hub, Ref: parseRef("Widget/shop/w")}, zero.Add(800*time.Second))
 	require.NoError(t, err)
 	assert.Equal(t, "restored", gjson.GetBytes(snapshot.Version.Object, "spec.size").Str, snapshot.Version.Problem)
-	assert.Equal(t, []string{snapshot.Version.ResourceVersion}, storetest.Rows(t, f.db, "SELECT resource_version FROM objects WHERE name = 'w'"))
+	assert.Equal(t, []string{snapshot.Version.ResourceVersion},
+		storetest.Rows(t, f.db, "SELECT resource_version FROM objects WHERE name = 'w'"))
 }
 
 func TestFindingsAndExportsFollowARestore(t *testing.T) {

@@ -158,7 +158,7 @@ func TestHistoryFollowsARestoredClusterThatUsesItsNumbersAgain(t *testing.T) {
 
 	history := []string{"history", "configmap/settings", "--server", s.serve.URL}
 	var got []string
-	for _, step := range regexp.MustCompile(`(?m)^[+ ]* step: "(\d+)"`).FindAllStringSubmatch(binary.Output(t, append(history, "--limit", "1000")...), -1) {
+	for _, step := range regexp.MustCompile(`(?m)^[+ ]* step: "(\d+)"`).FindAllStringSubmatch(binary.Output(t, history...), -1) {
 		got = append(got, step[1])
 	}
 	assert.Equal(t, want, got)

@@ -26,14 +26,18 @@ func TestAnEventFromSeveralSourcesCountsOnce(t *testing.T) {
 	}
 	event := func(reason, uid string, count int, first, last time.Duration) string {
 		return fmt.Sprintf(`{"apiVersion": "v1", "kind": "Event", "type": "Warning", "reason": %q, "message": "it failed", "count": %d,
-			"metadata": {"name": "web.%[1]s", "namespace": "shop", "uid": %[3]q, "resourceVersion": "7"}, "firstTimestamp": %q, "lastTimestamp": %q,
-			"involvedObject": {"apiVersion": "v1", "kind": "Pod", "namespace": "shop", "name": "web"}}`+"\n", reason, count, uid, at(first), at(last))
+			"metadata": {"name": "web.%[1]s", "namespace": "shop", "uid": %[3]q, "resourceVersion": "7"},
+			"firstTimestamp": %q, "lastTimestamp": %q,
+			"involvedObject": {"apiVersion": "v1", "kind": "Pod", "namespace": "shop", "name": "web"}}`+"\n",
+			reason, count, uid, at(first), at(last))
 	}
 	files := []string{
-		table(0, "shop|30s|Once", "shop|40s|Twins", "shop|40s|Twins", "shop|50s|Series", "shop|20s|Again", "shop|10s|Here", "shop|5s|Dumped"),
+		table(0, "shop|30s|Once", "shop|40s|Twins", "shop|40s|Twins", "shop|50s|Series", "shop|20s|Again", "shop|10s|Here",
+			"shop|5s|Dumped"),
 		table(20*time.Minute, "shop|20m|Once", "shop|20m|Twins", "shop|20m|Twins", "shop|20m|Twins", "shop|19m|Series", "shop|5m|Again",
 			"other|20m|Here", "shop|20m|Dumped"),
-		save(t, event("Series", "e1", 9, -time.Minute, 2*time.Minute)+event("Dumped", "e2", 1, -5*time.Second, -5*time.Second), 3*time.Minute),
+		save(t, event("Series", "e1", 9, -time.Minute, 2*time.Minute)+event("Dumped", "e2", 1, -5*time.Second, -5*time.Second),
+			3*time.Minute),
 		save(t, event("Dumped", "", 1, -5*time.Second, -5*time.Second), time.Minute),
 	}
 	for _, cluster := range []string{"forwards", "backwards"} {
@@ -44,7 +48,7 @@ func TestAnEventFromSeveralSourcesCountsOnce(t *testing.T) {
 		assert.Equal(t, []string{"Again,2,2", "Dumped,1,1", "Here,2,2", "Once,1,1", "Series,1,9", "Twins,3,3"},
 			rows(t, "SELECT reason, count(), sum(count) FROM events WHERE cluster = '"+cluster+"' GROUP BY reason ORDER BY reason"), cluster)
 		assert.Equal(t, []string{"e2,0", "e1,0"},
-			rows(t, "SELECT uid, time - earliest FROM events WHERE cluster = '"+cluster+"' AND reason IN ('Dumped', 'Series') ORDER BY reason"))
+			rows(t, "SELECT uid, time - earliest FROM events WHERE cluster = '"+cluster+"' AND name != '' ORDER BY reason"))
 		assert.Len(t, binary.JSON[why.Story](t, "why", "pod/web", "-n", "shop", "--cluster", cluster).Events, 9)
 	}
 
