@@ -136,7 +136,8 @@ func (e *examination) investigate(l link) (steps []string) {
 		case who.Released:
 			steps = append(steps, fmt.Sprintf("Read the logs %s of %s. If a person removed it, look for what its clean-up would have deleted.", window, name))
 		case who.state == finding.Alive:
-			steps = append(steps, onCluster(w, "Read the logs of "+who.called(), phrase.Kubectl("logs", w.Key, "--since-time", phrase.Time(l.Since))))
+			command := phrase.Kubectl("logs", w.Key, "--since-time", phrase.Time(l.Since))
+			steps = append(steps, onCluster(w, "Read the logs of "+who.called(), command))
 		default:
 			steps = append(steps, fmt.Sprintf("Check on %s: is it running, and what has it logged %s?", name, window))
 		}
@@ -145,11 +146,13 @@ func (e *examination) investigate(l link) (steps []string) {
 	case len(steps) > 0:
 		return append(steps, l.listRemains()...)
 	case l.phase == Termination && l.current():
-		return []string{onCluster(l.Life, "Find its node, and check that the node is Ready and its kubelet is running", phrase.Kubectl("get", l.Key, "-o", "wide"))}
+		return []string{onCluster(l.Life, "Find its node, and check that the node is Ready and its kubelet is running",
+			phrase.Kubectl("get", l.Key, "-o", "wide"))}
 	case l.phase == Termination:
 		return []string{fmt.Sprintf("Read the logs %s of the kubelet on its node.", window)}
 	case l.current() && (l.IsNamespace() || l.IsCRD()):
-		return []string{onCluster(l.Life, "Read its conditions, which name a failing API or webhook", phrase.Kubectl("get", l.Key, "-o", "jsonpath={.status.conditions}"))}
+		return []string{onCluster(l.Life, "Read its conditions, which name a failing API or webhook",
+			phrase.Kubectl("get", l.Key, "-o", "jsonpath={.status.conditions}"))}
 	}
 	return []string{fmt.Sprintf("Read the logs %s of kube-controller-manager.", window)}
 }

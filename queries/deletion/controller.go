@@ -46,7 +46,8 @@ func (e *examination) controllerGone(l link) *reason {
 	}
 	r.evidence = []finding.Evidence{observed(w, who.absent.Since, w.String()+" has no ready Pod from here on")}
 	if l.current() {
-		r.steps = []string{onCluster(w, fmt.Sprintf("Get %s running, and it can finish. See why it is not", who.called()), phrase.Kubectl("describe", w.Key))}
+		r.steps = []string{onCluster(w, fmt.Sprintf("Get %s running, and it can finish. See why it is not", who.called()),
+			phrase.Kubectl("describe", w.Key))}
 	}
 	return r
 }

@@ -44,7 +44,8 @@ func (e *examination) apiUnavailable(l link) *reason {
 			r.evidence = append(r.evidence, observed(life, outage.Since, fmt.Sprintf("%s is not Available: %s", life, cmp.Or(said.Get("message").Str, said.Get("reason").Str))))
 		}
 		if l.current() {
-			r.steps = append(r.steps, onCluster(l.Life, "Mend the Service behind that API. See which it is", phrase.Kubectl("describe", service)),
+			r.steps = append(r.steps,
+				onCluster(l.Life, "Mend the Service behind that API. See which it is", phrase.Kubectl("describe", service)),
 				onCluster(l.Life, "If its server was removed for good, unregister it", phrase.Kubectl("delete", service)))
 		}
 	}
@@ -130,7 +131,8 @@ func (e *examination) missedWakeUp(l link) *reason {
 	}
 	r := &reason{unknowns: []string{"Why the finalizer stays: no Pod names the claim, so its controller probably missed that the last one went."}}
 	if l.current() {
-		r.steps = []string{onCluster(l.Life, "Wake the controller with a harmless write", phrase.Kubectl("annotate", l.Key, "--overwrite", "wake-up=1"))}
+		r.steps = []string{onCluster(l.Life, "Wake the controller with a harmless write",
+			phrase.Kubectl("annotate", l.Key, "--overwrite", "wake-up=1"))}
 	}
 	return r
 }
@@ -155,7 +157,8 @@ func (e *examination) dependentsReturn(l link) *reason {
 		afterwards: []string{fmt.Sprintf("Have %s leave alone a %s that has a deletionTimestamp.", creator, l.Kind)},
 	}
 	if l.current() {
-		r.steps = []string{onCluster(l.Life, "Delete it again in the background, so that it goes before its dependents", phrase.Kubectl("delete", l.Key, "--cascade=background"))}
+		r.steps = []string{onCluster(l.Life, "Delete it again in the background, so that it goes before its dependents",
+			phrase.Kubectl("delete", l.Key, "--cascade=background"))}
 	}
 	return r
 }

@@ -200,7 +200,8 @@ func (p *runaway) tell(t *telling) {
 	if len(p.children) > 0 {
 		first := p.children[0]
 		t.observed(s.first, first, "", fmt.Sprintf("%s creates the first, %s", writer, first.Ref))
-		list := append([]string{"get", strings.ToLower(first.GroupKind()), "--sort-by=.metadata.creationTimestamp"}, phrase.Namespace(first.Ref)...)
+		list := append([]string{"get", strings.ToLower(first.GroupKind()), "--sort-by=.metadata.creationTimestamp"},
+			phrase.Namespace(first.Ref)...)
 		t.NextSteps = append(t.NextSteps, step+". See one: "+phrase.Kubectl("describe", first),
 			"List them: "+phrase.KubectlOn(first.Cluster, list...))
 	}

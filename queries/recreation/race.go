@@ -146,7 +146,8 @@ func (e episode) describeTeardown(f *finding.Finding, creator string) {
 		} else {
 			f.Summary += " It has not been collected."
 		}
-		f.NextSteps = append(f.NextSteps, fmt.Sprintf("Once %s is gone and nothing else needs it, delete it on %s: %s", owner, last.Cluster, phrase.Kubectl("delete", last.Key)))
+		f.NextSteps = append(f.NextSteps, fmt.Sprintf("Once %s is gone and nothing else needs it, delete it on %s: %s",
+			owner, last.Cluster, phrase.Kubectl("delete", last.Key)))
 	}
 	f.NextSteps = append(f.NextSteps, fmt.Sprintf("Have %s check that the %s exists and has no deletionTimestamp before it creates objects for it.", creator, owner.Kind))
 }

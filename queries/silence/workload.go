@@ -52,8 +52,10 @@ func (e *examination) tellWorkload(f *finding.Finding, s silence, workload *life
 		f.Summary += fmt.Sprintf(" Its %s was still ready, so it may have hung.", workload)
 		f.Unknowns = append(f.Unknowns, unknownReason)
 		steps = []string{
-			"Keep its logs, which a restart loses: " + phrase.Kubectl("logs", workload.Key, "--since-time="+phrase.Time(s.Since.Add(-e.period))),
-			"Then restart it: " + phrase.KubectlOn(workload.Cluster, "rollout", "restart", workload.Kind+"/"+workload.Name, "-n", workload.Namespace),
+			"Keep its logs, which a restart loses: " +
+				phrase.Kubectl("logs", workload.Key, "--since-time="+phrase.Time(s.Since.Add(-e.period))),
+			"Then restart it: " +
+				phrase.KubectlOn(workload.Cluster, "rollout", "restart", workload.Kind+"/"+workload.Name, "-n", workload.Namespace),
 		}
 	}
 	if f.Evidence = append(f.Evidence, evidence); s.ending == lasts {

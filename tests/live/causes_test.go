@@ -62,7 +62,8 @@ func TestTheAdviceWorks(t *testing.T) {
 	// The name has what a shell would act on. The patch must not touch a later object under it.
 	const oddName = `it's $HOME; "x"`
 	makeRole := func() *controlplane.Object {
-		role := create(admin, "rbac.authorization.k8s.io/v1", "ClusterRole", fmt.Sprintf("name: %q, finalizers: [example.com/audit, example.com/bill]", oddName))
+		role := create(admin, "rbac.authorization.k8s.io/v1", "ClusterRole",
+			fmt.Sprintf("name: %q, finalizers: [example.com/audit, example.com/bill]", oddName))
 		admin.Delete(role)
 		return role
 	}
@@ -80,7 +81,8 @@ func TestTheAdviceWorks(t *testing.T) {
 	create(admin, "v1", "Node", "name: rack")
 	for _, name := range []string{"export", "backup"} {
 		pod := create(admin, "v1", "Pod", "name: "+name+", namespace: default",
-			"spec: {nodeName: rack, restartPolicy: Never, containers: [{name: c, image: none}], volumes: [{name: v, persistentVolumeClaim: {claimName: disk}}]}")
+			"spec: {nodeName: rack, restartPolicy: Never, containers: [{name: c, image: none}], "+
+				"volumes: [{name: v, persistentVolumeClaim: {claimName: disk}}]}")
 		admin.PatchStatus(pod, "status: {phase: Succeeded}")
 	}
 	admin.Delete(claim)
