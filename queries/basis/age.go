@@ -70,7 +70,8 @@ func (r *reading) age() []string {
 		}
 	}
 	if waiting := unanalysed(r.chosen); len(waiting) > 0 {
-		sentences = append(sentences, "Some records of "+phrase.List(waiting)+" have not been analysed yet, so findings may be missing or over.")
+		sentences = append(sentences,
+			"Some records of "+phrase.List(waiting)+" have not been analysed yet, so findings may be missing or over.")
 	}
 	return sentences
 }

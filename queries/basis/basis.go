@@ -58,9 +58,11 @@ func Read(ctx context.Context, db *store.Store, q Question, now time.Time) (Basi
 			b.Stopped[c.name] = age.Round(time.Second).Seconds()
 		}
 	}
-	if b.CannotTell, err = r.cannotTell(ctx, db); b.CannotTell == "" && err == nil {
-		b.Covered = r.covered()
+	if b.CannotTell, err = r.cannotTell(ctx, db); err != nil || b.CannotTell != "" {
+		return b, err
 	}
+	elsewhere, err := r.elsewhere(ctx, db)
+	b.Covered = append(elsewhere, r.covered()...)
 	return b, err
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetline/fleetline/queries/analysis"
 	"github.com/fleetline/fleetline/queries/basis"
+	"github.com/fleetline/fleetline/queries/conclusion"
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/retention"
@@ -70,15 +71,17 @@ func TestWhatAQuestionRestsOn(t *testing.T) {
 	assert.Equal(t, "1m0s so far", hub.Lasted("hub", 60))
 
 	stopped := read(basis.Question{Cluster: "stopped"})
-	assert.Equal(t, []string{"The recording of stopped stopped at 2026-03-02T00:15:00Z, 45m ago. Nothing is known of what has happened since."},
-		stopped.Age)
+	assert.Equal(t, []string{
+		"The recording of stopped stopped at 2026-03-02T00:15:00Z, 45m ago. Nothing is known of what has happened since.",
+	}, stopped.Age)
 	assert.Equal(t, "1m0s as of 45m ago", stopped.Lasted("stopped", 60))
 	assert.Empty(t, read(basis.Question{Cluster: "stopped", Window: between(0, 10)}).Age, "that time was recorded")
 	assert.Equal(t, map[string]float64{"stopped": 45 * 60, "locked": 40 * 60, "dumped": 55 * 60}, read(basis.Question{}).Stopped)
 
 	secret := record.Key{Cluster: "hub", Ref: record.Ref{Kind: "Secret", Name: "token"}}
-	assert.Equal(t, []string{"The records of Secret on hub end at 2026-03-02T00:10:00Z, 50m ago, although other kinds were recorded later."},
-		read(basis.About(secret, coverage.Interval{})).Age)
+	assert.Equal(t, []string{
+		"The records of Secret on hub end at 2026-03-02T00:10:00Z, 50m ago, although other kinds were recorded later.",
+	}, read(basis.About(secret, coverage.Interval{})).Age)
 	assert.Contains(t, read(basis.Question{Cluster: "dumped", Type: finding.HotLoop}).Covered[1], "only dumps")
 	assert.Empty(t, read(basis.Question{Cluster: "audited", Type: finding.HotLoop}).CannotTell)
 
@@ -96,6 +99,24 @@ func TestWhatAQuestionRestsOn(t *testing.T) {
 		b := read(q)
 		assert.Contains(t, b.CannotTell, says)
 		assert.Empty(t, b.Covered, says)
+	}
+}
+
+func TestACalmClusterPointsToItsHubsFindingsAboutIt(t *testing.T) {
+	db := fleet(t)
+	drift := finding.Finding{
+		ID: "drift-1", Type: finding.Drift, Cluster: "hub", Subject: record.Ref{Kind: "ManifestWork", Name: "w"}, Start: at(5),
+		Related: []record.Key{{Cluster: "stopped", Ref: record.Ref{Kind: "Pod", Name: "p"}}},
+	}
+	set := conclusion.Set{}
+	set.Open(conclusion.ScopeOf(drift.Key()))
+	set.Add(conclusion.ScopeOf(drift.Key()), drift.ID, drift.Tidy())
+	require.NoError(t, conclusion.Replace(t.Context(), db, conclusion.Findings, set, conclusion.Keys{}))
+	for cluster, involved := range map[string]bool{"stopped": true, "locked": false} {
+		b, err := basis.Read(t.Context(), db, basis.Question{Cluster: cluster}, at(60))
+		require.NoError(t, err)
+		const points = "The cluster stopped is involved in 1 finding listed under hub. Ask about that too."
+		assert.Equal(t, involved, b.Covered[0] == points, b.Covered)
 	}
 }
 

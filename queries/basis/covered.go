@@ -153,7 +153,7 @@ func (r *reading) weakRecords(heard []*cluster) (sentences []string) {
 		{func(s stretch) bool { return s.origin == fromWatch && !s.partial }, ""},
 		{func(s stretch) bool { return s.origin == fromWatch }, "Of %s there are only the objects of an exported finding."},
 		{func(s stretch) bool { return s.origin == fromAudit }, "Of %s there is an audit log, which shows only what its policy kept."},
-		{func(s stretch) bool { return s.origin == fromDump }, "Of %s there are only dumps, each of which shows some objects at one instant."},
+		{func(s stretch) bool { return s.origin == fromDump }, "Of %s there are only dumps, which show some objects at one instant."},
 		{anyStretch, "Of %s there are only Events, which show only what controllers reported."},
 	} {
 		rest := slices.DeleteFunc(slices.Clone(heard), func(c *cluster) bool {

@@ -65,7 +65,8 @@ func (r *reading) query() store.Query {
 	return store.Query{SQL: sql, Params: store.Params{
 		"cluster": r.Cluster, "since": r.bounds.Since.UnixMicro(), "until": r.bounds.Until.UnixMicro(),
 		"kinds": kinds, "exact": r.ExactKinds, "hubKinds": append([]string{}, r.hubKinds...),
-		"audit": record.AuditSource, "table": record.TableSource, "snapshot": record.SnapshotSource, "given": string(record.DatedByUser) + "@",
+		"audit": record.AuditSource, "table": record.TableSource, "snapshot": record.SnapshotSource,
+		"given": string(record.DatedByUser) + "@",
 	}}
 }
 

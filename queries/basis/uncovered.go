@@ -82,7 +82,8 @@ func (r *reading) noCluster(ctx context.Context, db *store.Store) (string, error
 		}
 		return fmt.Sprintf("no cluster named %q is recorded.%s", name, hint), nil
 	case r.Cluster != "" && !slices.Contains(stored, r.Cluster):
-		return fmt.Sprintf("no cluster named %q is recorded, and this takes one whole name. The pattern fits %s.", name, phrase.List(fitting)), nil
+		return fmt.Sprintf("no cluster named %q is recorded, and this takes one whole name. The pattern fits %s.",
+			name, phrase.List(fitting)), nil
 	case r.Clusters.Label != "":
 		return r.noLabel(ctx, db)
 	}
@@ -95,7 +96,8 @@ func (r *reading) noLabel(ctx context.Context, db *store.Store) (string, error) 
 	if r.Clusters.Cluster != "" {
 		text = fmt.Sprintf("no recorded cluster fits both the name %q and the label selector %q.", r.Clusters.Cluster, r.Clusters.Label)
 	}
-	near := slices.DeleteFunc(lookup.Closest(r.Clusters.Label, choices.Labels), func(label string) bool { return label == r.Clusters.Label })
+	near := lookup.Closest(r.Clusters.Label, choices.Labels)
+	near = slices.DeleteFunc(near, func(label string) bool { return label == r.Clusters.Label })
 	if len(near) > 0 {
 		return text + didYouMean(near), err
 	}

@@ -98,7 +98,8 @@ func TestAnEmptyAnswerSaysWhatItCovers(t *testing.T) {
 	const covers = "edge-1 from 2026-03-01T09:30:00Z to 2026-03-01T09:31:40Z."
 	assert.Contains(t, importText(t, "edge-1", quiet()), "No findings in what was imported.\nThis covers "+covers)
 	assert.Contains(t, importText(t, "pasted", eventTable, "--at", incidenttest.At(50)),
-		"there are only Events, which show only what controllers reported.\nThese records cannot show hot loops, silences, drift or prunes.")
+		"there are only Events, which show only what controllers reported.\n"+
+			"These records cannot show hot loops, silences, drift or prunes.")
 
 	loops := binary.Run(t, "findings", "--type", "hotloop", "-o", "json")
 	assert.Equal(t, []any{0, "[]\n"}, []any{loops.Status, loops.Stdout})
@@ -215,5 +216,6 @@ func TestPrintedCommandsHoldNoDSN(t *testing.T) {
 	t.Parallel()
 	dsn := storetest.DSN(t)
 	importText(t, "hub", quiet(), "--clickhouse", dsn)
-	assert.Contains(t, binary.Output(t, "why", "widget/calm", "--clickhouse", dsn), `--cluster hub --clickhouse "${FLEETLINE_CLICKHOUSE:?}"`+"\n")
+	story := binary.Output(t, "why", "widget/calm", "--clickhouse", dsn)
+	assert.Contains(t, story, `--cluster hub --clickhouse "${FLEETLINE_CLICKHOUSE:?}"`+"\n")
 }

@@ -30,7 +30,7 @@ func TestSlackSaysWhatWasNotRecorded(t *testing.T) {
 	body, err := Slack(d)
 	require.NoError(t, err)
 	for _, says := range []string{
-		"2026-W10 (cannot tell)", "Cannot tell: nothing of hub was recorded.", "Stalls: *not observed*", "edge-7", "last seen at 2026-02-01",
+		"2026-W10 (cannot tell)", "Cannot tell: nothing of hub was recorded.", "Stalls: *unknown*", "edge-7", "last seen at 2026-02-01",
 	} {
 		assert.Contains(t, string(body), says)
 	}

@@ -30,7 +30,8 @@ func naming(text string) Document {
 	root := key
 	root.UID = "root"
 	return Document{URL: "https://fleetline.example.com", Report: report.Report{
-		Period: week, Previous: week.Previous(), CannotTell: "no " + strings.ReplaceAll(text, "`", ""), Cluster: text, OwnerLabel: text, Unheard: []string{text},
+		Period: week, Previous: week.Previous(), CannotTell: "no " + strings.ReplaceAll(text, "`", ""),
+		Cluster: text, OwnerLabel: text, Unheard: []string{text},
 		Stuck: []report.Stuck{{
 			Blocked: report.Blocked{Kind: text, Finalizer: text, Controller: text, Owner: text},
 			Stalls:  []report.OpenStall{{Example: example, Root: root, NextStep: "Check on " + strings.ReplaceAll(text, "`", "") + " first."}},

@@ -107,7 +107,7 @@ func (d Document) Lines() []Line {
 		l := Line{Name: name, Now: spell(now), Before: spell(before)}
 		unseenNow, unseenBefore := d.CannotTell != "" && now == 0, d.Before.ObservedHours == 0 && before == 0
 		if unseenNow {
-			l.Now = "not observed"
+			l.Now = "unknown"
 		}
 		switch {
 		case unseenBefore:

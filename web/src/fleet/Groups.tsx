@@ -1,12 +1,12 @@
 import { sum } from "d3-array";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { useBasis, type Question } from "../api/basis";
+import type { Question } from "../api/basis";
 import type { Group } from "../api/types";
 import { cutSummary } from "../incident/verdict";
-import { Covered } from "../parts/basis";
+import { Covered, Judged } from "../parts/basis";
 import { ClusterTag, Inferred, Lasting, ObjectName, Time, TypeBadge, Prose } from "../parts/labels";
-import { Awaited, Message } from "../parts/states";
+import { Message } from "../parts/states";
 import { findingLink } from "../shell/links";
 import { useUrlState } from "../shell/params";
 import { causeName, count, number } from "../text/words";
@@ -43,7 +43,7 @@ export function Groups({ groups, filtered, question }: { groups: Group[]; filter
 
 function Calm({ question, among }: { question: Question; among: string }) {
   return (
-    <Awaited query={useBasis(question)} what="what was recorded">
+    <Judged question={question}>
       {({ cannotTell, covered, age }) =>
         cannotTell ? (
           <p>
@@ -58,7 +58,7 @@ function Calm({ question, among }: { question: Question; among: string }) {
           />
         )
       }
-    </Awaited>
+    </Judged>
   );
 }
 

@@ -1,5 +1,6 @@
 import { useMemo, type ReactNode } from "react";
 import { Stopped, useBasis, type Question } from "../api/basis";
+import { ApiError } from "../api/client";
 import type { Basis } from "../api/types";
 import { sentence } from "../text/words";
 import { Prose } from "./labels";
@@ -23,7 +24,7 @@ export function Age({ sentences = [] }: { sentences?: string[] }) {
 export function AgeOf({ question }: { question: Question }) {
   const { data, error } = useBasis(question);
   // An answer that can no longer be renewed says so itself.
-  if (!data && error && !("code" in error && error.code === "bad-request")) {
+  if (!data && error && !(error instanceof ApiError && error.code === "bad-request")) {
     return <Trouble lead="Cannot tell how old this is." error={error} />;
   }
   return <Age sentences={data?.age} />;
@@ -53,9 +54,16 @@ export function Nothing({ basis, title, children }: Calm & { basis: Basis }) {
 }
 
 export function NothingOf({ question, ...calm }: Calm & { question: Question }) {
+  return <Judged question={question}>{(basis) => <Nothing basis={basis} {...calm} />}</Judged>;
+}
+
+/** Waits for what a question rests on. If that cannot be renewed, the answer beside it says so. */
+export function Judged({ question, children }: { question: Question; children: (basis: Basis) => ReactNode }) {
+  const query = useBasis(question);
+  if (query.data) return children(query.data);
   return (
-    <Awaited query={useBasis(question)} what="what was recorded">
-      {(basis) => <Nothing basis={basis} {...calm} />}
+    <Awaited query={query} what="what was recorded">
+      {children}
     </Awaited>
   );
 }
