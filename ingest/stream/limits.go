@@ -40,8 +40,9 @@ func (l Limits) Check(ctx context.Context, js jetstream.JetStream) (share int64,
 		return 0, false, err
 	}
 	now := info.Config
-	return now.MaxMsgsPerSubject, now.MaxBytes != next.MaxBytes || now.MaxMsgsPerSubject != next.MaxMsgsPerSubject || now.Discard != next.Discard ||
-		now.DiscardNewPerSubject != next.DiscardNewPerSubject || !slices.Equal(now.Subjects, next.Subjects), nil
+	due = now.MaxBytes != next.MaxBytes || now.MaxMsgsPerSubject != next.MaxMsgsPerSubject || now.Discard != next.Discard ||
+		now.DiscardNewPerSubject != next.DiscardNewPerSubject || !slices.Equal(now.Subjects, next.Subjects)
+	return now.MaxMsgsPerSubject, due, nil
 }
 
 // Apply brings the stream as near to the limits as what waits in it allows, so it is to be repeated while a backlog drains.

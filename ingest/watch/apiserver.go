@@ -31,6 +31,8 @@ type apiServer struct {
 	versionURL string
 	streams    rest.Interface
 	discovery  *discovery.DiscoveryClient
+	// A request that has had no answer for this long has failed, though it may never say so.
+	overdue time.Duration
 
 	mu sync.Mutex
 	// offset is the server's clock less ours.
@@ -66,7 +68,7 @@ func dial(config *rest.Config) (*apiServer, error) {
 		return nil, err
 	}
 	return &apiServer{
-		http: &prompt, streams: streams.RESTClient(), discovery: client,
+		http: &prompt, streams: streams.RESTClient(), discovery: client, overdue: 2 * requestTimeout,
 		versionURL: streams.RESTClient().Get().AbsPath("/version").URL().String(),
 	}, nil
 }
@@ -93,7 +95,7 @@ func (a *apiServer) lastConfirmed() time.Time {
 func (a *apiServer) failing() streak {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.probes.orOverdue(a.askedAt)
+	return a.probes.orOverdue(a.askedAt, a.overdue)
 }
 
 // stalledAfter reports whether a probe sent after t is overdue, or has only just ended late.

@@ -14,9 +14,7 @@ import (
 const (
 	// A failure is reported once it has lasted this many heartbeats.
 	lastingHeartbeats = 3
-	// A request that has had no answer for this long has failed, though it may never say so.
-	overdue        = 2 * requestTimeout
-	mostKindsNamed = 5
+	mostKindsNamed    = 5
 )
 
 // streak is a series of attempts that all failed. The zero one has none.
@@ -37,7 +35,7 @@ func (s *streak) note(err error) {
 }
 
 // orOverdue counts a request as failed if it is still waiting long after it was made.
-func (s streak) orOverdue(asked time.Time) streak {
+func (s streak) orOverdue(asked time.Time, overdue time.Duration) streak {
 	if asked.IsZero() || time.Since(asked) < overdue {
 		return s
 	}
@@ -152,7 +150,7 @@ func (w *Watcher) failingKinds(now time.Time) map[string]streak {
 			kind.failing = streak{}
 		}
 		neverAllowed := kind.problem == forbidden && kind.completeSince.IsZero() && kind.endpoint.namespace == ""
-		if s := kind.failing.orOverdue(kind.askedAt); w.lasting(s) && (!neverAllowed || !rightsChoose) {
+		if s := kind.failing.orOverdue(kind.askedAt, w.api.overdue); w.lasting(s) && (!neverAllowed || !rightsChoose) {
 			failing[name] = s
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -24,6 +26,10 @@ import (
 func startPatiently(t *testing.T, config *rest.Config, rules Rules) *recorder {
 	watcher, err := New(testConfig(t, config, rules))
 	require.NoError(t, err)
+	return run(t, watcher)
+}
+
+func run(t *testing.T, watcher *Watcher) *recorder {
 	r := &recorder{Watcher: watcher, t: t, notes: map[string][]byte{}}
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
@@ -88,6 +94,23 @@ func TestAFailureFromTheStartIsReportedWithItsCause(t *testing.T) {
 			assert.Empty(t, r.all().Coverage)
 		})
 	}
+}
+
+func TestAnExecPluginThatHangsIsReported(t *testing.T) {
+	t.Parallel()
+	release := filepath.Join(t.TempDir(), "release")
+	config := rest.CopyConfig(oldEtcd.Plane(t).Admin)
+	config.BearerToken, config.ExecProvider = "", &api.ExecConfig{
+		APIVersion: "client.authentication.k8s.io/v1", InteractiveMode: api.NeverExecInteractiveMode,
+		Command: "sh", Args: []string{"-c", `until test -e "$0" || ! test -d "$1"; do sleep 0.1; done`, release, filepath.Dir(release)},
+	}
+	watcher, err := New(testConfig(t, config, Rules{}))
+	require.NoError(t, err)
+	watcher.api.overdue = heartbeat
+	require.ErrorContains(t, watcher.Check(t.Context()), "exec plugin")
+	r := run(t, watcher)
+	defer func() { assert.NoError(t, os.WriteFile(release, nil, 0o600)) }()
+	r.awaitFailure("the cluster: requests get no answer")
 }
 
 func TestAnAPIServerThatGoesAwayIsReportedUntilItIsBack(t *testing.T) {

@@ -106,8 +106,19 @@ func New(config Config) (*Watcher, error) {
 
 // Check fails unless the cluster answers and accepts the credentials.
 func (w *Watcher) Check(ctx context.Context) error {
-	_, err := w.Survey(ctx)
-	return err
+	// No timeout reaches a kubeconfig's exec plugin. This one leaves a person the time to sign in.
+	patience := 4 * w.api.overdue
+	checked := make(chan error, 1)
+	go func() {
+		_, err := w.Survey(ctx)
+		checked <- err
+	}()
+	select {
+	case err := <-checked:
+		return err
+	case <-time.After(patience):
+		return explain(w.config.REST.Host, fmt.Errorf("no answer in %s, perhaps from the kubeconfig's exec plugin", patience))
+	}
 }
 
 // Run records until ctx ends. Failures are retried, and show in the coverage. Those that last are also reported.

@@ -13,7 +13,9 @@ import (
 func TestAFailureToWatchHoldsUntilAShipperSendsNewerCoverage(t *testing.T) {
 	at := func(minute int) time.Time { return sundayNight.Add(time.Duration(minute) * time.Minute) }
 	covered := func(source string, until int, offset time.Duration) []record.Coverage {
-		return []record.Coverage{{Source: source, Span: "1", Since: at(-600), Until: at(until).Add(offset), ClockOffsetMillis: offset.Milliseconds()}}
+		return []record.Coverage{{
+			Source: source, Span: "1", Since: at(-600), Until: at(until).Add(offset), ClockOffsetMillis: offset.Milliseconds(),
+		}}
 	}
 	// The older report comes second, as when a batch is sent again.
 	failures := []record.Failure{{Since: at(1), Until: at(5), Message: "newer"}, {Since: at(1), Until: at(2), Message: "older"}}

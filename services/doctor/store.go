@@ -41,7 +41,7 @@ func (c Config) checkClickHouse(ctx context.Context, n notes) {
 	n.clock(server.ClockOffset)
 	checkSchema(ctx, n, db, "start `fleetline sink` on it, which migrates; `fleetline serve` waits for that")
 	if syncs, err := db.SyncsInserts(ctx); err == nil && !syncs {
-		n.add("disk", Warn, "inserts are not synced, so a power cut can lose an import", "give the server the settings in deploy/compose/store.xml")
+		n.add("disk", Warn, "inserts are not synced, so a power cut can lose an import", "give it the settings in deploy/compose/store.xml")
 	}
 	if kind, _ := db.DatabaseEngine(ctx); kind == string(store.Replicated) {
 		checkReplicas(ctx, n, db)

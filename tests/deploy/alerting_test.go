@@ -94,7 +94,8 @@ func (c centre) requireFiring(want ...string) (metrics string) {
 		fmt.Fprintf(&text, "  - {series: '%s', values: %sx60}\n", figure[1], figure[2])
 	}
 	text.WriteString("  promql_expr_test:\n  - eval_time: 1h\n")
-	text.WriteString(`    expr: count by (alertname) (ALERTS{alertstate="firing", alertname=~".*(Stuck|Silent|Open)"})` + "\n    exp_samples:\n")
+	text.WriteString(`    expr: count by (alertname) (ALERTS{alertstate="firing", alertname=~".*(Stuck|Silent|Open)"})`)
+	text.WriteString("\n    exp_samples:\n")
 	for _, alert := range want {
 		fmt.Fprintf(&text, "    - {labels: '{alertname=%q}', value: 1}\n", alert)
 	}

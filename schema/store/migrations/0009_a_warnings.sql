@@ -26,16 +26,19 @@ SELECT toString(cluster) AS cluster, problem, first_time AS since, last_time AS 
 FROM (
     WITH own_uid != '' AND others_uid != '' AND own_uid != others_uid AS other_cluster,
         -- Two shippers overlap for a moment in a rolling update.
-        least(ended, others_ended) > began + INTERVAL 1 MINUTE AND cluster NOT IN (SELECT cluster FROM sources WHERE startsWith(source, 'watch-clock-')) AS together
+        least(ended, others_ended) > began + INTERVAL 1 MINUTE
+            AND cluster NOT IN (SELECT cluster FROM sources WHERE startsWith(source, 'watch-clock-')) AS together
     SELECT cluster,
         multiIf(startsWith(source, 'watch-restored-'), 'restored', startsWith(source, 'watch-clock-'), 'clock-went-back',
             together AND other_cluster, 'two-clusters', together, 'two-shippers', other_cluster, 'reinstalled', '') AS problem,
         began AS first_time, if(together, least(ended, others_ended), began) AS last_time,
         transform(problem, ['restored', 'clock-went-back', 'two-clusters', 'two-shippers', 'reinstalled'], [
             'Its resourceVersions went back, as after a restore of etcd. Findings, history and the view objects follow the restored state.',
-            'Its clock went back. Times from before and after overlap, so a duration across that moment, or of a deletion that is still open, can be wrong by the step.',
+            'Its clock went back. Times from before and after overlap, so a duration across that moment, '
+                || 'or of a deletion that is still open, can be wrong by the step.',
             'Two different clusters are recorded under this name, so their objects are mixed. Give each shipper a --cluster of its own.',
-            'Two shippers record it. Nothing is counted twice, but secret values seem to change unless both have the same hash key. Stop one.',
+            'Two shippers record it. Nothing is counted twice, but secret values seem to change unless '
+                || 'both have the same hash key. Stop one.',
             'It was reinstalled: kube-system has another UID. The objects of the old cluster count as gone at some time before this.'
         ], '') AS message
     FROM sources
@@ -57,7 +60,8 @@ FROM (
     UNION ALL
     SELECT cluster, 'batches-missing', minIf(since, first > 1), max(stored_at),
         concat('Batches ', toString(maxIf(last, first = 1) + 1), ' to ', toString(minIf(first, first > 1) - 1),
-            ' of its shipper have not reached the store. Nothing after them counts as coverage until the shipper has sent them, or every object, again.')
+            ' of its shipper have not reached the store. ',
+            'Nothing after them counts as coverage until the shipper has sent them, or every object, again.')
     FROM batch_runs FINAL
     WHERE NOT absorbed
     GROUP BY cluster, epoch
