@@ -56,14 +56,17 @@ type health struct {
 	// silentGroups holds the API groups that are wanted and do not answer.
 	silentGroups map[string]streak
 	message      string
-	reported     time.Time
+	// total means that the message is about the whole cluster, or about every kind.
+	total    bool
+	reported time.Time
 }
 
 // Failure says why the watcher has for some time been unable to watch what it should, and what to do. It is empty while all is well.
-func (w *Watcher) Failure() string {
+// Unless it is total, other kinds are still recorded.
+func (w *Watcher) Failure() (message string, total bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.health.message
+	return w.health.message, w.health.total
 }
 
 // reportFailures speaks for a watcher that makes no heartbeats, as when the API server or an exec plugin does not answer.
@@ -118,6 +121,7 @@ func (w *Watcher) assess() []record.Failure {
 	}
 
 	message := strings.Join(sentences, " ")
+	w.health.total = message != "" && (w.lasting(whole) || w.stopped())
 	switch before := w.health.message; {
 	case message == before:
 	case message == "":

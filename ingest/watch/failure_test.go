@@ -47,7 +47,8 @@ func (r *recorder) awaitFailure(beginning string) (last record.Failure) {
 		if failures := r.all().Failures; len(failures) > 0 {
 			last = failures[len(failures)-1]
 		}
-		return strings.HasPrefix(last.Message, "The shipper cannot watch "+beginning) && r.Failure() == last.Message
+		message, _ := r.Failure()
+		return strings.HasPrefix(last.Message, "The shipper cannot watch "+beginning) && message == last.Message
 	})
 	return last
 }
@@ -57,7 +58,8 @@ func (r *recorder) awaitRecovery() {
 	r.t.Helper()
 	r.await("recovery", func() bool {
 		failures := r.all().Failures
-		return r.Failure() == "" && r.lastSpan().Until.After(failures[len(failures)-1].Until)
+		message, _ := r.Failure()
+		return message == "" && r.lastSpan().Until.After(failures[len(failures)-1].Until)
 	})
 }
 
@@ -138,6 +140,8 @@ func TestOneKindThatFailsIsNamedWithoutTheServersWords(t *testing.T) {
 	assert.NotContains(t, r.awaitFailure("Secret: "+cause).Message, "hunter2")
 	r.awaitUnwatched("Secret", reconnecting+": "+cause)
 	assert.Len(t, r.awaitCoverage("ConfigMap"), 1, "the other kinds go on")
+	_, total := r.Failure()
+	assert.False(t, total)
 	mended.Store(true)
 	r.awaitRecovery()
 }

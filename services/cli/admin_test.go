@@ -81,7 +81,8 @@ func TestANewerStoreIsRefusedUntouched(t *testing.T) {
 	importIncident(t, "hub", "--clickhouse", dsn)
 	db := storetest.Connect(t, dsn)
 	require.NoError(t, db.Exec(t.Context(), "INSERT INTO schema_versions (version) SELECT 999", nil))
-	const blocks = "SELECT table, max(max_block_number), max(data_version) FROM system.parts WHERE database = currentDatabase() AND active AND table != 'locks' GROUP BY table ORDER BY table"
+	const blocks = `SELECT table, max(max_block_number), (SELECT count() FROM system.mutations WHERE database = currentDatabase())
+		FROM system.parts WHERE database = currentDatabase() AND active AND table != 'locks' GROUP BY table ORDER BY table`
 	before := storetest.Rows(t, db, blocks)
 	for _, command := range [][]string{{"sink"}, {"serve"}, {"findings"}, {"erase", "hub", "--yes"}} {
 		assertOneMessage(t, binary.Run(t, append(command, "--clickhouse", dsn)...), 1, "schema version 999", "nothing was changed")

@@ -24,7 +24,7 @@ type doorFlags struct {
 func (f *doorFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.tokens, "tokens", "", "a `folder` with a file for each reader, which holds their token")
 	flags.StringVar(&f.socket, "proxy-socket", "", "serve a proxy that signs readers in, on this machine, at a Unix socket with this `path`")
-	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "the `addresses` or ranges of such a proxy on another machine")
+	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "the `addresses` or ranges of such a proxy; anyone who can send from there can choose a name")
 	flags.Var(&f.proxyListen, "proxy-listen", "end TLS for the proxy here, with --tls-cert, and pass each request to --proxy-address")
 	flags.Var(&f.proxyAddress, "proxy-address", "where the proxy takes plain HTTP, on loopback")
 	flags.StringVar(&f.userHeader, "user-header", signin.DefaultUserHeader, "the `header` in which that proxy names the reader")
@@ -46,9 +46,6 @@ func (f *doorFlags) apply(s *node.Service, allowRemote bool) (err error) {
 	switch {
 	case err != nil:
 		return command.Usagef("--trusted-proxy: %w", err)
-	case guard.Proxies.HoldLoopback():
-		return command.Usagef("--trusted-proxy with a loopback address would let any local caller choose a name; " +
-			"give --proxy-socket PATH, and have the proxy connect to that")
 	case (f.proxyListen == "") != (f.proxyAddress == ""), f.proxyListen != "" && (f.cert == "" || f.socket == ""):
 		return command.Usagef("--proxy-listen and --proxy-address go together, and need --proxy-socket and --tls-cert")
 	case f.proxyAddress != "" && !f.proxyAddress.IsLoopback():

@@ -32,8 +32,11 @@ func (l *line) registerGauges(registry prometheus.Registerer) {
 	gauge := func(name, help string, value func() float64) {
 		promauto.With(registry).NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help, ConstLabels: prometheus.Labels{"cluster": l.name}}, value)
 	}
-	recording := func() bool { return l.watcher.Ready() && l.watcher.Failure() == "" }
-	gauge("fleetline_shipper_recording", "1 while the cluster is listed and no watch keeps failing.", oneIf(recording))
+	recording := func() bool {
+		_, total := l.watcher.Failure()
+		return l.watcher.Ready() && !total
+	}
+	gauge("fleetline_shipper_recording", "1 while the cluster is listed and can be watched.", oneIf(recording))
 	gauge("fleetline_shipper_spool_ratio", "The share of the room for unsent records that is taken.", l.spool.Fullness)
 	gauge("fleetline_shipper_spool_on_disk", "1 while unsent records would survive a restart.", oneIf(func() bool { return l.spool.Trouble() == nil }))
 }

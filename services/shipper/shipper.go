@@ -114,7 +114,8 @@ func (s *Shipper) Run(ctx context.Context) error {
 func (s *Shipper) Ready() error {
 	var failing, waiting, full []string
 	for _, l := range s.lines {
-		if failure := l.watcher.Failure(); failure != "" {
+		// One dead API must not make a service unready that is recording the incident.
+		if failure, total := l.watcher.Failure(); total {
 			failing = append(failing, "cluster "+l.name+": "+failure)
 		}
 		if !l.watcher.Ready() {

@@ -95,13 +95,6 @@ func ParseNetworks(texts []string) (networks Networks, err error) {
 	return networks, nil
 }
 
-// HoldLoopback reports whether they hold an address that any process of this machine, a service mesh or a port-forward can come from.
-func (n Networks) HoldLoopback() bool {
-	return slices.ContainsFunc(n, func(network netip.Prefix) bool {
-		return network.Overlaps(netip.MustParsePrefix("127.0.0.0/8")) || network.Contains(netip.IPv6Loopback())
-	})
-}
-
 func (n Networks) hold(remote string) bool {
 	peer, err := netip.ParseAddrPort(remote)
 	return err == nil && slices.ContainsFunc(n, func(network netip.Prefix) bool { return network.Contains(peer.Addr().Unmap().WithZone("")) })

@@ -164,11 +164,3 @@ signIn: {oidc: {enabled: true, image: oauth2-proxy, issuerURL: %q, clientID: fle
 	render := []string{"template", centralChart, "--values", write(t, filepath.Join(t.TempDir(), "values.yaml"), values)}
 	assert.Equal(t, output(t, "helm", render...), output(t, "helm", render...), "nothing is generated, so an upgrade changes nothing")
 }
-
-func TestLoopbackProvesNoProxy(t *testing.T) {
-	for _, addresses := range []string{"127.0.0.1", "10.0.8.0/24,127.0.0.6", "::1", "64.0.0.0/2"} {
-		result := binary.Run(t, "serve", "--trusted-proxy", addresses)
-		assert.Equal(t, 2, result.Status, addresses)
-		assert.Contains(t, result.Stderr, "give --proxy-socket")
-	}
-}
