@@ -84,6 +84,7 @@ func (e *examination) findReasons() {
 	} else if e.top.IsNamespace() && e.roots[0].timeline != e.top {
 		examined = slices.Insert(examined, len(e.roots), e.chain[0])
 	}
+	e.preload(examined)
 	found := false
 	for _, l := range examined {
 		reasons := e.check(l)
@@ -104,6 +105,30 @@ func (e *examination) findReasons() {
 	}
 	for _, l := range unexamined {
 		e.remedies.addRemovals(l)
+	}
+}
+
+// preload reads together the content that the checks will want of many blockers, and of what those wait for.
+func (e *examination) preload(links []link) {
+	if len(links) <= mostRoots {
+		return
+	}
+	asked, held, users := map[*lifecycle.Life]time.Time{}, map[*lifecycle.Life]time.Time{}, map[*lifecycle.Life]time.Time{}
+	for _, l := range links {
+		if len(e.Catalogue.RelationsFrom(l.GroupKind())) > 0 {
+			asked[l.Life] = l.whole.Since
+		}
+		if slices.ContainsFunc(l.holders(), func(h hold) bool { return h.entry.Holder.Cluster != "" }) {
+			held[l.Life] = l.Since
+		}
+		if l.heldForVolume() {
+			for _, user := range l.lingering(l.step) {
+				users[user] = l.Until
+			}
+		}
+	}
+	for _, instants := range []map[*lifecycle.Life]time.Time{asked, held, users} {
+		e.Preload(instants)
 	}
 }
 

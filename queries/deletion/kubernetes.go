@@ -84,8 +84,12 @@ func (e *examination) nodeUnreachable(l link) *reason {
 	return r
 }
 
+func (l link) heldForVolume() bool {
+	return slices.ContainsFunc(l.holders(), func(h hold) bool { return h.Name == claimFinalizer || h.Name == "kubernetes.io/pv-protection" })
+}
+
 func (e *examination) volumeInUse(l link) *reason {
-	if !slices.ContainsFunc(l.holders(), func(h hold) bool { return h.Name == claimFinalizer || h.Name == "kubernetes.io/pv-protection" }) {
+	if !l.heldForVolume() {
 		return nil
 	}
 	users := l.lingering(l.step)

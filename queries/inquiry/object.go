@@ -75,33 +75,46 @@ func (q *Inquiry) Object(life *lifecycle.Life, at time.Time) *Object {
 
 // Objects returns, for each life, the version that stood at an instant, or else its first.
 func (q *Inquiry) Objects(lives []*lifecycle.Life, at time.Time) []*Object {
-	objects, unread := make([]*Object, len(lives)), map[record.Key]*Object{}
-	for i, life := range lives {
+	instants := make(map[*lifecycle.Life]time.Time, len(lives))
+	for _, life := range lives {
 		q.Note(Target{Cluster: life.Cluster, Kind: life.GroupKind(), Namespace: life.Namespace})
-		key := instant{life, at.UnixMicro()}
-		if q.objects[key] == nil {
+		instants[life] = at
+	}
+	q.Preload(instants)
+	objects := make([]*Object, len(lives))
+	for i, life := range lives {
+		objects[i] = q.objects[instant{life, at.UnixMicro()}]
+	}
+	return objects
+}
+
+// Preload reads in a few queries what Object would read one by one, for lives that each have an instant of their own.
+func (q *Inquiry) Preload(instants map[*lifecycle.Life]time.Time) {
+	unread := map[record.Key]*Object{}
+	for life, at := range instants {
+		if key := (instant{life, at.UnixMicro()}); q.objects[key] == nil {
 			q.objects[key] = &Object{Change: life.Last().Change, Life: life}
 			if !life.Reported {
 				unread[life.Key] = q.objects[key]
 			}
 		}
-		objects[i] = q.objects[key]
 	}
 	for keys, tuples := range store.Tuples(slices.Collect(maps.Keys(unread)), objectFields) {
-		uids, times := []string{}, []int64{}
-		for _, key := range keys {
-			if restored := unread[key].Life.RestoredBy(at); restored != nil {
-				unread[key].Change, uids, times = *restored, append(uids, key.Cluster+" "+key.UID), append(times, restored.Time.UnixMicro())
+		uids, at, restoredAt := make([]string, len(keys)), make([]int64, len(keys)), make([]int64, len(keys))
+		for i, key := range keys {
+			o := unread[key]
+			uids[i], at[i] = key.Cluster+" "+key.UID, instants[o.Life].UnixMicro()
+			if restored := o.Life.RestoredBy(instants[o.Life]); restored != nil {
+				o.Change, restoredAt[i] = *restored, restored.Time.UnixMicro()
 			}
 		}
-		params := store.Params{"objects": tuples, "at": at.UnixMicro(), "restored": uids, "restored_at": times}
+		params := store.Params{"objects": tuples, "uids": uids, "at": at, "restored_at": restoredAt}
 		q.Try(func() error {
 			return q.DB.EachChange(q.Ctx, "SELECT "+store.ChangeColumns+"\n"+standingSQL, params,
 				func(key record.Key, change record.Change) { unread[key].Change = change })
 		})
 	}
 	q.rebuild(slices.Collect(maps.Values(unread)))
-	return objects
 }
 
 // Versions returns in order the version that stood as a range began, and those

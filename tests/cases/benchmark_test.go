@@ -24,6 +24,12 @@ func BenchmarkAnalyse(b *testing.B) {
 		"a namespace held by 5000": "1 create Namespace/n\n2 delete Namespace/n\n" + repeat(5000, func(i int) string {
 			return fmt.Sprintf("1 create Widget/n/w%d finalizer=x/a\n%.3f delete Widget/n/w%[1]d\n", i, 7+float64(i)/1000)
 		}),
+		"2000 Pods on dead nodes": `1 create Namespace/n
+1 create Node/r$i copies=20 | status: {conditions: [{type: Ready, status: Unknown}]}
+1 create Pod/n/p$i-$n copies=20 times=100 every=0 | spec: {nodeName: r$i}
+2 delete Namespace/n
+7 delete Pod/n/p$i-$n copies=20 times=100 every=0.013 apart=0.0001 grace=30
+`,
 		"a name with 5000 UIDs": repeat(5000, func(i int) string { return fmt.Sprintf("%d create Secret/n/s\n%[1]d.5 delete Secret/n/s\n", i+1) }),
 		"500 objects whose controller went": "1 create Deployment.apps/n/keeper\n2 delete Deployment.apps/n/keeper\n" +
 			"1 create Widget/n$i/w finalizer=x/a by=keeper copies=500\n3 delete Widget/n$i/w copies=500 apart=1\n",

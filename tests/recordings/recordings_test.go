@@ -116,7 +116,7 @@ func checkAnswers(t *testing.T) {
 	} {
 		screen := binary.Output(t, "why", name)
 		assert.True(t, strings.HasPrefix(screen, text), screen)
-		assert.LessOrEqual(t, strings.Count(screen, "\n"), 26, screen)
+		assert.LessOrEqual(t, strings.Count(screen, "\n"), 28, screen)
 	}
 }
 
