@@ -78,7 +78,8 @@ func TestTheMigrationsMakeTheSameTablesReplicated(t *testing.T) {
 			assert.Equal(t, statements(store.Plain)[i], statement)
 		}
 	}
-	const tables = `SELECT name, '%s' || engine, partition_key, sorting_key FROM system.tables
+	// The embedded engine's replicas cannot be altered, and an ALTER may have lengthened a plain table's sorting key.
+	const tables = `SELECT name, '%s' || engine, partition_key, primary_key FROM system.tables
 		WHERE database = currentDatabase() AND engine NOT LIKE '%%View' AND name NOT IN ('locks', 'schema_versions') ORDER BY name`
 	assert.Equal(t, storetest.Rows(t, plain, fmt.Sprintf(tables, "Replicated")), storetest.Rows(t, replicated, fmt.Sprintf(tables, "")))
 	replicas, err := replicated.Replicas(t.Context())
