@@ -87,6 +87,7 @@ func (d *drop) describeDeleted(m *mistake) finding.Finding {
 		f.Summary += fmt.Sprintf(" %s stayed on %s.", phrase.List(names(d.kept)), phrase.List(clusters(d.kept)))
 	}
 	f.Evidence = slices.Concat(f.Evidence, d.deletions(d.went, shown), m.evidence)
+	f.Related = append(f.Related, m.related...)
 	d.endWith(&f, d.went)
 	f.Unknowns = append([]string{"How many of them the change was meant to remove: what it was made from is not recorded."}, d.unseen()...)
 	f.NextSteps = []string{d.compare()}

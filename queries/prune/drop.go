@@ -52,18 +52,22 @@ type drop struct {
 // Explain gives at most one finding for each change that took items from a hub's list.
 func Explain(s *mirror.Source) (findings []finding.Finding) {
 	for _, change := range s.Drops {
-		d := &drop{Source: s, Drop: change, at: change.After.During.Since}
-		for _, site := range s.Sites {
-			if d.Before.Names(site) && (d.After.Names(site) || s.Is(catalogue.Computed) && !d.After.NamesAny()) {
-				d.sites = append(d.sites, site)
-				d.follow(site)
-			}
-		}
-		if f, found := d.judge(); found {
+		if f, found := newDrop(s, change).judge(); found {
 			findings = append(findings, f.Tidy())
 		}
 	}
 	return findings
+}
+
+func newDrop(s *mirror.Source, change mirror.Drop) *drop {
+	d := &drop{Source: s, Drop: change, at: change.After.During.Since}
+	for _, site := range s.Sites {
+		if d.Before.Names(site) && (d.After.Names(site) || s.Is(catalogue.Computed) && !d.After.NamesAny()) {
+			d.sites = append(d.sites, site)
+			d.follow(site)
+		}
+	}
+	return d
 }
 
 func (d *drop) judge() (finding.Finding, bool) {

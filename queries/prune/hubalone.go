@@ -38,6 +38,7 @@ func (d *drop) judgeFromHub() (finding.Finding, bool) {
 	m := d.mistake()
 	if m != nil {
 		f.Summary, f.Evidence = f.Summary+" "+m.sentence, append(f.Evidence, m.evidence...)
+		f.Related = append(f.Related, m.related...)
 	}
 	for _, site := range d.sites {
 		if withdrawn := d.withdrawal(site, later, tally.Span); withdrawn != nil && d.unsettled(site) {

@@ -24,6 +24,7 @@ var editsSQL string
 type mistake struct {
 	sentence string
 	evidence []finding.Evidence
+	related  []record.Key
 	// undone is set if the list has the objects again.
 	undone bool
 }
@@ -36,7 +37,29 @@ func (d *drop) mistake() *mistake {
 	if m := d.sameSource(); m != nil {
 		return m
 	}
-	return d.editedFirst()
+	if m := d.editedFirst(); m != nil {
+		return m
+	}
+	return d.misreadElsewhere()
+}
+
+// misreadElsewhere finds that the hub got the same revision wrong for another object: what it dropped there stayed on its cluster.
+func (d *drop) misreadElsewhere() *mistake {
+	before, revision := d.revisions()
+	if revision == "" || before == revision {
+		return nil
+	}
+	for peer, change := range d.PeerDrops(revision, coverage.Interval{Since: d.at.Add(-slowestAgent), Until: d.at.Add(slowestAgent)}) {
+		if other := newDrop(peer, change); other.Sweeping() && len(other.kept) > 0 {
+			hub := other.After.Life
+			return &mistake{
+				sentence: fmt.Sprintf("The hub seems to misread revision %.10s: what it dropped from %s for that is still there.", revision, hub),
+				evidence: []finding.Evidence{other.After.Witness("%s stops listing %s, which stay", hub, phrase.List(names(other.kept)))},
+				related:  append(other.begin(InventoryDropped, finding.Observed).Related, hub.Key),
+			}
+		}
+	}
+	return nil
 }
 
 // regretted finds that most of the objects were soon listed again.
