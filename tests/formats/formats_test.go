@@ -119,6 +119,17 @@ func TestAnOldDataFolderGivesTheSameAnswers(t *testing.T) {
 	})
 }
 
+func TestABackupFromTheLastReleaseGivesTheSameAnswers(t *testing.T) {
+	t.Parallel()
+	const sample = "testdata/schema-8"
+	packed, err := exec.Command("gzip", "-dc", filepath.Join(sample, "backup.tar.gz")).Output()
+	require.NoError(t, err)
+	backup, data := filepath.Join(t.TempDir(), "backup.tar"), t.TempDir()
+	require.NoError(t, os.WriteFile(backup, packed, 0o600))
+	binary.Output(t, "restore", backup, "--data", data)
+	assertAnswers(t, sample, data, binary.Start(t, "serve", "--data", data, "--keep-changes", "forever", "--keep-findings", "forever"))
+}
+
 func TestAnOldShippersMessagesGiveTheSameAnswers(t *testing.T) {
 	t.Parallel()
 	eachSample(t, func(t *testing.T, sample string) {
