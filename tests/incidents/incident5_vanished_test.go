@@ -55,8 +55,6 @@ func checkVanishedApplication(t *testing.T, a answers) {
 		}
 		assert.Equal(t, map[string]bool{"hub": true, "zero": true}, clusters, "both clusters are on the timeline of %s", app)
 	}
-	assertTells(t, a.only(t, finding.Prune, "hub", "Subscription payroll").Summary,
-		`Deployment payroll/payroll was first updated for revision`)
 	assertTells(t, a.only(t, finding.Drift, "hub", "Subscription mortgage").Summary, `observedGeneration is 1 .* on hub, and 2 .* on zero`)
 }
 

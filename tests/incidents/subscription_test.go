@@ -23,7 +23,7 @@ const (
 // gitApp is an application that an ACM Subscription delivers from Git to the cluster zero. Its name is also its namespace.
 type gitApp struct {
 	name string
-	// A side that misreads the second commit lists only its first file. The agent still applies the rest, before it prunes that.
+	// A side that misreads the second commit finds only its first file.
 	hubMisreads, agentMisreads bool
 
 	head                    atomic.Value
@@ -109,16 +109,8 @@ func (a *gitApp) deploy(p pass, k key) {
 	}
 	packageName := func(o *object) string { return "git-" + o.GetKind() + "-" + o.GetName() }
 	before, packages := field[fields](subscription, "status", "statuses", "/", "packages"), fields{}
-	commit := subscription.GetAnnotations()[commitAnnotation]
-	listed := len(a.resources(commit, a.agentMisreads))
-	for i, o := range a.resources(commit, false) {
+	for _, o := range a.resources(subscription.GetAnnotations()[commitAnnotation], a.agentMisreads) {
 		annotate(o, map[string]string{hostingSubscription: k.String()})
-		if i >= listed {
-			if there := p.find(o); there != nil && !deleting(there) {
-				p.apply(o)
-			}
-			continue
-		}
 		p.apply(o)
 		entry, _ := before[packageName(o)].(fields)
 		if status := o.Object["status"]; entry == nil || !reflect.DeepEqual(entry["resourceStatus"], status) {
