@@ -33,7 +33,7 @@ func (c Config) checkCluster(ctx context.Context, n notes, cluster shipper.Clust
 	n.ok("connection", "%s answers", connection.Host)
 	if len(survey.SilentGroups) > 0 {
 		n.add("discovery", Warn, "these APIs do not answer, so their kinds are not recorded: "+some(survey.SilentGroups),
-			"find the APIService that is not Available with `kubectl get apiservices`; it also keeps namespaces from being deleted")
+			"find the APIService that is not Available with `kubectl get apiservices` in this same context; it also keeps namespaces from being deleted")
 	}
 	if len(survey.Unused) > 0 {
 		n.add("kinds", Warn, "no kind matches "+some(survey.Unused), "check --include and --exclude; a kind that is installed later is picked up")
