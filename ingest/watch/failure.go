@@ -122,9 +122,9 @@ func (w *Watcher) assess() []record.Failure {
 
 	message := strings.Join(sentences, " ")
 	w.health.total = message != "" && (w.lasting(whole) || w.stopped())
-	switch before := w.health.message; {
-	case message == before:
-	case message == "":
+	switch message {
+	case w.health.message:
+	case "":
 		w.config.Log.Info().Msg("watching again")
 	default:
 		w.config.Log.Warn().Err(example).Msg(message)
