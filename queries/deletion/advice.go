@@ -111,8 +111,7 @@ func (e *examination) nextSteps(siblings []*timeline) []string {
 	if e.top.Gone != nil && !e.top.Reported {
 		afterwards = append(afterwards, "See each version: "+phrase.Fleetline("history", e.roots[0].Key))
 	}
-	first := min(len(removals), 1)
-	return slices.Concat(steps, removals[:first], afterwards, removals[first:], lastRemovals)
+	return slices.Concat(steps, removals, lastRemovals, afterwards)
 }
 
 func (h hold) leftBehind() string {

@@ -129,8 +129,18 @@ func (s Story) Text(width int) string {
 	out.list("Refused", s.refusals(), mostRefusals)
 	out.list("Covered", s.Covered, mostCovered)
 	out.list("Unknown", s.Unknowns, mostUnknowns)
-	out.list("Next", s.NextSteps, mostNextSteps)
+	out.list("Next", s.NextSteps, stepsShown(s.NextSteps))
 	return strings.TrimRight(out.String(), "\n") + "\n"
+}
+
+// stepsShown goes beyond a screen rather than hide a kubectl command, since the others alone would not end a stall.
+func stepsShown(steps []string) int {
+	for _, step := range steps[min(len(steps), mostNextSteps):] {
+		if _, command := phrase.CutCommand(step); strings.HasPrefix(command, "kubectl ") {
+			return len(steps)
+		}
+	}
+	return mostNextSteps
 }
 
 func abridge(text string) string {

@@ -72,7 +72,11 @@ func checkScreen(t *testing.T, screen string, want []string) {
 	if testing.Verbose() {
 		t.Log("\n" + screen)
 	}
-	assert.LessOrEqual(t, strings.Count(screen, "\n"), 32, "more than a screen")
+	story := screen
+	if strings.Count(screen, " kubectl ") > 1 {
+		story, _, _ = strings.Cut(screen, " kubectl ")
+	}
+	assert.LessOrEqual(t, strings.Count(story, "\n"), 32, "more than a screen")
 	for _, text := range want {
 		if text, unwanted := strings.CutPrefix(text, "!"); strings.Contains(squeeze(screen), text) == unwanted {
 			t.Errorf("the screen has %q: %t\n%s", text, unwanted, screen)
