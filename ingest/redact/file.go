@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-)
 
-var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+	"github.com/fleetline/fleetline/ingest/tree"
+)
 
 func isJSON(text string) bool {
 	text = strings.TrimSpace(text)
-	return text != "" && (text[0] == '{' || text[0] == '[') && jsontext.Value(text).IsValid(lenient...)
+	return text != "" && (text[0] == '{' || text[0] == '[') && jsontext.Value(text).IsValid(tree.Lenient...)
 }
 
 func hasLines(text string) bool { return strings.Contains(strings.TrimSpace(text), "\n") }
@@ -107,7 +107,7 @@ func (r *Redactor) jsonFile(text string, s setting) string {
 	s.named = false
 	// places has the setting of the next value at each depth.
 	places := []setting{s}
-	decoder := jsontext.NewDecoder(strings.NewReader(text), lenient...)
+	decoder := tree.NewReader(strings.NewReader(text))
 	var redacted []byte
 	namedSecret := false
 	for end := 0; ; {

@@ -11,7 +11,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+// Lenient accepts the JSON that an API server does.
+var Lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
 // builder makes trees itself, since a decoder that keeps numbers exact goes by reflection, at a third of the speed.
 type builder struct {
@@ -36,7 +37,7 @@ func Decode(text []byte) (Map, error) { return asObject(decode(text)) }
 func decode(text []byte) (any, error) {
 	b := builders.Get().(*builder)
 	defer builders.Put(b)
-	b.Reset(bytes.NewBuffer(text), lenient...)
+	b.Reset(bytes.NewBuffer(text), Lenient...)
 	return b.node()
 }
 
@@ -54,7 +55,7 @@ func asObject(node any, err error) (Map, error) {
 type Reader struct{ *jsontext.Decoder }
 
 // NewReader is as lenient as Decode.
-func NewReader(stream io.Reader) Reader { return Reader{jsontext.NewDecoder(stream, lenient...)} }
+func NewReader(stream io.Reader) Reader { return Reader{jsontext.NewDecoder(stream, Lenient...)} }
 
 // Next returns io.EOF only between objects.
 func (r Reader) Next() (Map, error) {

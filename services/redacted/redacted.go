@@ -3,16 +3,13 @@ package redacted
 
 import (
 	"encoding/json"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"github.com/fleetline/fleetline/ingest/redact"
+	"github.com/fleetline/fleetline/schema/record"
 )
-
-var replaced = regexp.MustCompile(regexp.QuoteMeta(redact.Prefix) + `[0-9a-f]{16}`)
 
 // Paths names, in the object's order, each text that was replaced in whole or in part. It is never nil.
 func Paths(object json.RawMessage) []string {
@@ -20,7 +17,7 @@ func Paths(object json.RawMessage) []string {
 }
 
 func appendPaths(paths []string, path string, value gjson.Result) []string {
-	if value.Type == gjson.String && replaced.MatchString(value.Str) {
+	if value.Type == gjson.String && record.Redacted.MatchString(value.Str) {
 		return append(paths, path)
 	}
 	if !value.IsObject() && !value.IsArray() {
