@@ -31,6 +31,9 @@ var (
 		pullsecret tlssecret certsecret certificatesecret casecret credentialssecret configsecret envsecret fromsecret`)
 )
 
+// Helm charts call a reference existingSecret, and its keys existingSecretTokenKey and the like.
+var existingSecret = regexp.MustCompile(`(?i)existing[-_.]?secret`)
+
 var credentialSuffixesByEnd = func() (byEnd [256][]string) {
 	for _, suffix := range credentialSuffixes {
 		byEnd[suffix[len(suffix)-1]] = append(byEnd[suffix[len(suffix)-1]], suffix)
@@ -50,8 +53,7 @@ func credentialName(name string) nameClass {
 		}
 	}
 	class := classOf(string(room[start:]))
-	// Helm charts call a reference existingSecret.
-	if class != noCredential && strings.Contains(strings.ToLower(name), "existing") {
+	if class != noCredential && existingSecret.MatchString(name) {
 		return noCredential
 	}
 	return class

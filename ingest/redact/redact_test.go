@@ -55,6 +55,7 @@ func TestSecretsAreHashed(t *testing.T) {
 		{"a Pod's refused change", `message: "pod updates may not change fields other than image\n- Args: xPLAIN"`, `other than image`},
 
 		{"a field named for a credential", `spec: {adminPassword: "PLAIN", user: root}`, `"user":"root"`},
+		{"a credential whose name says existing", `spec: {existingPassword: "PLAIN", existingClientSecret: "PLAIN"}`, `existingPassword`},
 		{"a numeric password", `spec: {password: PLAIN}`, `"password"`},
 		{"a named parameter", `parameters: [{name: db.password, value: "PLAIN"}]`, `db.password`},
 		{"a probe's header", `httpHeaders: [{name: Authorization, value: "PLAIN"}]`, `Authorization`},
