@@ -18,13 +18,17 @@ func isJSON(text string) bool {
 
 func hasLines(text string) bool { return strings.Contains(strings.TrimSpace(text), "\n") }
 
-// bounded hashes a file in one piece if its many short values have made it far larger.
-func (r *Redactor) bounded(file, redacted string) string {
+// file hashes a text in one piece if its secrets cannot be picked out, or if its many short values would make it far larger.
+func (r *Redactor) file(text string, s setting, redact func(string, setting) string) string {
 	const small, growth = 64 << 10, 3
-	if len(redacted) > max(small, growth*len(file)) {
-		return r.hash(file)
+	if holdsSecretWhole(text) {
+		return r.hash(text)
 	}
-	return redacted
+	s.named = false
+	if redacted := redact(text, s); len(redacted) <= max(small, growth*len(text)) {
+		return redacted
+	}
+	return r.hash(text)
 }
 
 var (
@@ -44,10 +48,6 @@ type openKey struct {
 
 // lines redacts a file of any format line by line, so that a diff shows which key changed. A line that sets no key is one value.
 func (r *Redactor) lines(text string, s setting) string {
-	if holdsSecretWhole(text) {
-		return r.hash(text)
-	}
-	s.named = false
 	open := []openKey{{indent: -1, setting: s}}
 	var redacted strings.Builder
 	namedSecret := false
@@ -70,7 +70,7 @@ func (r *Redactor) lines(text string, s setting) string {
 		}
 		redacted.WriteString(line[:indent] + before + content + after)
 	}
-	return r.bounded(text, redacted.String())
+	return redacted.String()
 }
 
 // keyOf returns the key that a line sets, if it is safe to show, and where the value begins.
@@ -101,10 +101,6 @@ func (r *Redactor) lineValue(text string, s setting) string {
 
 // jsonFile replaces values where they stand, so that a change of order or of layout still shows.
 func (r *Redactor) jsonFile(text string, s setting) string {
-	if holdsSecretWhole(text) {
-		return r.hash(text)
-	}
-	s.named = false
 	// places has the setting of the next value at each depth.
 	places := []setting{s}
 	decoder := tree.NewReader(strings.NewReader(text))
@@ -113,7 +109,7 @@ func (r *Redactor) jsonFile(text string, s setting) string {
 	for end := 0; ; {
 		token, err := decoder.ReadToken()
 		if errors.Is(err, io.EOF) {
-			return r.bounded(text, string(redacted)+text[end:])
+			return string(redacted) + text[end:]
 		} else if err != nil {
 			return r.hash(text)
 		}

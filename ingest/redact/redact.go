@@ -46,7 +46,7 @@ func (r *Redactor) Fingerprint() string { return r.hash(fmt.Sprint(revision, fie
 func (r *Redactor) Object(object tree.Map) {
 	w := walkers.Get().(*walker)
 	defer walkers.Put(w)
-	w.Redactor = r
+	w.Redactor, w.path = r, w.path[:0]
 	w.object(object)
 }
 

@@ -108,9 +108,9 @@ func (r *Redactor) value(text string, s setting) string {
 	case s.readable():
 		return r.Text(text)
 	case isJSON(text):
-		return r.jsonFile(text, s)
+		return r.file(text, s, r.jsonFile)
 	case hasLines(text) || strings.Contains(text, ": "):
-		return r.lines(text, s)
+		return r.file(text, s, r.lines)
 	}
 	return r.aroundTimes(text)
 }

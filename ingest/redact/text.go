@@ -20,10 +20,11 @@ var hintsByPair = func() (hints [1 << 10][]hint) {
 	for i, rule := range textRules {
 		for _, text := range rule.hints {
 			alike := &hints[pair(text)]
-			if !slices.ContainsFunc(*alike, func(h hint) bool { return h.text == text }) {
-				*alike = append(*alike, hint{text: text})
+			at := slices.IndexFunc(*alike, func(h hint) bool { return h.text == text })
+			if at < 0 {
+				at, *alike = len(*alike), append(*alike, hint{text: text})
 			}
-			(*alike)[slices.IndexFunc(*alike, func(h hint) bool { return h.text == text })].rules |= 1 << i
+			(*alike)[at].rules |= 1 << i
 		}
 	}
 	return hints

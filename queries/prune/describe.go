@@ -29,13 +29,19 @@ func (d *drop) begin(cause string, confidence finding.Confidence) finding.Findin
 		change = fmt.Sprintf(", as its revision goes from %.10s to %.10s", before, after)
 	}
 	f.Evidence = []finding.Evidence{d.After.Witness("%s stops listing %s%s", hub, phrase.List(mirror.Spell(d.Lost)), change)}
+	f.Related = d.related()
+	return f
+}
+
+// related returns the dropped objects, and those by which their sites are known.
+func (d *drop) related() (keys []record.Key) {
 	for _, fate := range slices.Concat(d.kept, d.went, d.waiting) {
-		f.Related = append(f.Related, fate.life.Key)
+		keys = append(keys, fate.life.Key)
 	}
 	for _, site := range d.sites {
-		f.Related = append(f.Related, site.Grounds...)
+		keys = append(keys, site.Grounds...)
 	}
-	return f
+	return keys
 }
 
 func (d *drop) revisions() (before, after string) {

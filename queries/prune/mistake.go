@@ -50,12 +50,15 @@ func (d *drop) misreadElsewhere() *mistake {
 		return nil
 	}
 	for peer, change := range d.PeerDrops(revision, coverage.Interval{Since: d.at.Add(-slowestAgent), Until: d.at.Add(slowestAgent)}) {
-		if other := newDrop(peer, change); other.Sweeping() && len(other.kept) > 0 {
+		if !change.Sweeping() {
+			continue
+		}
+		if other := newDrop(peer, change); len(other.kept) > 0 {
 			hub := other.After.Life
 			return &mistake{
 				sentence: fmt.Sprintf("The hub seems to misread revision %.10s: what it dropped from %s for that is still there.", revision, hub),
 				evidence: []finding.Evidence{other.After.Witness("%s stops listing %s, which stay", hub, phrase.List(names(other.kept)))},
-				related:  append(other.begin(InventoryDropped, finding.Observed).Related, hub.Key),
+				related:  append(other.related(), hub.Key),
 			}
 		}
 	}
