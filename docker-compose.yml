@@ -1,4 +1,4 @@
-# Fleetline's separate services on one machine. `make compose` starts it; docs/install.md has the rest.
+# Fleetline's separate services on one machine. `make compose` starts it; docs/reference/install.md has the rest.
 name: fleetline
 
 x-confined: &confined

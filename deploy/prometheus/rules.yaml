@@ -1,4 +1,4 @@
-# docs/alerts.md says what to do about each.
+# docs/reference/alerts.md says what to do about each.
 groups:
   # These go by one finding's own age. Their `for` only lets a cluster's late records correct it first.
   - name: fleetline-findings

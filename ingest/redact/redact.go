@@ -1,5 +1,5 @@
 // Package redact replaces secrets in an object with keyed hashes, so that a
-// change still shows and the value does not. docs/redaction.md lists the rules.
+// change still shows and the value does not. docs/reference/redaction.md lists the rules.
 //
 // In free-form configuration a value is hashed unless it is plainly harmless. Elsewhere it stays
 // unless its name or its form is a credential's. Redacting an object twice changes nothing further.

@@ -15,12 +15,12 @@ import (
 )
 
 func manual(t *testing.T) string {
-	text, err := os.ReadFile("../../docs/sql.md")
+	text, err := os.ReadFile("../../docs/reference/sql.md")
 	require.NoError(t, err)
 	return string(text)
 }
 
-var update = flag.Bool("update", false, "write docs/views.md from the schema")
+var update = flag.Bool("update", false, "write docs/reference/views.md from the schema")
 
 const referenceHead = `# Views
 
@@ -41,7 +41,7 @@ func TestTheReferenceIsMadeFromTheCommentOnEveryColumn(t *testing.T) {
 			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", column.Name, plainType.Replace(column.Type), column.Comment)
 		}
 	}
-	const path = "../../docs/views.md"
+	const path = "../../docs/reference/views.md"
 	if *update {
 		require.NoError(t, os.WriteFile(path, []byte(page.String()), 0o600))
 	}

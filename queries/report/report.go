@@ -1,5 +1,5 @@
 // Package report sums up a week: what is worse than the week before, what needs a person, and who owns it.
-// It reads no clock, so the same data gives the same report. docs/report.md defines each figure.
+// It reads no clock, so the same data gives the same report. docs/reference/report.md defines each figure.
 package report
 
 import (

@@ -38,7 +38,7 @@ func promtool(t *testing.T, args ...string) {
 }
 
 func TestEachAlertFiresOnlyWhenItShould(t *testing.T) {
-	cases, manual := read(t, "deploy/prometheus/rules_test.yaml"), read(t, "docs/alerts.md")
+	cases, manual := read(t, "deploy/prometheus/rules_test.yaml"), read(t, "docs/reference/alerts.md")
 	for _, alert := range regexp.MustCompile(`alert: (\w+)`).FindAllStringSubmatch(read(t, "deploy/prometheus/rules.yaml"), -1) {
 		assert.Contains(t, cases, alert[1]+"}", "no case in which it is quiet")
 		assert.Contains(t, cases, alert[1]+"\n", "no case in which it fires")
@@ -83,7 +83,7 @@ func TestEveryMetricThatIsNamedIsServed(t *testing.T) {
 		assert.Contains(t, served, line+"\n")
 	}
 	assert.NotContains(t, served, "needle")
-	for _, path := range []string{"deploy/prometheus/rules.yaml", "deploy/grafana/dashboard.json", "docs/alerts.md"} {
+	for _, path := range []string{"deploy/prometheus/rules.yaml", "deploy/grafana/dashboard.json", "docs/reference/alerts.md"} {
 		for _, name := range regexp.MustCompile(`fleetline_\w+`).FindAllString(read(t, path), -1) {
 			assert.Contains(t, served, "\n"+name, path)
 		}
