@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetline/fleetline/ingest/archive"
-	"github.com/fleetline/fleetline/ingest/audit"
-	"github.com/fleetline/fleetline/ingest/document"
+	"github.com/fleetline/fleetline/ingest/files/archive"
+	"github.com/fleetline/fleetline/ingest/files/audit"
+	"github.com/fleetline/fleetline/ingest/files/document"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

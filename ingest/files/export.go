@@ -8,7 +8,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/fleetline/fleetline/ingest/document"
+	"github.com/fleetline/fleetline/ingest/files/document"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

@@ -8,10 +8,10 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
-	"github.com/fleetline/fleetline/ingest/diff"
-	"github.com/fleetline/fleetline/ingest/redact"
-	"github.com/fleetline/fleetline/ingest/track"
-	"github.com/fleetline/fleetline/ingest/tree"
+	"github.com/fleetline/fleetline/ingest/object/diff"
+	"github.com/fleetline/fleetline/ingest/object/redact"
+	"github.com/fleetline/fleetline/ingest/object/track"
+	"github.com/fleetline/fleetline/ingest/object/tree"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetline/fleetline/ingest/diff"
-	"github.com/fleetline/fleetline/ingest/track"
-	"github.com/fleetline/fleetline/ingest/tree"
-	"github.com/fleetline/fleetline/ingest/tree/treetest"
+	"github.com/fleetline/fleetline/ingest/object/diff"
+	"github.com/fleetline/fleetline/ingest/object/track"
+	"github.com/fleetline/fleetline/ingest/object/tree"
+	"github.com/fleetline/fleetline/ingest/object/tree/treetest"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

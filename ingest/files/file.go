@@ -13,11 +13,11 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/fleetline/fleetline/ingest/archive"
-	"github.com/fleetline/fleetline/ingest/document"
-	"github.com/fleetline/fleetline/ingest/paste"
-	"github.com/fleetline/fleetline/ingest/snapshot"
-	"github.com/fleetline/fleetline/ingest/table"
+	"github.com/fleetline/fleetline/ingest/files/archive"
+	"github.com/fleetline/fleetline/ingest/files/document"
+	"github.com/fleetline/fleetline/ingest/files/paste"
+	"github.com/fleetline/fleetline/ingest/files/snapshot"
+	"github.com/fleetline/fleetline/ingest/files/table"
 )
 
 // foreign marks text that is none of import's business, as against its own formats gone wrong.

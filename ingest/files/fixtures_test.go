@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
-	"github.com/fleetline/fleetline/ingest/archive"
+	"github.com/fleetline/fleetline/ingest/files/archive"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetline/fleetline/ingest/archive"
-	"github.com/fleetline/fleetline/ingest/snapshot"
+	"github.com/fleetline/fleetline/ingest/files/archive"
+	"github.com/fleetline/fleetline/ingest/files/snapshot"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetline/fleetline/ingest/archive"
+	"github.com/fleetline/fleetline/ingest/files/archive"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

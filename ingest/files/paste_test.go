@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/fleetline/fleetline/ingest/tree/treetest"
+	"github.com/fleetline/fleetline/ingest/object/tree/treetest"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

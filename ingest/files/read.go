@@ -8,11 +8,11 @@ import (
 	"io"
 	"time"
 
-	"github.com/fleetline/fleetline/ingest/archive"
-	"github.com/fleetline/fleetline/ingest/document"
-	"github.com/fleetline/fleetline/ingest/paste"
-	"github.com/fleetline/fleetline/ingest/redact"
-	"github.com/fleetline/fleetline/ingest/snapshot"
+	"github.com/fleetline/fleetline/ingest/files/archive"
+	"github.com/fleetline/fleetline/ingest/files/document"
+	"github.com/fleetline/fleetline/ingest/files/paste"
+	"github.com/fleetline/fleetline/ingest/files/snapshot"
+	"github.com/fleetline/fleetline/ingest/object/redact"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetline/fleetline/ingest/tree"
+	"github.com/fleetline/fleetline/ingest/object/tree"
 )
 
 // receipts goes by observedAt, and sorts in case streams were merged carelessly.

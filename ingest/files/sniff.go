@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/fleetline/fleetline/ingest/paste"
-	"github.com/fleetline/fleetline/ingest/table"
+	"github.com/fleetline/fleetline/ingest/files/paste"
+	"github.com/fleetline/fleetline/ingest/files/table"
 )
 
 // The format must show within this many bytes, and after no more than this many lines of prose.

@@ -7,10 +7,10 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/fleetline/fleetline/ingest/audit"
-	"github.com/fleetline/fleetline/ingest/table"
-	"github.com/fleetline/fleetline/ingest/track"
-	"github.com/fleetline/fleetline/ingest/tree"
+	"github.com/fleetline/fleetline/ingest/files/audit"
+	"github.com/fleetline/fleetline/ingest/files/table"
+	"github.com/fleetline/fleetline/ingest/object/track"
+	"github.com/fleetline/fleetline/ingest/object/tree"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

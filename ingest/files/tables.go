@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetline/fleetline/ingest/archive"
-	"github.com/fleetline/fleetline/ingest/snapshot"
-	"github.com/fleetline/fleetline/ingest/table"
+	"github.com/fleetline/fleetline/ingest/files/archive"
+	"github.com/fleetline/fleetline/ingest/files/snapshot"
+	"github.com/fleetline/fleetline/ingest/files/table"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

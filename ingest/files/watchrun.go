@@ -3,7 +3,7 @@ package files
 import (
 	"time"
 
-	"github.com/fleetline/fleetline/ingest/track"
+	"github.com/fleetline/fleetline/ingest/object/track"
 )
 
 // Two watches that overlap both add each object, within about this time.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetline/fleetline/ingest/archive"
-	"github.com/fleetline/fleetline/ingest/document"
-	"github.com/fleetline/fleetline/ingest/redact"
-	"github.com/fleetline/fleetline/ingest/track"
-	"github.com/fleetline/fleetline/ingest/tree"
+	"github.com/fleetline/fleetline/ingest/files/archive"
+	"github.com/fleetline/fleetline/ingest/files/document"
+	"github.com/fleetline/fleetline/ingest/object/redact"
+	"github.com/fleetline/fleetline/ingest/object/track"
+	"github.com/fleetline/fleetline/ingest/object/tree"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetline/fleetline/ingest/tree/treetest"
+	"github.com/fleetline/fleetline/ingest/object/tree/treetest"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetline/fleetline/ingest/redact"
-	"github.com/fleetline/fleetline/ingest/track"
-	"github.com/fleetline/fleetline/ingest/tree"
+	"github.com/fleetline/fleetline/ingest/object/redact"
+	"github.com/fleetline/fleetline/ingest/object/track"
+	"github.com/fleetline/fleetline/ingest/object/tree"
 	"github.com/fleetline/fleetline/queries/history"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/fleetline/fleetline/ingest/track"
+	"github.com/fleetline/fleetline/ingest/object/track"
 	"github.com/fleetline/fleetline/queries/history"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fleetline/fleetline/ingest/archive"
 	"github.com/fleetline/fleetline/ingest/files"
-	"github.com/fleetline/fleetline/ingest/redact"
+	"github.com/fleetline/fleetline/ingest/files/archive"
+	"github.com/fleetline/fleetline/ingest/object/redact"
 	"github.com/fleetline/fleetline/queries/basis"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/schema/record"

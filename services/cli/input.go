@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fleetline/fleetline/ingest/archive"
+	"github.com/fleetline/fleetline/ingest/files/archive"
 )
 
 // interruptible ends a read that waits on a pipe or a keyboard when ctx ends.

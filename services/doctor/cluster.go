@@ -11,7 +11,7 @@ import (
 	authorizationclient "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	"k8s.io/client-go/rest"
 
-	"github.com/fleetline/fleetline/ingest/watch"
+	"github.com/fleetline/fleetline/ingest/live"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/services/shipper"
 )
@@ -21,8 +21,8 @@ func (c Config) checkCluster(ctx context.Context, n notes, cluster shipper.Clust
 	if connection.QPS = -1; c.As != "" {
 		connection.Impersonate.UserName = c.As
 	}
-	var survey watch.Survey
-	watcher, err := watch.New(watch.Config{REST: connection, Rules: c.Rules})
+	var survey live.Survey
+	watcher, err := live.New(live.Config{REST: connection, Rules: c.Rules})
 	if err == nil {
 		survey, err = watcher.Survey(ctx)
 	}
@@ -44,13 +44,13 @@ func (c Config) checkCluster(ctx context.Context, n notes, cluster shipper.Clust
 	n.clock(survey.ClockOffset)
 }
 
-func checkRights(ctx context.Context, n notes, connection *rest.Config, wanted []watch.Wanted) error {
+func checkRights(ctx context.Context, n notes, connection *rest.Config, wanted []live.Wanted) error {
 	client, err := authorizationclient.NewForConfig(connection)
 	if err != nil {
 		return err
 	}
 	// The last is for the cluster's identity.
-	asked := append(slices.Clone(wanted), watch.Wanted{KindNames: record.KindNames{Plural: "namespaces"}})
+	asked := append(slices.Clone(wanted), live.Wanted{KindNames: record.KindNames{Plural: "namespaces"}})
 	refused := make([]bool, len(asked))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(8)

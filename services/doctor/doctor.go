@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fleetline/fleetline/ingest/live"
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/ingest/watch"
 	"github.com/fleetline/fleetline/services/access"
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/shipper"
@@ -36,7 +36,7 @@ type Config struct {
 	WantsCluster bool
 	// As is a user to impersonate.
 	As    string
-	Rules watch.Rules
+	Rules live.Rules
 
 	NATS                     string
 	NATSAccess               stream.Access

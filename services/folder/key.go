@@ -3,7 +3,7 @@ package folder
 import (
 	"github.com/spf13/pflag"
 
-	"github.com/fleetline/fleetline/ingest/redact"
+	"github.com/fleetline/fleetline/ingest/object/redact"
 )
 
 // AddKeyFlag defines --hash-key-file.

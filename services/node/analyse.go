@@ -11,7 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/fleetline/fleetline/ingest/diff"
+	"github.com/fleetline/fleetline/ingest/object/diff"
 	"github.com/fleetline/fleetline/queries/analysis"
 	"github.com/fleetline/fleetline/schema/store"
 )

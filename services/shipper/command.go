@@ -8,8 +8,8 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
+	"github.com/fleetline/fleetline/ingest/live"
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/ingest/watch"
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/folder"
 	"github.com/fleetline/fleetline/services/monitor"
@@ -27,7 +27,7 @@ type shipFlags struct {
 
 // Command is `fleetline ship`, and the whole of fleetline-shipper.
 func Command(name string) *cobra.Command {
-	f := shipFlags{Flags: Flags{Heartbeat: watch.DefaultHeartbeat}, listen: monitor.ShipAddress}
+	f := shipFlags{Flags: Flags{Heartbeat: live.DefaultHeartbeat}, listen: monitor.ShipAddress}
 	cmd := &cobra.Command{
 		Use:     name + " --nats URL [--context CONTEXT[=NAME]]...",
 		Short:   "Watch clusters and publish their changes to NATS",

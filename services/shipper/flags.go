@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/fleetline/fleetline/ingest/redact"
-	"github.com/fleetline/fleetline/ingest/spool"
-	"github.com/fleetline/fleetline/ingest/watch"
+	"github.com/fleetline/fleetline/ingest/live"
+	"github.com/fleetline/fleetline/ingest/object/redact"
+	"github.com/fleetline/fleetline/ingest/stream/spool"
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/folder"
 )
@@ -22,7 +22,7 @@ const (
 // Flags are those of every command that watches clusters.
 type Flags struct {
 	Selection
-	Rules       watch.Rules
+	Rules       live.Rules
 	HashKeyFile string
 	Keep        redact.KeepList
 	// Heartbeat is the flag's default until it is parsed.
@@ -35,7 +35,7 @@ func (f *Flags) Add(flags *pflag.FlagSet) {
 	f.AddChoice(flags)
 	folder.AddKeyFlag(flags, &f.HashKeyFile)
 	AddKeepFlag(flags, &f.Keep)
-	f.SpoolSize, f.LoopBudget = spool.DefaultLimit, watch.DefaultLoopBudget
+	f.SpoolSize, f.LoopBudget = spool.DefaultLimit, live.DefaultLoopBudget
 	flags.Var(&f.SpoolSize, "spool-size", "the room on disk for each cluster's unsent records")
 	flags.Var(&f.LoopBudget, "loop-budget", "how much content each cluster's hot loops may send in a second, before compression")
 	flags.DurationVar(&f.Heartbeat, "heartbeat", f.Heartbeat, "how often coverage is extended")

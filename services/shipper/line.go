@@ -11,17 +11,17 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/rs/zerolog"
 
-	"github.com/fleetline/fleetline/ingest/redact"
-	"github.com/fleetline/fleetline/ingest/spool"
-	"github.com/fleetline/fleetline/ingest/uplink"
-	"github.com/fleetline/fleetline/ingest/watch"
+	"github.com/fleetline/fleetline/ingest/live"
+	"github.com/fleetline/fleetline/ingest/object/redact"
+	"github.com/fleetline/fleetline/ingest/stream/spool"
+	"github.com/fleetline/fleetline/ingest/stream/uplink"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
 // line is one cluster's way from its watches through its spool to the stream.
 type line struct {
 	name            string
-	watcher         *watch.Watcher
+	watcher         *live.Watcher
 	spool           *spool.Spool
 	heartbeat       time.Duration
 	records, resent prometheus.Counter
@@ -33,7 +33,7 @@ func openLine(ctx context.Context, config Config, cluster Cluster, counters coun
 		name: cluster.Name, heartbeat: config.Heartbeat, log: config.Log.With().Str("cluster", cluster.Name).Logger(),
 		records: counters.records.WithLabelValues(cluster.Name), resent: counters.resent.WithLabelValues(cluster.Name),
 	}
-	l.watcher, err = watch.New(watch.Config{
+	l.watcher, err = live.New(live.Config{
 		REST: cluster.REST, Rules: config.Rules, Redactor: redact.New(config.HashKey, cluster.Name, config.Keep...),
 		Heartbeat: config.Heartbeat, LoopBudget: config.LoopBudget, Dropped: counters.dropsOf(cluster.Name), Log: l.log,
 	})

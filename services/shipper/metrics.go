@@ -4,7 +4,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/fleetline/fleetline/ingest/watch"
+	"github.com/fleetline/fleetline/ingest/live"
 )
 
 type counters struct{ records, resent, drops *prometheus.CounterVec }
@@ -22,7 +22,7 @@ func newCounters(registry prometheus.Registerer) counters {
 
 func (c counters) dropsOf(cluster string) func(reason string) {
 	// An alert on an increase needs the series to exist before it.
-	for _, reason := range []string{watch.DropHeartbeat, watch.DropUpdate, watch.DropCreation, watch.DropDeletion, watch.DropLoopContent, watch.DropUnusable} {
+	for _, reason := range []string{live.DropHeartbeat, live.DropUpdate, live.DropCreation, live.DropDeletion, live.DropLoopContent, live.DropUnusable} {
 		c.drops.WithLabelValues(cluster, reason)
 	}
 	return func(reason string) { c.drops.WithLabelValues(cluster, reason).Inc() }

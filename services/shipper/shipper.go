@@ -16,9 +16,9 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/fleetline/fleetline/ingest/redact"
-	"github.com/fleetline/fleetline/ingest/spool"
-	"github.com/fleetline/fleetline/ingest/watch"
+	"github.com/fleetline/fleetline/ingest/live"
+	"github.com/fleetline/fleetline/ingest/object/redact"
+	"github.com/fleetline/fleetline/ingest/stream/spool"
 )
 
 // flushTimeout fits within a Pod's default grace period.
@@ -27,7 +27,7 @@ const flushTimeout = 20 * time.Second
 // Config says what to record, and where to send it.
 type Config struct {
 	Clusters   []Cluster
-	Rules      watch.Rules
+	Rules      live.Rules
 	HashKey    []byte
 	Keep       redact.KeepList
 	Heartbeat  time.Duration

@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetline/fleetline/ingest/spool"
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/ingest/uplink"
+	"github.com/fleetline/fleetline/ingest/stream/spool"
+	"github.com/fleetline/fleetline/ingest/stream/uplink"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

@@ -17,10 +17,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetline/fleetline/ingest/spool"
+	"github.com/fleetline/fleetline/ingest/live"
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/ingest/uplink"
-	"github.com/fleetline/fleetline/ingest/watch"
+	"github.com/fleetline/fleetline/ingest/stream/spool"
+	"github.com/fleetline/fleetline/ingest/stream/uplink"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/services/authority"
 	"github.com/fleetline/fleetline/tests/controlplane"
@@ -66,7 +66,7 @@ func (c *crowd) prepare(to centre) (connect func()) {
 				defer conn.Close()
 				js, _ := jetstream.New(conn) // It has no options.
 				assert.NoError(c, uplink.New(uplink.Config{
-					Cluster: cluster, Spool: held, Stream: js, Heartbeat: watch.DefaultHeartbeat, Log: zerolog.Nop(), Resent: func(uint64) {},
+					Cluster: cluster, Spool: held, Stream: js, Heartbeat: live.DefaultHeartbeat, Log: zerolog.Nop(), Resent: func(uint64) {},
 					StartOver: func() { c.Error(cluster, "was told that the store has lost its batches") },
 				}).Run(c.Context(), nil))
 			})
@@ -150,10 +150,10 @@ func BenchmarkReturn(b *testing.B) {
 // keepPace gives each site a batch at each heartbeat, spread evenly over the time between.
 func (c *crowd) keepPace(f *fleet.Fleet, from, length time.Duration) {
 	began := time.Now()
-	for passed := time.Duration(0); passed < length; passed += watch.DefaultHeartbeat {
-		messages, _ := perCluster(c.B, f, from+passed+watch.DefaultHeartbeat)
+	for passed := time.Duration(0); passed < length; passed += live.DefaultHeartbeat {
+		messages, _ := perCluster(c.B, f, from+passed+live.DefaultHeartbeat)
 		for i, m := range messages {
-			time.Sleep(time.Until(began.Add(passed + watch.DefaultHeartbeat*time.Duration(i)/time.Duration(len(messages)))))
+			time.Sleep(time.Until(began.Add(passed + live.DefaultHeartbeat*time.Duration(i)/time.Duration(len(messages)))))
 			c.add(m.cluster, m.batch)
 		}
 	}

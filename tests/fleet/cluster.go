@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/fleetline/fleetline/ingest/track"
-	"github.com/fleetline/fleetline/ingest/tree"
+	"github.com/fleetline/fleetline/ingest/object/track"
+	"github.com/fleetline/fleetline/ingest/object/tree"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"time"
 
-	"github.com/fleetline/fleetline/ingest/tree"
+	"github.com/fleetline/fleetline/ingest/object/tree"
 )
 
 const (

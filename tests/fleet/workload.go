@@ -5,7 +5,7 @@ import (
 	"maps"
 	"time"
 
-	"github.com/fleetline/fleetline/ingest/tree"
+	"github.com/fleetline/fleetline/ingest/object/tree"
 )
 
 // workload is a Deployment with all that goes with it.

@@ -20,7 +20,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetline/fleetline/ingest/spool"
+	"github.com/fleetline/fleetline/ingest/stream/spool"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/services/broker"
 	"github.com/fleetline/fleetline/tests/binary"

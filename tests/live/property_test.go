@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/fleetline/fleetline/ingest/redact"
+	"github.com/fleetline/fleetline/ingest/object/redact"
+	"github.com/fleetline/fleetline/ingest/object/tree"
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/ingest/tree"
 	"github.com/fleetline/fleetline/queries/analysis"
 	"github.com/fleetline/fleetline/queries/history"
 	"github.com/fleetline/fleetline/schema/record"

@@ -1,0 +1,138 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+const (
+	discoveryInterval = 30 * time.Second
+	// Discovery trails a CRD's creation, so a change is followed by looks at doubling intervals from this one.
+	firstRediscovery = 100 * time.Millisecond
+)
+
+// definesKinds reports whether a change to this kind can add or remove others.
+func definesKinds(groupKind string) bool {
+	return groupKind == "CustomResourceDefinition.apiextensions.k8s.io" || groupKind == "APIService.apiregistration.k8s.io"
+}
+
+func (w *Watcher) followDiscovery(ctx context.Context) {
+	for delay := time.Duration(0); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-w.rediscover:
+			pause(ctx, firstRediscovery, nil)
+			delay = firstRediscovery
+		case <-time.After(delay):
+			delay = min(max(2*delay, firstRediscovery), discoveryInterval)
+		}
+		if err := w.discover(ctx); err != nil {
+			w.config.Log.Debug().Err(err).Msg("discovery failed")
+		}
+	}
+}
+
+// discover starts a watcher for each new kind. One whose kind has gone finds that out for itself,
+// after the last deletions have reached it.
+func (w *Watcher) discover(ctx context.Context) error {
+	lists, failedGroups, err := w.api.resources(ctx)
+	if w.noteDiscovery(failedGroups, err); err != nil {
+		return err
+	}
+	skipped := map[string]string{}
+	for _, group := range failedGroups {
+		skipped[record.GroupKind(group, "*")] = "its API does not answer"
+	}
+
+	if err := w.identify(w.api.clusterUID(ctx)); err != nil {
+		w.replace(record.WatchSource, err.Error())
+		return err
+	}
+
+	w.mu.Lock()
+	var all, fresh []record.KindNames
+	for _, kind := range w.kinds {
+		kind.served = false
+	}
+	for names, apiVersion := range watchable(lists) {
+		groupKind := record.GroupKind(names.Group, names.Kind)
+		all = append(all, names)
+		if w.kinds[groupKind] == nil && w.skipped[groupKind] == "" {
+			fresh = append(fresh, names)
+		}
+		if reason := record.NeverRecorded[groupKind]; reason != "" {
+			skipped[groupKind] = reason
+		} else if !w.config.Rules.allow(names) {
+			skipped[groupKind] = "excluded by --include or --exclude"
+		} else {
+			w.serve(ctx, names, apiVersion)
+		}
+	}
+	first := w.skipped == nil
+	w.skipped = skipped
+	w.mu.Unlock()
+
+	if first {
+		if unused := w.config.Rules.unused(all); len(unused) > 0 {
+			w.config.Log.Warn().Str("patterns", strings.Join(unused, ",")).Msg("part of --include or --exclude matches no kind that the cluster has now")
+		}
+		signal(w.beatSoon)
+	}
+	w.journal.Add(record.Batch{Kinds: fresh}, nil)
+	return nil
+}
+
+// watchable yields each kind that can be listed and watched, with its API version.
+func watchable(lists []*metav1.APIResourceList) iter.Seq2[record.KindNames, string] {
+	return func(yield func(record.KindNames, string) bool) {
+		for _, list := range lists {
+			group := record.GroupOf(list.GroupVersion)
+			for _, resource := range list.APIResources {
+				// That group has the core Events again, under another name.
+				if group == "events.k8s.io" || !slices.Contains(resource.Verbs, "list") || !slices.Contains(resource.Verbs, "watch") {
+					continue
+				}
+				if !yield(record.KindNames{Group: group, Kind: resource.Kind, Plural: resource.Name, ShortNames: resource.ShortNames}, list.GroupVersion) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// identify fails if the UID of kube-system is not the one that this source began with. An empty one is unknown.
+func (w *Watcher) identify(clusterUID string) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.clusterUID = cmp.Or(w.clusterUID, clusterUID); clusterUID != "" && clusterUID != w.clusterUID {
+		return errReplaced
+	}
+	return nil
+}
+
+// serve is called with w.mu held.
+func (w *Watcher) serve(ctx context.Context, names record.KindNames, apiVersion string) {
+	groupKind := record.GroupKind(names.Group, names.Kind)
+	kind := w.kinds[groupKind]
+	if kind == nil {
+		if kind = w.recalled[groupKind]; kind == nil {
+			kind = w.newKind(groupKind)
+		}
+		delete(w.recalled, groupKind)
+		w.kinds[groupKind] = kind
+		w.running.Go(func() { kind.run(ctx) })
+	}
+	kind.served, kind.endpoint = true, endpoint{apiVersion: apiVersion, kind: names.Kind, plural: names.Plural, namespace: w.config.Rules.namespace(names)}
+	if kind.problem == notServed {
+		signal(kind.wake)
+	}
+}
