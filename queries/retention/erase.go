@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/fleetline/fleetline/queries/analysis"
+	"github.com/fleetline/fleetline/queries/analyser"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
@@ -23,7 +23,7 @@ func Erase(ctx context.Context, db *store.Store, cluster, subject string) (rows 
 	}
 	erase := func(ctx context.Context) error {
 		// First, so that it holds even if the rest is cut short.
-		if err := analysis.Reconsider(ctx, db); err != nil {
+		if err := analyser.Reconsider(ctx, db); err != nil {
 			return err
 		}
 		for _, table := range append(tables, "quarantine_records") {

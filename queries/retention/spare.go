@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/fleetline/fleetline/queries/history/chain"
+	"github.com/fleetline/fleetline/queries/evidence/chain"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )

@@ -7,15 +7,15 @@ import (
 	"net"
 	"net/http"
 
-	"github.com/fleetline/fleetline/queries/adhoc"
-	"github.com/fleetline/fleetline/queries/conclusion"
-	"github.com/fleetline/fleetline/queries/export"
+	"github.com/fleetline/fleetline/queries/answer/adhoc"
+	"github.com/fleetline/fleetline/queries/answer/export"
+	"github.com/fleetline/fleetline/queries/answer/history"
+	"github.com/fleetline/fleetline/queries/answer/overview"
+	"github.com/fleetline/fleetline/queries/answer/timeline"
+	"github.com/fleetline/fleetline/queries/answer/why"
+	"github.com/fleetline/fleetline/queries/evidence/lookup"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/history"
-	"github.com/fleetline/fleetline/queries/lookup"
-	"github.com/fleetline/fleetline/queries/overview"
-	"github.com/fleetline/fleetline/queries/timeline"
-	"github.com/fleetline/fleetline/queries/why"
+	"github.com/fleetline/fleetline/queries/finding/conclusion"
 )
 
 // Code is the part of an error that programs may depend on.

@@ -3,7 +3,7 @@ package api
 import (
 	"net/http"
 
-	"github.com/fleetline/fleetline/queries/export"
+	"github.com/fleetline/fleetline/queries/answer/export"
 	"github.com/fleetline/fleetline/queries/finding"
 )
 

@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/overview"
-	"github.com/fleetline/fleetline/queries/rate"
-	"github.com/fleetline/fleetline/queries/search"
+	"github.com/fleetline/fleetline/queries/answer/overview"
+	"github.com/fleetline/fleetline/queries/answer/rate"
+	"github.com/fleetline/fleetline/queries/answer/search"
 )
 
 func (s *server) fleet(w http.ResponseWriter, request *http.Request) error {

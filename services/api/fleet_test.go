@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetline/fleetline/queries/overview"
+	"github.com/fleetline/fleetline/queries/answer/overview"
 	"github.com/fleetline/fleetline/services/incidenttest"
 )
 

@@ -9,11 +9,11 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/fleetline/fleetline/queries/conclusion"
 	"github.com/fleetline/fleetline/queries/coverage"
-	"github.com/fleetline/fleetline/queries/deletion"
+	"github.com/fleetline/fleetline/queries/detect/race"
+	"github.com/fleetline/fleetline/queries/detect/stall"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/recreation"
+	"github.com/fleetline/fleetline/queries/finding/conclusion"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
@@ -27,11 +27,11 @@ func (s *server) findings(w http.ResponseWriter, request *http.Request) error {
 }
 
 func (s *server) deletions(w http.ResponseWriter, request *http.Request) error {
-	return list(w, request, s.Store, paramsOf(request), deletion.List)
+	return list(w, request, s.Store, paramsOf(request), stall.List)
 }
 
 func (s *server) recreations(w http.ResponseWriter, request *http.Request) error {
-	return list(w, request, s.Store, paramsOf(request), recreation.List)
+	return list(w, request, s.Store, paramsOf(request), race.List)
 }
 
 type lister[T any] func(context.Context, *store.Store, conclusion.Filter) (conclusion.Page[T], error)

@@ -5,12 +5,12 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/basis"
+	"github.com/fleetline/fleetline/queries/answer/basis"
+	"github.com/fleetline/fleetline/queries/answer/history"
+	"github.com/fleetline/fleetline/queries/answer/overview"
+	"github.com/fleetline/fleetline/queries/answer/why"
 	"github.com/fleetline/fleetline/queries/coverage"
-	"github.com/fleetline/fleetline/queries/history"
-	"github.com/fleetline/fleetline/queries/lookup"
-	"github.com/fleetline/fleetline/queries/overview"
-	"github.com/fleetline/fleetline/queries/why"
+	"github.com/fleetline/fleetline/queries/evidence/lookup"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/services/redacted"
 )

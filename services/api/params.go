@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/conclusion"
 	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/evidence/lookup"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/lookup"
+	"github.com/fleetline/fleetline/queries/finding/conclusion"
 	"github.com/fleetline/fleetline/services/moment"
 )
 

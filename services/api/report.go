@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/overview"
-	"github.com/fleetline/fleetline/queries/report"
+	"github.com/fleetline/fleetline/queries/answer/overview"
+	"github.com/fleetline/fleetline/queries/answer/report"
 	"github.com/fleetline/fleetline/services/hint"
 	"github.com/fleetline/fleetline/services/render"
 )

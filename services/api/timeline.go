@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/fleetline/fleetline/queries/answer/rate"
+	"github.com/fleetline/fleetline/queries/answer/timeline"
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/rate"
-	"github.com/fleetline/fleetline/queries/timeline"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fleetline/fleetline/queries/basis"
+	"github.com/fleetline/fleetline/queries/answer/basis"
 	"github.com/fleetline/fleetline/services/api"
 	"github.com/fleetline/fleetline/services/client"
 	"github.com/fleetline/fleetline/services/command"

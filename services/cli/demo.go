@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetline/fleetline/ingest/files"
-	"github.com/fleetline/fleetline/queries/basis"
+	"github.com/fleetline/fleetline/queries/answer/basis"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/services/access"
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/demo"
@@ -108,15 +108,15 @@ func invitation(findings []finding.Finding, data, url string) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "\nOpen %s, or try these in another terminal. Ctrl-C stops the server; they work without it too.\n\n", url)
 	suggest := func(what, line string) {
-		fmt.Fprintf(&text, "  # %s\n  %s%s %s\n", what, phrase.Command(program), strings.TrimPrefix(line, "fleetline"), phrase.Command("--data", data))
+		fmt.Fprintf(&text, "  # %s\n  %s%s %s\n", what, wording.Command(program), strings.TrimPrefix(line, "fleetline"), wording.Command("--data", data))
 	}
 	for _, stop := range tour {
 		if f, found := longest(findings, stop.cause); found {
-			suggest(stop.question, phrase.Fleetline("why", f.Key()))
+			suggest(stop.question, wording.Fleetline("why", f.Key()))
 		}
 	}
 	suggest("Which deletions took longest?",
-		phrase.Command("fleetline", "sql", "SELECT cluster, kind, name, duration_seconds FROM deletions ORDER BY duration_seconds DESC LIMIT 5"))
+		wording.Command("fleetline", "sql", "SELECT cluster, kind, name, duration_seconds FROM deletions ORDER BY duration_seconds DESC LIMIT 5"))
 	return text.String() + "\n"
 }
 

@@ -11,10 +11,10 @@ import (
 	"github.com/mitchellh/go-wordwrap"
 	"github.com/spf13/cobra"
 
-	"github.com/fleetline/fleetline/queries/basis"
+	"github.com/fleetline/fleetline/queries/answer/basis"
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/services/client"
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/hint"
@@ -89,7 +89,7 @@ func tellWarnings(cmd *cobra.Command, c *client.Client, query url.Values, source
 		return fmt.Errorf("the warnings about these records cannot be read, so the answer may not be whole: %w", err)
 	}
 	for _, w := range warnings[:min(len(warnings), most)] {
-		tell(cmd, "Warning about %s, at %s: %s", w.Cluster, phrase.Time(w.Since), w.Message)
+		tell(cmd, "Warning about %s, at %s: %s", w.Cluster, wording.Time(w.Since), w.Message)
 	}
 	if len(warnings) > most {
 		tell(cmd, "`%s` has %d more.", source.Command("fleetline sql 'SELECT * FROM warnings'"), len(warnings)-most)
@@ -111,11 +111,11 @@ func all[T any](ctx context.Context, c *client.Client, path string, query url.Va
 func findingsTable(findings []finding.Finding, rests basis.Basis, width int) string {
 	rows := [][]string{{"ID", "TYPE", "CAUSE", "CLUSTER", "SUBJECT", "START", "DURATION"}}
 	for _, f := range findings {
-		duration := phrase.Seconds(f.DurationSeconds)
+		duration := wording.Seconds(f.DurationSeconds)
 		if f.End == nil {
 			duration = rests.Lasted(f.Cluster, f.DurationSeconds)
 		}
-		rows = append(rows, []string{f.ID, f.Type, f.Cause, f.Cluster, f.Subject.String(), phrase.Time(f.Start), duration})
+		rows = append(rows, []string{f.ID, f.Type, f.Cause, f.Cluster, f.Subject.String(), wording.Time(f.Start), duration})
 	}
 	if width == 0 {
 		rows[0] = append(rows[0], "SUMMARY")

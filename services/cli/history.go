@@ -14,8 +14,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/fleetline/fleetline/queries/history"
-	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/queries/answer/history"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/services/api"
 	"github.com/fleetline/fleetline/services/client"
@@ -133,7 +133,7 @@ func printSnapshot(cmd *cobra.Command, c *client.Client, query url.Values, forma
 // tellRedacted names every path, since the object looks as if it could be applied.
 func tellRedacted(cmd *cobra.Command, paths []string) {
 	if len(paths) > 0 {
-		tell(cmd, "This is not the real object. Before you apply it, put back what was redacted in %s:", phrase.Count(len(paths), "value"))
+		tell(cmd, "This is not the real object. Before you apply it, put back what was redacted in %s:", wording.Count(len(paths), "value"))
 	}
 	for _, path := range paths {
 		tell(cmd, "  %s", path)

@@ -13,7 +13,7 @@ import (
 	"github.com/fleetline/fleetline/ingest/files"
 	"github.com/fleetline/fleetline/ingest/files/archive"
 	"github.com/fleetline/fleetline/ingest/object/redact"
-	"github.com/fleetline/fleetline/queries/basis"
+	"github.com/fleetline/fleetline/queries/answer/basis"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/services/access"

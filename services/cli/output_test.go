@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
-	"github.com/fleetline/fleetline/queries/adhoc"
-	"github.com/fleetline/fleetline/queries/conclusion"
+	"github.com/fleetline/fleetline/queries/answer/adhoc"
+	"github.com/fleetline/fleetline/queries/finding/conclusion"
 	"github.com/fleetline/fleetline/services/incidenttest"
 	"github.com/fleetline/fleetline/tests/binary"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/fleetline/fleetline/queries/analysis"
+	"github.com/fleetline/fleetline/queries/analyser"
 	"github.com/fleetline/fleetline/queries/retention"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/engine"
@@ -43,10 +43,10 @@ func (f *serviceFlags) addLocal(flags *pflag.FlagSet) {
 	folder.AddFlag(flags, &f.Data)
 	flags.Var(&f.Listen, "listen", "where to serve HTTP")
 	flags.BoolVar(&f.allowRemote, "allow-remote", false, "allow listening beyond loopback with no login")
-	flags.DurationVar(&f.Analysis.StallAfter, "stall-after", analysis.Defaults.StallAfter, "how long beyond its grace period a deletion may take before it is a stall")
-	flags.IntVar(&f.Analysis.HotWrites, "hot-writes", analysis.Defaults.HotWrites, "how many meaningless writes to one object in a minute make a hot loop")
-	flags.DurationVar(&f.Analysis.SilentAfter, "silent-after", analysis.Defaults.SilentAfter, "the least time for which a regular writer must have stopped to be silent")
-	flags.DurationVar(&f.Analysis.DriftAfter, "drift-after", analysis.Defaults.DriftAfter, "how long a hub and a managed cluster may disagree")
+	flags.DurationVar(&f.Analysis.StallAfter, "stall-after", analyser.Defaults.StallAfter, "how long beyond its grace period a deletion may take before it is a stall")
+	flags.IntVar(&f.Analysis.HotWrites, "hot-writes", analyser.Defaults.HotWrites, "how many meaningless writes to one object in a minute make a hot loop")
+	flags.DurationVar(&f.Analysis.SilentAfter, "silent-after", analyser.Defaults.SilentAfter, "the least time for which a regular writer must have stopped to be silent")
+	flags.DurationVar(&f.Analysis.DriftAfter, "drift-after", analyser.Defaults.DriftAfter, "how long a hub and a managed cluster may disagree")
 	addCatalogueFlag(flags, &f.catalogues)
 	if f.API {
 		flags.Var(&f.BasePath, "base-path", "also serve under this prefix, for a proxy that does not strip it")

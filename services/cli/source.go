@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/services/access"
 	"github.com/fleetline/fleetline/services/api"
 	"github.com/fleetline/fleetline/services/client"
@@ -103,7 +103,7 @@ func (s *source) hint() hint.Source {
 		source := hint.Server(s.Server)
 		for _, file := range [][2]string{{"--token-file", s.SignIn.TokenFile}, {"--server-ca", s.SignIn.CA}} {
 			if file[1] != "" {
-				source += hint.Source(" " + phrase.Command(file[0], absolute(file[1])))
+				source += hint.Source(" " + wording.Command(file[0], absolute(file[1])))
 			}
 		}
 		return source

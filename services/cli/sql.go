@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fleetline/fleetline/queries/adhoc"
-	"github.com/fleetline/fleetline/queries/phrase"
-	"github.com/fleetline/fleetline/queries/recipe"
+	"github.com/fleetline/fleetline/queries/answer/adhoc"
+	"github.com/fleetline/fleetline/queries/answer/adhoc/recipe"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/services/api"
 	"github.com/fleetline/fleetline/services/client"
 	"github.com/fleetline/fleetline/services/command"
@@ -109,7 +109,7 @@ func printResult(cmd *cobra.Command, c *client.Client, request api.SQLRequest, f
 		err = rows.End()
 	}
 	if err = errors.Join(err, out.Flush()); err == nil && truncated {
-		tell(cmd, "The result was cut after %s. Narrow the query, or raise --max-rows.", phrase.Count(request.MaxRows, "row"))
+		tell(cmd, "The result was cut after %s. Narrow the query, or raise --max-rows.", wording.Count(request.MaxRows, "row"))
 	}
 	return err
 }

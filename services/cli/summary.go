@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/fleetline/fleetline/ingest/files"
-	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/services/api"
 )
@@ -20,10 +20,10 @@ func describeSummary(s files.Summary) []string {
 	if s.Changes+s.Events+s.AuditEntries+s.Requests == 0 {
 		opening = "it is valid and empty, with no object or Event"
 	} else if len(s.Clusters) > 0 {
-		opening += " of " + phrase.List(s.Clusters)
+		opening += " of " + wording.List(s.Clusters)
 	}
 	if s.Files > 1 {
-		opening += ", in " + phrase.Count(s.Files, "file")
+		opening += ", in " + wording.Count(s.Files, "file")
 	}
 	if len(s.FilesByCluster) > 0 {
 		opening += " (" + tally(s.FilesByCluster) + ")"
@@ -41,16 +41,16 @@ func describeSummary(s files.Summary) []string {
 	for _, n := range s.WatchEvents {
 		watchEvents += n
 	}
-	add(watchEvents, "%s (%s)", phrase.Count(watchEvents, "watch event"), tally(s.WatchEvents))
-	add(s.Objects, "%s, %s (%s); %s terminating", phrase.Count(s.Objects, "object"), distinct(s.ObjectUIDs, "distinct UID"), tally(s.Kinds), distinct(s.Terminating, ""))
+	add(watchEvents, "%s (%s)", wording.Count(watchEvents, "watch event"), tally(s.WatchEvents))
+	add(s.Objects, "%s, %s (%s); %s terminating", wording.Count(s.Objects, "object"), distinct(s.ObjectUIDs, "distinct UID"), tally(s.Kinds), distinct(s.Terminating, ""))
 	for _, l := range s.Leaving[:min(len(s.Leaving), mostLeavingShown)] {
 		add(1, "  %s", describeLeaving(l))
 	}
 	add(len(s.Leaving)-mostLeavingShown, "  and more; see the view deletions")
 	if listed := s.Events - s.Rows; !s.EventTimes.Since.IsZero() {
-		add(listed, "%s, %s%s; %s", phrase.Count(listed, "Event"), distinct(s.EventUIDs, "distinct UID"), warnings(s, s.Rows == 0), describeRange(s.EventTimes))
+		add(listed, "%s, %s%s; %s", wording.Count(listed, "Event"), distinct(s.EventUIDs, "distinct UID"), warnings(s, s.Rows == 0), describeRange(s.EventTimes))
 	}
-	add(s.Rows, "%s%s, %s; last seen %s", phrase.Count(s.Rows, "row"), warnings(s, s.Rows == s.Events), phrase.Count(s.Occurrences, "occurrence"), describeRange(s.LastSeen))
+	add(s.Rows, "%s%s, %s; last seen %s", wording.Count(s.Rows, "row"), warnings(s, s.Rows == s.Events), wording.Count(s.Occurrences, "occurrence"), describeRange(s.LastSeen))
 	add(s.AuditEntries, "%s (%s); responses to writes: %s", distinct(s.AuditIDs, "audit ID"), tally(s.Verbs), cmp.Or(tally(s.WriteCodes), "none"))
 	for _, dating := range slices.Sorted(maps.Keys(s.Taken)) {
 		if terminating, _ := s.Terminating.Count(); dating == record.Undated && terminating == 0 {
@@ -66,7 +66,7 @@ func describeSummary(s files.Summary) []string {
 		} else if skipped.First != "" {
 			where = " (" + skipped.First + ")"
 		}
-		add(1, "Skipped %s: %s%s", phrase.Count(skipped.Count, skipped.What), skipped.Why, where)
+		add(1, "Skipped %s: %s%s", wording.Count(skipped.Count, skipped.What), skipped.Why, where)
 	}
 	return append(lines, s.Notes...)
 }
@@ -74,12 +74,12 @@ func describeSummary(s files.Summary) []string {
 const mostLeavingShown = 10
 
 func describeLeaving(l files.Leaving) string {
-	text := fmt.Sprintf("%s since %s", l.Ref, phrase.Time(l.DeletionTimestamp.Add(-time.Duration(l.GraceSeconds)*time.Second)))
+	text := fmt.Sprintf("%s since %s", l.Ref, wording.Time(l.DeletionTimestamp.Add(-time.Duration(l.GraceSeconds)*time.Second)))
 	if l.GraceSeconds > 0 {
-		text += ", with grace until " + phrase.Time(l.DeletionTimestamp)
+		text += ", with grace until " + wording.Time(l.DeletionTimestamp)
 	}
 	if len(l.Finalizers) > 0 && !l.IsNamespace() {
-		text += ", behind " + phrase.List(l.Finalizers)
+		text += ", behind " + wording.List(l.Finalizers)
 	}
 	return text
 }
@@ -94,19 +94,19 @@ var datings = map[record.Dating]string{
 func describeCounts(s files.Summary) string {
 	var counts []string
 	if s.AuditEntries > 0 {
-		counts = append(counts, phrase.Count(s.AuditEntries, "audit entry"))
+		counts = append(counts, wording.Count(s.AuditEntries, "audit entry"))
 	} else if s.Requests > 0 {
-		counts = append(counts, phrase.Count(s.Requests, "request"))
+		counts = append(counts, wording.Count(s.Requests, "request"))
 	}
 	if s.Objects > 0 && len(s.WatchEvents) == 0 {
-		counts = append(counts, phrase.Count(s.Objects, "object"))
+		counts = append(counts, wording.Count(s.Objects, "object"))
 	} else if s.Changes > 0 {
-		counts = append(counts, phrase.Count(s.Changes, "change"))
+		counts = append(counts, wording.Count(s.Changes, "change"))
 	}
 	if s.Events > 0 || s.AuditEntries == 0 {
-		counts = append(counts, phrase.Count(s.Events, "Event"))
+		counts = append(counts, wording.Count(s.Events, "Event"))
 	}
-	return phrase.List(counts)
+	return wording.List(counts)
 }
 
 func warnings(s files.Summary, ownsThem bool) string {
@@ -120,7 +120,7 @@ func distinct(d files.Distinct, noun string) string {
 	count, exact := d.Count()
 	text := fmt.Sprint(min(count, files.MaxDistinct))
 	if noun != "" {
-		text = phrase.Count(min(count, files.MaxDistinct), noun)
+		text = wording.Count(min(count, files.MaxDistinct), noun)
 	}
 	if !exact {
 		return "over " + text
@@ -147,21 +147,21 @@ func describeRange(r files.Range) string {
 	case r.Since.IsZero():
 		return "at unknown times"
 	case r.Since.Truncate(time.Second).Equal(r.Until.Truncate(time.Second)):
-		return "at " + phrase.Time(r.Since)
+		return "at " + wording.Time(r.Since)
 	}
-	return "from " + phrase.Time(r.Since) + " to " + phrase.Time(r.Until)
+	return "from " + wording.Time(r.Since) + " to " + wording.Time(r.Until)
 }
 
 func describeTotals(totals *api.Totals) string {
 	if totals == nil {
 		return "Stored. To wait for the analyser too, and learn the number of findings, add --server or --clickhouse."
 	}
-	text := phrase.Count(totals.Findings, "finding") + " in all"
+	text := wording.Count(totals.Findings, "finding") + " in all"
 	if totals.Findings > 0 {
 		text += "; see `fleetline findings`"
 	}
 	if totals.Quarantined > 0 {
-		text += ". The sink has set aside " + phrase.Count(totals.Quarantined, "message") + "; see the view quarantine"
+		text += ". The sink has set aside " + wording.Count(totals.Quarantined, "message") + "; see the view quarantine"
 	}
 	return text + "."
 }

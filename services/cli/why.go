@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fleetline/fleetline/queries/why"
+	"github.com/fleetline/fleetline/queries/answer/why"
 	"github.com/fleetline/fleetline/services/client"
 	"github.com/fleetline/fleetline/services/command"
 	"github.com/fleetline/fleetline/services/hint"

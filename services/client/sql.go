@@ -11,7 +11,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/fleetline/fleetline/queries/adhoc"
+	"github.com/fleetline/fleetline/queries/answer/adhoc"
 	"github.com/fleetline/fleetline/services/api"
 	"github.com/fleetline/fleetline/services/tabular"
 )

@@ -6,8 +6,8 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/fleetline/fleetline/queries/answer/overview"
 	"github.com/fleetline/fleetline/queries/coverage"
-	"github.com/fleetline/fleetline/queries/overview"
 	"github.com/fleetline/fleetline/services/access"
 	"github.com/fleetline/fleetline/services/client"
 )

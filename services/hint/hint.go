@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 )
 
 // Source is the flags that name a store, quoted for a shell. The empty one is the default data folder.
@@ -23,11 +23,11 @@ func Server(address string) Source {
 		return ""
 	}
 	bare := url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: strings.TrimRight(parsed.Path, "/")}
-	return Source(phrase.Command("--server", bare.String()))
+	return Source(wording.Command("--server", bare.String()))
 }
 
 // Data names a data folder by its absolute path.
-func Data(path string) Source { return Source(phrase.Command("--data", path)) }
+func Data(path string) Source { return Source(wording.Command("--data", path)) }
 
 // ClickHouse stands for a DSN, which may hold a password. A shell refuses it unless the variable is set.
 const ClickHouse Source = `--clickhouse "${FLEETLINE_CLICKHOUSE:?}"`
@@ -48,7 +48,7 @@ func (s Source) Command(command string) string {
 
 // Step is Command for a next step, which may end in one.
 func (s Source) Step(step string) string {
-	if advice, command := phrase.CutCommand(step); command != "" {
+	if advice, command := wording.CutCommand(step); command != "" {
 		return advice + " " + s.Command(command)
 	}
 	return step

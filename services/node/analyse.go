@@ -12,7 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/fleetline/fleetline/ingest/object/diff"
-	"github.com/fleetline/fleetline/queries/analysis"
+	"github.com/fleetline/fleetline/queries/analyser"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
@@ -24,8 +24,8 @@ const (
 	analyserPatience = 10 * time.Second
 )
 
-func (n *Node) newAnalyser(settings analysis.Settings) *analysis.Analyser {
-	analyser := analysis.New(n.Store, settings)
+func (n *Node) newAnalyser(settings analyser.Settings) *analyser.Analyser {
+	analyser := analyser.New(n.Store, settings)
 	analyser.Compare = diff.CompareJSON
 	return analyser
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/fleetline/fleetline/queries/overview"
+	"github.com/fleetline/fleetline/queries/answer/overview"
 )
 
 // Within Prometheus's default limit on a scrape.

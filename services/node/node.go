@@ -20,7 +20,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/queries/analysis"
+	"github.com/fleetline/fleetline/queries/analyser"
 	"github.com/fleetline/fleetline/queries/retention"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
@@ -63,7 +63,7 @@ type Config struct {
 
 	// Sink and Analyse ask for those parts even with an outside ClickHouse.
 	Sink, Analyse bool
-	Analysis      analysis.Settings
+	Analysis      analyser.Settings
 	Report        weekly.Settings
 	// OneShot is for a command that wants one answer. It does not wait for the
 	// data folder, catches up before it answers, and analyses only when asked.
@@ -97,7 +97,7 @@ type Node struct {
 	broker    *broker.Broker
 	publisher *stream.Publisher
 	sink      *sink.Sink
-	analyser  *analysis.Analyser
+	analyser  *analyser.Analyser
 	migrated  atomic.Bool
 	// stops undo the steps of Open.
 	stops []func()

@@ -13,7 +13,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/queries/analysis"
+	"github.com/fleetline/fleetline/queries/analyser"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/engine"
@@ -190,7 +190,7 @@ func (n *Node) startSink(ctx context.Context) (err error) {
 
 func (n *Node) startAnalyser(ctx context.Context) error {
 	if !n.config.runsAnalyser() {
-		n.analyser = n.newAnalyser(analysis.Settings{Catalogues: n.config.Analysis.Catalogues})
+		n.analyser = n.newAnalyser(analyser.Settings{Catalogues: n.config.Analysis.Catalogues})
 		if n.config.OneShot && n.hold != nil {
 			// The last holder may have been killed with records in the stream.
 			n.catchUpOrWarn(ctx)

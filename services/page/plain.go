@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/basis"
-	"github.com/fleetline/fleetline/queries/conclusion"
+	"github.com/fleetline/fleetline/queries/answer/basis"
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/queries/finding/conclusion"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/services/hint"
 )
@@ -23,10 +23,10 @@ import (
 var source string
 
 var layout = template.Must(template.New("page").Funcs(template.FuncMap{
-	"time":    phrase.Time,
-	"seconds": phrase.Seconds,
-	"advice":  func(step string) string { advice, _ := phrase.CutCommand(step); return advice },
-	"command": func(step string) string { _, command := phrase.CutCommand(step); return command },
+	"time":    wording.Time,
+	"seconds": wording.Seconds,
+	"advice":  func(step string) string { advice, _ := wording.CutCommand(step); return advice },
+	"command": func(step string) string { _, command := wording.CutCommand(step); return command },
 }).Parse(source))
 
 const findingsOnPage = 50

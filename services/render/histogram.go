@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/report"
+	"github.com/fleetline/fleetline/queries/answer/report"
 )
 
 // The chart's size, in its own units.

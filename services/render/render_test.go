@@ -16,8 +16,8 @@ import (
 	unsafe "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
 
+	"github.com/fleetline/fleetline/queries/answer/report"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/report"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/report"
+	"github.com/fleetline/fleetline/queries/answer/report"
 	"github.com/fleetline/fleetline/services/tabular"
 )
 

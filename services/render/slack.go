@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/services/terminal"
 )
 
@@ -53,9 +53,9 @@ func Slack(d Document) ([]byte, error) {
 	for _, row := range d.Stuck {
 		age := length(row.Stalls[0].AgeSeconds)
 		if seen := row.Stalls[0].LastSeen; !seen.IsZero() {
-			age += " when last seen at " + phrase.Time(seen)
+			age += " when last seen at " + wording.Time(seen)
 		}
-		stuck = append(stuck, fmt.Sprintf("%s, up to %s: %s held by %s. Owner: %s", phrase.Count(len(row.Stalls), "stall"),
+		stuck = append(stuck, fmt.Sprintf("%s, up to %s: %s held by %s. Owner: %s", wording.Count(len(row.Stalls), "stall"),
 			age, row.Kind, cmp.Or(row.Finalizer, "no finalizer"), cmp.Or(row.Owner, "not labelled")))
 	}
 	summary := strings.Join(append(figures, d.Observed()), "\n")

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/fleetline/fleetline/queries/answer/report"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/phrase"
-	"github.com/fleetline/fleetline/queries/report"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
@@ -28,13 +28,13 @@ var functions = map[string]any{
 	"number":  number,
 	"length":  length,
 	"time":    func(t time.Time) string { return t.Format("2006-01-02 15:04") },
-	"count":   phrase.Count[int],
+	"count":   wording.Count[int],
 	"object":  objectName,
 	"trend":   trendName,
-	"advice":  func(step string) string { advice, _ := phrase.CutCommand(step); return advice },
-	"command": func(step string) string { _, command := phrase.CutCommand(step); return command },
+	"advice":  func(step string) string { advice, _ := wording.CutCommand(step); return advice },
+	"command": func(step string) string { _, command := wording.CutCommand(step); return command },
 	"match":   matchText,
-	"list":    phrase.List,
+	"list":    wording.List,
 	"row":     func(i int) bool { return i < mostRows },
 	"named":   func(i int) bool { return i < mostObjects },
 	"rows":    func(n int) int { return max(n-mostRows, 0) },
@@ -48,7 +48,7 @@ func length(seconds float64) string {
 	if seconds >= 10 {
 		seconds = math.Round(seconds)
 	}
-	return phrase.Seconds(seconds)
+	return wording.Seconds(seconds)
 }
 
 func objectName(k record.Key) string { return k.String() + " on " + k.Cluster }
@@ -146,7 +146,7 @@ func (d Document) Observed() string {
 		return fmt.Sprintf("No cluster was recorded in this %s, so a zero here says nothing about the fleet.", d.Unit())
 	}
 	text := fmt.Sprintf("%s of the cluster-hours of %s were observed, against %s the %s before.",
-		percent(d.Figures.ObservedShare), phrase.Count(d.Figures.Clusters, "cluster"), percent(d.Before.ObservedShare), d.Unit())
+		percent(d.Figures.ObservedShare), wording.Count(d.Figures.Clusters, "cluster"), percent(d.Before.ObservedShare), d.Unit())
 	if d.Thin() {
 		text += " What happened in the rest is not known, so the figures are the least that they can be."
 	}
@@ -221,7 +221,7 @@ func (Document) Cost(p report.Pattern) string {
 		for i, object := range p.Leaked {
 			names[i] = strings.TrimPrefix(object.Namespace+"/"+object.Name, "/") + " on " + object.Cluster
 		}
-		return fmt.Sprintf("%s leaked: %s", number(len(names)), phrase.List(names))
+		return fmt.Sprintf("%s leaked: %s", number(len(names)), wording.List(names))
 	}
 	return "longest " + length(p.MaxSeconds)
 }

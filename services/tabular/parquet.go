@@ -10,7 +10,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/fleetline/fleetline/queries/adhoc"
+	"github.com/fleetline/fleetline/queries/answer/adhoc"
 )
 
 // A row group is held in memory until it is full.

@@ -8,7 +8,7 @@ import (
 	"io"
 	"regexp"
 
-	"github.com/fleetline/fleetline/queries/adhoc"
+	"github.com/fleetline/fleetline/queries/answer/adhoc"
 )
 
 // Writer is a result on its way out. The output is whole only after End.

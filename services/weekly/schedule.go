@@ -17,7 +17,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/rs/zerolog"
 
-	"github.com/fleetline/fleetline/queries/report"
+	"github.com/fleetline/fleetline/queries/answer/report"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/services/render"
 )

@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/report"
+	"github.com/fleetline/fleetline/queries/answer/report"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/services/render"
 )

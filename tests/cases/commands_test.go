@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetline/fleetline/queries/adhoc"
+	"github.com/fleetline/fleetline/queries/answer/adhoc"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
@@ -34,7 +34,7 @@ func (f fleet) only(t *testing.T, name string) finding.Finding {
 func commandsOf(steps []string, verb string) (commands []string) {
 	tested := regexp.MustCompile(`"/metadata/finalizers/(\d+)","value":"([^"]+)"`)
 	for _, step := range steps {
-		if _, command := phrase.CutCommand(step); strings.HasPrefix(command, "kubectl "+verb) {
+		if _, command := wording.CutCommand(step); strings.HasPrefix(command, "kubectl "+verb) {
 			short, patch, _ := strings.Cut(strings.TrimPrefix(command, "kubectl "+verb+" "), " --type=json")
 			for _, match := range tested.FindAllStringSubmatch(patch, -1) {
 				short += " " + match[1] + "=" + match[2]
@@ -137,7 +137,7 @@ func TestAQueryListsTheStepsThatAreTooManyForAFinding(t *testing.T) {
 200 end`, count))
 	steps := f.only(t, "n").NextSteps
 	require.Len(t, steps, 20)
-	_, command := phrase.CutCommand(steps[len(steps)-1])
+	_, command := wording.CutCommand(steps[len(steps)-1])
 	query := regexp.MustCompile(`^fleetline sql --max-rows 601 "(.*)"$`).FindStringSubmatch(command)
 	require.NotNil(t, query, command)
 	result, err := adhoc.Run(t.Context(), f.db, query[1], adhoc.DefaultLimits)
@@ -152,7 +152,7 @@ func TestAQueryListsTheStepsThatAreTooManyForAFinding(t *testing.T) {
 
 func checkContexts(t *testing.T, found finding.Finding) {
 	for _, step := range found.NextSteps {
-		if _, command := phrase.CutCommand(step); strings.HasPrefix(command, "kubectl ") {
+		if _, command := wording.CutCommand(step); strings.HasPrefix(command, "kubectl ") {
 			cluster := regexp.MustCompile(` --context '<context of (\S+)>'$`).FindStringSubmatch(command)
 			if assert.NotNil(t, cluster, command) && cluster[1] != found.Cluster {
 				there := func(object record.Key) bool { return object.Cluster == cluster[1] }

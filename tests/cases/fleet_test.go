@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetline/fleetline/ingest/files"
-	"github.com/fleetline/fleetline/queries/analysis"
-	"github.com/fleetline/fleetline/queries/conclusion"
-	"github.com/fleetline/fleetline/queries/export"
+	"github.com/fleetline/fleetline/queries/analyser"
+	"github.com/fleetline/fleetline/queries/answer/export"
 	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/finding/conclusion"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/storetest"
@@ -21,12 +21,12 @@ import (
 // fleet is one database, which the runs of many cases share.
 type fleet struct {
 	db       *store.Store
-	analyser *analysis.Analyser
+	analyser *analyser.Analyser
 }
 
 func newFleet(t testing.TB) fleet {
 	db := storetest.Open(t)
-	return fleet{db, analysis.New(db, analysis.Settings{})}
+	return fleet{db, analyser.New(db, analyser.Settings{})}
 }
 
 func (f fleet) write(t testing.TB, batches map[string]*record.Batch) {

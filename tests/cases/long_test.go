@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetline/fleetline/queries/export"
-	"github.com/fleetline/fleetline/queries/why"
+	"github.com/fleetline/fleetline/queries/answer/export"
+	"github.com/fleetline/fleetline/queries/answer/why"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store/storetest"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetline/fleetline/queries/adhoc"
-	"github.com/fleetline/fleetline/queries/recipe"
+	"github.com/fleetline/fleetline/queries/answer/adhoc"
+	"github.com/fleetline/fleetline/queries/answer/adhoc/recipe"
 	"github.com/fleetline/fleetline/services/moment"
 	"github.com/fleetline/fleetline/services/tabular"
 )

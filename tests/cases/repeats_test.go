@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fleetline/fleetline/queries/answer/timeline"
 	"github.com/fleetline/fleetline/queries/coverage"
-	"github.com/fleetline/fleetline/queries/timeline"
 	"github.com/fleetline/fleetline/schema/record"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/fleetline/fleetline/queries/export"
-	"github.com/fleetline/fleetline/queries/history"
+	"github.com/fleetline/fleetline/queries/answer/export"
+	"github.com/fleetline/fleetline/queries/answer/history"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store/storetest"
 )

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetline/fleetline/queries/analysis"
-	"github.com/fleetline/fleetline/queries/history"
+	"github.com/fleetline/fleetline/queries/analyser"
+	"github.com/fleetline/fleetline/queries/answer/history"
 	"github.com/fleetline/fleetline/queries/retention"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
@@ -28,7 +28,7 @@ var defaultPolicy = retention.Policy{Changes: retention.DefaultChanges, Findings
 func (f fleet) retain(t *testing.T, days int) retention.Outcome {
 	outcome, err := retention.Apply(t.Context(), f.db, defaultPolicy, time.Now().AddDate(0, 0, days))
 	require.NoError(t, err)
-	require.NoError(t, f.db.WithLock(t.Context(), store.LockConclusions, func(ctx context.Context) error { return analysis.Reconsider(ctx, f.db) }))
+	require.NoError(t, f.db.WithLock(t.Context(), store.LockConclusions, func(ctx context.Context) error { return analyser.Reconsider(ctx, f.db) }))
 	require.NoError(t, f.analyser.Pass(t.Context()))
 	return outcome
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/queries/overview"
+	"github.com/fleetline/fleetline/queries/answer/overview"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/storetest"

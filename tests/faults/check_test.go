@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetline/fleetline/queries/analysis"
+	"github.com/fleetline/fleetline/queries/analyser"
 	"github.com/fleetline/fleetline/queries/coverage"
-	"github.com/fleetline/fleetline/queries/history/chain"
+	"github.com/fleetline/fleetline/queries/evidence/chain"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/storetest"
@@ -44,7 +44,7 @@ func (r *rig) check(run coverage.Interval) {
 	assert.Equal(r.t, []string{strconv.Itoa(r.garbage)}, storetest.Rows(r.t, r.db, "SELECT count() FROM quarantine"), "only garbage is set aside")
 
 	r.serve.Stop()
-	require.NoError(r.t, analysis.New(r.db, analysis.Settings{}).Pass(r.t.Context()))
+	require.NoError(r.t, analyser.New(r.db, analyser.Settings{}).Pass(r.t.Context()))
 	assert.Empty(r.t, storetest.Rows(r.t, r.db, "SELECT doc FROM finding_records"), "no finding, not even one that was withdrawn")
 	assert.NotEqual(r.t, []string{"0"}, storetest.Rows(r.t, r.db, "SELECT count() FROM deletions"))
 }

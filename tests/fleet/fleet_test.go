@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/queries/analysis"
+	"github.com/fleetline/fleetline/queries/analyser"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store/storetest"
 	"github.com/fleetline/fleetline/tests/fleet"
@@ -40,7 +40,7 @@ func TestTheAnalyserFindsTheLedgerAndNothingElse(t *testing.T) {
 	f, err := fleet.New(config)
 	require.NoError(t, err)
 	db := storetest.Open(t)
-	analyser := analysis.New(db, analysis.Settings{})
+	analyser := analyser.New(db, analyser.Settings{})
 	for step := 1; step <= 3; step++ {
 		_, err := f.Gather(config.Length/3*time.Duration(step), 1<<30, func(batches map[string]*record.Batch) error { return db.Write(t.Context(), batches) })
 		require.NoError(t, err)

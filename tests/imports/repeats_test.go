@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/fleetline/fleetline/queries/why"
+	"github.com/fleetline/fleetline/queries/answer/why"
 	"github.com/fleetline/fleetline/tests/binary"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetline/fleetline/queries/analysis"
+	"github.com/fleetline/fleetline/queries/analyser"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/storetest"
 )
@@ -34,7 +34,7 @@ func TestAStoreFromBeforeImportsOpensWholeWithItsViewsAsTheyWere(t *testing.T) {
 	before := storetest.Rows(t, db, columns)
 
 	require.NoError(t, db.Migrate(ctx, store.Plain))
-	require.NoError(t, analysis.New(db, analysis.Settings{}).Pass(ctx))
+	require.NoError(t, analyser.New(db, analyser.Settings{}).Pass(ctx))
 	for table := range strings.FieldsSeq("change_records event_records") {
 		require.NoError(t, db.Exec(ctx, "OPTIMIZE TABLE "+table+" FINAL", nil))
 	}

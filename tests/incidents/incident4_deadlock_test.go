@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/phrase"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 )
 
 const (
@@ -127,7 +127,7 @@ func checkDeadlock(t *testing.T, a answers) {
 	secret := clusterSecret("zero").GetName()
 	assert.Equal(t, []string{"hub Secret " + argoNamespace + "/" + secret}, related(stall, secrets.name))
 	removed := a.when(t, "kind = 'Secret' AND name = '"+secret+"' AND op = 'delete'")
-	assertTells(t, stall.Summary, secret+`.* `+phrase.Duration(removed.Sub(stall.Start))+` after`)
+	assertTells(t, stall.Summary, secret+`.* `+wording.Duration(removed.Sub(stall.Start))+` after`)
 	assert.NotRegexp(t, `store-\d|local-cluster`, stall.Summary)
 	for _, app := range applicationsOf("zero") {
 		story := a.story(t, "application/"+app.GetName())

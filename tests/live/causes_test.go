@@ -13,9 +13,9 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/fleetline/fleetline/queries/answer/why"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/phrase"
-	"github.com/fleetline/fleetline/queries/why"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/tests/binary"
 	"github.com/fleetline/fleetline/tests/controlplane"
 )
@@ -38,7 +38,7 @@ func TestTheAdviceWorks(t *testing.T) {
 			require.GreaterOrEqual(c, at, 0, story.Verdict)
 			require.Equal(c, cause+" observed", story.Findings[at].Cause+" "+string(story.Findings[at].Confidence), story.Verdict)
 			for _, step := range story.NextSteps {
-				if _, text := phrase.CutCommand(step); strings.HasPrefix(text, begins) {
+				if _, text := wording.CutCommand(step); strings.HasPrefix(text, begins) {
 					command = text
 				}
 			}

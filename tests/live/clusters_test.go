@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
 
+	"github.com/fleetline/fleetline/queries/answer/why"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/queries/why"
 	"github.com/fleetline/fleetline/tests/binary"
 	"github.com/fleetline/fleetline/tests/controlplane"
 )

@@ -19,8 +19,8 @@ import (
 	"github.com/fleetline/fleetline/ingest/object/redact"
 	"github.com/fleetline/fleetline/ingest/object/tree"
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/queries/analysis"
-	"github.com/fleetline/fleetline/queries/history"
+	"github.com/fleetline/fleetline/queries/analyser"
+	"github.com/fleetline/fleetline/queries/answer/history"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store/storetest"
 	"github.com/fleetline/fleetline/tests/controlplane"
@@ -179,7 +179,7 @@ func TestEveryVersionRebuildsHoweverItIsDelivered(t *testing.T) {
 	require.NoError(t, err)
 	for _, stored := range []*pipeline{p, again} {
 		c.checkVersions(stored, names, redact.New(key, "test"))
-		require.NoError(t, analysis.New(stored.db, analysis.Settings{}).Pass(t.Context()))
+		require.NoError(t, analyser.New(stored.db, analyser.Settings{}).Pass(t.Context()))
 	}
 	compare := func() {
 		for _, view := range []string{"changes", "objects", "coverage", "clusters", "deletions", "deletion_phases", "finalizer_waits", "recreations", "update_rates", "findings"} {

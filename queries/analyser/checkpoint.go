@@ -1,0 +1,111 @@
+package analyser
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"time"
+
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed inserts.sql
+	insertsSQL string
+	//go:embed touches.sql
+	touchesSQL string
+	//go:embed everything.sql
+	everythingSQL string
+)
+
+// revision rises when the analyses change, so that stored history is judged again.
+const revision = 6
+
+// An insert can become visible this long after a later one.
+const overlap = time.Minute
+
+// checkpoint says how far the analyser has got, in the order of insertion, and under which rules.
+type checkpoint struct {
+	Settings  Settings
+	Revision  int
+	Catalogue string
+	// Through is the time of the latest insert that was analysed, on the database's clock, in microseconds.
+	Through int64
+	// Done holds the number of touches of each insert within the overlap.
+	Done map[string]uint64
+
+	version uint64
+	// fresh names the inserts that the checkpoint before had not seen.
+	fresh []string
+}
+
+func readCheckpoint(ctx context.Context, db *store.Store) (c checkpoint, err error) {
+	query := store.Query{SQL: "SELECT version, doc FROM analyser_state ORDER BY version DESC LIMIT 1"}
+	err = db.Each(ctx, query, func(row store.Row) error {
+		var doc string
+		if err := row.Scan(&c.version, &doc); err != nil {
+			return err
+		}
+		return json.Unmarshal([]byte(doc), &c)
+	})
+	return c, err
+}
+
+func (c checkpoint) write(ctx context.Context, db *store.Store) error {
+	doc, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	return db.Insert(ctx, "analyser_state (version, doc)", [][]any{{c.version, string(doc)}})
+}
+
+func (c checkpoint) sameRules(other checkpoint) bool {
+	return c.Settings.Thresholds == other.Settings.Thresholds && c.Revision == other.Revision && c.Catalogue == other.Catalogue
+}
+
+type insert struct {
+	id      string
+	at      int64
+	touches uint64
+}
+
+// advance returns the checkpoint that follows once all that has been touched is analysed.
+func (c checkpoint) advance(ctx context.Context, db *store.Store, settings Settings, catalogue string) (checkpoint, error) {
+	next := checkpoint{Settings: settings, Revision: revision, Catalogue: catalogue, Through: c.Through, Done: map[string]uint64{}, version: c.version + 1}
+	inserts, err := store.Select(ctx, db, insertsSQL, store.Params{"from": c.from()}, func(i *insert) []any { return []any{&i.id, &i.at, &i.touches} })
+	if err != nil {
+		return c, err
+	}
+	for _, i := range inserts {
+		next.Through = max(next.Through, i.at)
+		if c.Done[i.id] != i.touches {
+			next.fresh = append(next.fresh, i.id)
+		}
+	}
+	for _, i := range inserts {
+		if i.at >= next.Through-overlap.Microseconds() {
+			next.Done[i.id] = i.touches
+		}
+	}
+	return next, nil
+}
+
+func (c checkpoint) from() int64 { return c.Through - overlap.Microseconds() }
+
+func (c checkpoint) touchesUntil(ctx context.Context, db *store.Store, next checkpoint) (touches []store.Touch, err error) {
+	if !next.sameRules(c) || c.Through > 0 && next.Through-c.Through > (store.TouchesKept-overlap).Microseconds() {
+		return store.Select(ctx, db, everythingSQL, nil, touchColumns)
+	}
+	for _, ids := range store.Tuples(next.fresh, func(id string) []any { return []any{id} }) {
+		some, err := store.Select(ctx, db, touchesSQL, store.Params{"from": c.from(), "inserts": ids}, touchColumns)
+		if err != nil {
+			return nil, err
+		}
+		touches = append(touches, some...)
+	}
+	return touches, nil
+}
+
+func touchColumns(t *store.Touch) []any {
+	return append(append([]any{&t.Topic}, store.KeyColumns(&t.Key)...), &t.Since, &t.Until)
+}

@@ -1,0 +1,80 @@
+package analyser
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+
+	"github.com/fleetline/fleetline/queries/evidence"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed due.sql
+	dueSQL string
+	//go:embed vanished.sql
+	vanishedSQL string
+)
+
+const judgedSQL = "SELECT JSONExtractString(doc, 'topic'), cluster, api_group, kind, namespace, name, '' FROM revisits FINAL WHERE NOT withdrawn"
+
+// agenda holds subjects by their study's topic.
+type agenda map[string][]record.Key
+
+func (a agenda) add(ctx context.Context, db *store.Store, sql string, params store.Params) error {
+	return db.Each(ctx, store.Query{SQL: sql, Params: params}, func(row store.Row) error {
+		var topic string
+		var subject record.Key
+		err := row.Scan(append([]any{&topic}, store.KeyColumns(&subject)...)...)
+		a[topic] = append(a[topic], subject)
+		return err
+	})
+}
+
+// addDue adds the subjects that new coverage of their own cluster bears on.
+func (a agenda) addDue(ctx context.Context, db *store.Store, touches []store.Touch) error {
+	fields := func(t store.Touch) []any {
+		return []any{t.Cluster, t.Since.UnixMicro(), t.Until.UnixMicro(), t.Topic == store.TouchSpan}
+	}
+	for _, news := range store.Tuples(about(touches, store.TouchSpan, store.TouchHeartbeat), fields) {
+		if err := a.add(ctx, db, dueSQL, store.Params{"news": news, "never": never.UnixMicro()}); err != nil {
+			return err
+		}
+	}
+	for _, clusters := range store.Tuples(about(touches, store.TouchSpan), func(t store.Touch) []any { return []any{t.Cluster} }) {
+		if err := a.add(ctx, db, vanishedSQL, store.Params{"clusters": clusters}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addInterested adds the subjects whose verdicts looked at something that was touched.
+func (a agenda) addInterested(q *evidence.Inquiry, touches []store.Touch, topics []string) {
+	news := evidence.News{}
+	for _, t := range touches {
+		var targets []evidence.Target
+		switch t.Topic {
+		case store.TouchSpan:
+			targets = []evidence.Target{{Cluster: t.Cluster, Kind: evidence.NewSpan}, {Cluster: t.Cluster, Kind: evidence.AnyCoverage}}
+		case store.TouchHeartbeat:
+			targets = []evidence.Target{{Cluster: t.Cluster, Kind: evidence.AnyCoverage}}
+		case store.TouchObject, store.TouchWrites:
+			targets = []evidence.Target{
+				{Kind: t.GroupKind()}, {Cluster: t.Cluster, Kind: evidence.AnyWrite},
+				{Cluster: t.Cluster, Kind: t.GroupKind()}, {Cluster: t.Cluster, Kind: t.GroupKind(), Namespace: t.Namespace},
+			}
+		}
+		for _, target := range targets {
+			news.Add(target, t.Since)
+		}
+	}
+	for topic, subjects := range q.Waiting(news, topics...) {
+		a[topic] = append(a[topic], subjects...)
+	}
+}
+
+func about(touches []store.Touch, topics ...string) []store.Touch {
+	return slices.DeleteFunc(slices.Clone(touches), func(t store.Touch) bool { return !slices.Contains(topics, t.Topic) })
+}

@@ -1,0 +1,177 @@
+package basis
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/analyser"
+	"github.com/fleetline/fleetline/queries/answer/overview"
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+//go:embed stretches.sql
+var stretchesSQL string
+
+func read(ctx context.Context, db *store.Store, q Question, now time.Time) (*reading, error) {
+	r := &reading{Question: q, now: now}
+	r.bounds = coverage.Interval{Since: cmp.Or(q.Window.Since, record.MinTime), Until: cmp.Or(q.Window.Until, record.MaxTime)}
+	steps := []func(context.Context, *store.Store) error{r.readHubKinds, r.readClusters, r.readPending, r.readLagging}
+	if q.Changes {
+		steps = []func(context.Context, *store.Store) error{r.readClusters, r.readExpiry, r.readLagging}
+	}
+	for _, step := range steps {
+		if err := step(ctx, db); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+func (r *reading) readHubKinds(ctx context.Context, db *store.Store) error {
+	q, err := analyser.Inquire(ctx, db)
+	if err != nil {
+		return err
+	}
+	for _, mirror := range q.Catalogue.Mirrors {
+		r.hubKinds = append(r.hubKinds, mirror.Kind)
+	}
+	for _, generated := range q.Catalogue.Generated {
+		r.hubKinds = append(r.hubKinds, generated.Kind)
+	}
+	return nil
+}
+
+func (r *reading) query() store.Query {
+	kinds := []string{}
+	for _, kind := range r.Kinds {
+		if !r.ExactKinds {
+			kind = strings.ToLower(kind)
+		}
+		kinds = append(kinds, kind)
+	}
+	sql := stretchesSQL
+	if r.Cluster != "" {
+		// As a parameter, the choice would keep the index from being used.
+		sql = strings.ReplaceAll(sql, "/* cluster */ true", "cluster = {cluster:String}")
+	}
+	return store.Query{SQL: sql, Params: store.Params{
+		"cluster": r.Cluster, "since": r.bounds.Since.UnixMicro(), "until": r.bounds.Until.UnixMicro(),
+		"kinds": kinds, "exact": r.ExactKinds, "hubKinds": append([]string{}, r.hubKinds...),
+		"audit": record.AuditSource, "table": record.TableSource, "snapshot": record.SnapshotSource,
+		"given": string(record.DatedByUser) + "@",
+	}}
+}
+
+// group is a row of stretches.sql.
+type group struct {
+	stretch
+	cluster, source string
+	offsetMillis    int64
+	starts, ends    []time.Time
+	// unwatched holds as JSON the kinds that lasting spans left out, and lastUnwatched those that the last one did.
+	unwatched     []string
+	lastUnwatched string
+}
+
+func (g group) end() time.Time { return slices.MaxFunc(g.ends, time.Time.Compare) }
+
+func (r *reading) readClusters(ctx context.Context, db *store.Store) error {
+	chosen, err := r.Clusters.Chooser(ctx, db)
+	if err != nil {
+		return err
+	}
+	groups := map[string][]group{}
+	err = db.Each(ctx, r.query(), func(row store.Row) error {
+		var g group
+		err := row.Scan(&g.cluster, &g.origin, &g.hasKinds, &g.hasHubKinds, &g.partial, &g.source, &g.offsetMillis,
+			&g.starts, &g.ends, &g.unwatched, &g.lastUnwatched)
+		if chosen(g.cluster) {
+			groups[g.cluster] = append(groups[g.cluster], g)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// Most clusters of a fleet leave out the same kinds, so they share one copy.
+	parsed := map[string]map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		c, unwatched := clusterOf(groups[name])
+		key := strings.Join(unwatched, "")
+		if parsed[key] == nil {
+			if parsed[key], err = joinReasons(unwatched); err != nil {
+				return err
+			}
+		}
+		c.unwatched, r.chosen = parsed[key], append(r.chosen, c)
+	}
+	return nil
+}
+
+func clusterOf(groups []group) (c *cluster, unwatched []string) {
+	newest := slices.MaxFunc(groups, func(a, b group) int { return a.end().Compare(b.end()) })
+	c = &cluster{name: newest.cluster, imported: record.FromFile(newest.source)}
+	c.clockOffset = time.Duration(newest.offsetMillis) * time.Millisecond
+	for _, g := range groups {
+		unwatched = append(unwatched, slices.Sorted(slices.Values(g.unwatched))...)
+		if g.end().Equal(newest.end()) {
+			unwatched = append(unwatched, g.lastUnwatched)
+		}
+		for i := 0; i < len(g.starts) && g.origin != noOrigin; i++ {
+			g.Interval = coverage.Interval{Since: g.starts[i], Until: g.ends[i]}
+			c.stretches = append(c.stretches, g.stretch)
+		}
+	}
+	return c, slices.DeleteFunc(unwatched, func(text string) bool { return text == "" })
+}
+
+func joinReasons(texts []string) (map[string]string, error) {
+	reasons := map[string]string{}
+	for _, text := range texts {
+		if err := json.Unmarshal([]byte(text), &reasons); err != nil {
+			return nil, err
+		}
+	}
+	return reasons, nil
+}
+
+func (r *reading) readExpiry(ctx context.Context, db *store.Store) error {
+	expiry, err := coverage.Emptied(ctx, db, names(r.chosen)...)
+	for _, c := range r.chosen {
+		c.expire(expiry[c.name])
+	}
+	return err
+}
+
+func (r *reading) readPending(ctx context.Context, db *store.Store) error {
+	if r.now.IsZero() {
+		return nil
+	}
+	waits, err := analyser.Pending(ctx, db)
+	for _, c := range r.chosen {
+		// A shipper's last heartbeat is always waiting. An import is whole or nothing.
+		wait, waiting := waits[c.name]
+		c.unanalysed = waiting && (c.imported || wait > overview.Behind)
+	}
+	return err
+}
+
+func (r *reading) readLagging(ctx context.Context, db *store.Store) error {
+	behind := func(c *cluster) bool { return !c.imported && r.ageOf(c, c.until(anyStretch)) > overview.Behind }
+	if !slices.ContainsFunc(r.chosen, behind) {
+		return nil
+	}
+	arriving, err := overview.Arriving(ctx, db)
+	for _, c := range r.chosen {
+		_, c.lagging = slices.BinarySearch(arriving, c.name)
+	}
+	return err
+}

@@ -1,0 +1,101 @@
+package history
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/evidence/chain"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+// The number of versions on a page.
+const (
+	DefaultLimit = 100
+	MaxLimit     = 1000
+)
+
+// Filter narrows a history. Both ends of the range are included, and either may be zero.
+type Filter struct {
+	Since, Until time.Time
+	// Limit is DefaultLimit if zero, and at most MaxLimit.
+	Limit int
+	// Cursor is the Next of the page before.
+	Cursor string
+}
+
+// Page is part of a history. Next is empty on the last page.
+type Page struct {
+	Subject  record.Key `json:"subject"`
+	Versions []Version  `json:"versions"`
+	Next     string     `json:"next,omitempty"`
+}
+
+// List returns the versions under a name, UID after UID, in resourceVersion
+// order, and again so after each restore of the cluster. Each UID's first version is whole, as is one that follows a Problem.
+// The rest are diffs. Where pages break makes no difference.
+func List(ctx context.Context, db *store.Store, key record.Key, filter Filter) (Page, error) {
+	from, err := parseCursor(filter.Cursor, key)
+	if err != nil {
+		return Page{}, err
+	}
+	s, err := newSubject(ctx, db, key)
+	if err != nil {
+		return Page{}, err
+	}
+	page, err := s.page(ctx, filter, from)
+	if err != nil {
+		return Page{}, fmt.Errorf("reading the history of %s: %w", key.Ref, err)
+	}
+	return page, nil
+}
+
+func (s subject) page(ctx context.Context, filter Filter, at cursor) (Page, error) {
+	limit := min(filter.Limit, MaxLimit)
+	if limit <= 0 {
+		limit = DefaultLimit
+	}
+	positions, err := s.positions(ctx, window{since: filter.Since, until: filter.Until, after: at.After, limit: limit + 1})
+	if err != nil {
+		return Page{}, err
+	}
+	var carried []chain.ID
+	if at.Base != "" {
+		carried = append(carried, chain.ID{Key: s.id(at.After).Key, ResourceVersion: at.Base, Branch: at.Branch})
+	}
+	var (
+		onPage  = positions[:min(limit, len(positions))]
+		changes []record.Change
+		chains  *chain.Set
+		refined refinements
+	)
+	err = store.Together(func() (err error) {
+		changes, chains, err = s.contents(ctx, onPage, carried...)
+		return err
+	}, func() (err error) {
+		refined, err = s.refinements(ctx, onPage...)
+		return err
+	})
+	if err != nil {
+		return Page{}, err
+	}
+	shown := differ{chains: chains}
+	for _, base := range carried {
+		shown.show(base, &Version{})
+	}
+
+	page := Page{Subject: s.key, Versions: make([]Version, 0, len(changes))}
+	for i := range changes {
+		if !refined.supersede(&changes[i]) {
+			version := refined.describe(changes[i])
+			shown.show(s.idOf(&changes[i]), &version)
+			page.Versions = append(page.Versions, version)
+		}
+	}
+	if len(positions) > limit {
+		at.After, at.Base, at.Branch = positions[limit-1], shown.base.ResourceVersion, shown.base.Branch
+		page.Next = at.String()
+	}
+	return page, nil
+}

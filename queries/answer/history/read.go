@@ -1,0 +1,213 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/evidence/chain"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed positions.sql
+	positionsSQL string
+	//go:embed opening.sql
+	openingSQL string
+	//go:embed uids.sql
+	uidsSQL string
+	//go:embed changes.sql
+	changesSQL string
+	//go:embed restores.sql
+	restoresSQL string
+	//go:embed restored.sql
+	restoredSQL string
+)
+
+// position is a version's place under its name. The zero position is before them all.
+type position struct {
+	// Restores counts those of the cluster before it.
+	Restores        int64  `json:"restores,omitempty"`
+	UID             string `json:"uid"`
+	Deleted         bool   `json:"deleted,omitempty"`
+	Moment          int64  `json:"moment,omitempty"`
+	ResourceVersion string `json:"rv"`
+}
+
+// timeless is the same for every sighting of a version.
+func (p position) timeless() position {
+	p.Moment = 0
+	return p
+}
+
+// endOf is the position after every version of the same object, up to the next restore.
+func endOf(p position) position {
+	return position{Restores: p.Restores, UID: p.UID, Deleted: true, Moment: math.MaxInt64}
+}
+
+// window selects the positions that come after one. With backward set, it goes the other way, and the zero position is the end.
+type window struct {
+	since, until time.Time
+	after        position
+	backward     bool
+	limit        int
+}
+
+// subject reads the versions under one name.
+type subject struct {
+	db       *store.Store
+	key      record.Key
+	restores record.Restores
+}
+
+func newSubject(ctx context.Context, db *store.Store, key record.Key) (subject, error) {
+	s := subject{db: db, key: key}
+	err := db.Each(ctx, store.Query{SQL: restoresSQL, Params: s.params("")}, func(row store.Row) error {
+		var source string
+		var at time.Time
+		err := row.Scan(&source, &at)
+		s.restores.Add(source, at)
+		return err
+	})
+	if err != nil {
+		return s, fmt.Errorf("reading the history of %s: %w", key.Ref, err)
+	}
+	return s, nil
+}
+
+func (s subject) positionOf(c *record.Change) position {
+	p := position{Restores: int64(s.restores.Before(c)), UID: c.UID, Deleted: c.Deleted(), ResourceVersion: c.ResourceVersion}
+	if _, numeric := record.CompareResourceVersions(c.ResourceVersion, c.ResourceVersion); !numeric {
+		p.Moment = c.Time.UnixMicro()
+	}
+	return p
+}
+
+func (s subject) idOf(c *record.Change) chain.ID { return chain.IDOf(s.key.Cluster, c) }
+
+func (s subject) params(uid string) store.Params {
+	k := s.key
+	return store.Params{"cluster": k.Cluster, "group": k.Group, "kind": k.Kind, "namespace": k.Namespace, "name": k.Name, "uid": uid}
+}
+
+// id lacks the branch, which only a sighting tells.
+func (s subject) id(p position) chain.ID {
+	key := s.key
+	key.UID = p.UID
+	return chain.ID{Key: key, ResourceVersion: p.ResourceVersion, Deleted: p.Deleted}
+}
+
+func (s subject) positions(ctx context.Context, w window) ([]position, error) {
+	params := s.params(s.key.UID)
+	// Stored times are whole microseconds, so the start is rounded up.
+	params["since"], params["until"] = w.since.Add(time.Microsecond-1).UnixMicro(), int64(math.MaxInt64)
+	if !w.until.IsZero() {
+		params["until"] = w.until.UnixMicro()
+	}
+	params["after_uid"], params["after_deleted"] = w.after.UID, w.after.Deleted
+	params["after_moment"], params["after_version"] = w.after.Moment, w.after.ResourceVersion
+	params["backward"], params["limit"] = w.backward, w.limit
+	restoredAt := []int64{}
+	for _, at := range s.restores.Times {
+		restoredAt = append(restoredAt, at.UnixMicro())
+	}
+	params["after_restores"], params["restored_at"] = w.after.Restores, restoredAt
+	params["restored_by"] = append([]string{}, s.restores.Sources...)
+	columns := func(p *position) []any { return []any{&p.Restores, &p.UID, &p.Deleted, &p.Moment, &p.ResourceVersion} }
+	if w.after == (position{}) && !w.backward && len(restoredAt) == 0 {
+		var uids []string
+		var opening []position
+		err := store.Together(func() (err error) {
+			uids, err = store.Column[string](ctx, s.db, uidsSQL, params)
+			return err
+		}, func() (err error) {
+			opening, err = store.Select(ctx, s.db, openingSQL, params, columns)
+			return err
+		})
+		// Another may have arrived between the two.
+		if err != nil || len(uids) == 1 && !slices.ContainsFunc(opening, func(p position) bool { return p.UID != uids[0] }) {
+			return opening, err
+		}
+	}
+	return store.Select(ctx, s.db, positionsSQL, params, columns)
+}
+
+// sightings returns the best sighting of each version that has the number of one of some positions, by its timeless position.
+func (s subject) sightings(ctx context.Context, positions []position) (map[position]record.Change, error) {
+	sql := "SELECT " + store.ChangeColumns + "\n" + changesSQL
+	if len(s.restores.Times) > 0 {
+		sql += "UNION ALL SELECT " + store.ChangeColumns + "\n" + restoredSQL
+	}
+	found := make(map[position]record.Change, len(positions))
+	for _, tuples := range store.Tuples(positions, func(p position) []any { return s.id(p).Fields() }) {
+		err := s.db.EachChange(ctx, sql, store.Params{"versions": tuples}, func(_ record.Key, change record.Change) {
+			at := s.positionOf(&change).timeless()
+			best, seen := found[at]
+			if !seen || cmp.Or(cmp.Compare(change.Rank(), best.Rank()), cmp.Compare(best.Source, change.Source)) > 0 {
+				found[at] = change
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// changes is sightings for positions that have just been read.
+func (s subject) changes(ctx context.Context, positions []position) ([]record.Change, error) {
+	best, err := s.sightings(ctx, positions)
+	if err != nil {
+		return nil, err
+	}
+	changes := make([]record.Change, len(positions))
+	for i, p := range positions {
+		var stored bool
+		if changes[i], stored = best[p.timeless()]; !stored {
+			return nil, fmt.Errorf("version %s was removed while it was being read; try again", p.ResourceVersion)
+		}
+	}
+	return changes, nil
+}
+
+// chains reads what is needed to rebuild the changes, and some more versions.
+func (s subject) chains(ctx context.Context, changes []record.Change, more ...chain.ID) (*chain.Set, error) {
+	sightings := make(map[chain.ID]*record.Change, len(changes))
+	for i := range changes {
+		id := chain.IDOf(s.key.Cluster, &changes[i])
+		sightings[id], more = &changes[i], append(more, id)
+	}
+	set, err := chain.Load(ctx, s.db, sightings)
+	if err != nil {
+		return nil, err
+	}
+	return set, set.Resolve(ctx, s.db, more)
+}
+
+// contents is changes and chains at once.
+func (s subject) contents(ctx context.Context, positions []position, more ...chain.ID) (changes []record.Change, set *chain.Set, err error) {
+	ids := make([]chain.ID, len(positions))
+	for i, p := range positions {
+		ids[i] = s.id(p)
+	}
+	err = store.Together(func() (err error) {
+		changes, err = s.changes(ctx, positions)
+		return err
+	}, func() (err error) {
+		set, err = chain.LoadKeyframes(ctx, s.db, ids)
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	for i := range changes {
+		ids[i] = s.idOf(&changes[i])
+		set.Link(ids[i], &changes[i])
+	}
+	return changes, set, set.Resolve(ctx, s.db, append(ids, more...))
+}

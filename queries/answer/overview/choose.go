@@ -1,0 +1,101 @@
+package overview
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/fleetline/fleetline/queries/analyser"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed labels.sql
+	labelsSQL string
+	//go:embed choices.sql
+	choicesSQL string
+)
+
+// ErrBadLabel means that a label selector does not parse.
+var ErrBadLabel = errors.New("write a label selector as kubectl takes it, like env=prod,region!=eu")
+
+// Clusters chooses some of the fleet. An empty field chooses all.
+type Clusters struct {
+	// Cluster is a name, in which * stands for any text.
+	Cluster string
+	// Label selects by the labels of each cluster's ManagedCluster.
+	Label string
+}
+
+// Glob matches whole texts against a pattern in which * stands for any text.
+func Glob(pattern string) *regexp.Regexp {
+	return regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\uFFFD")), `\*`, ".*") + "$")
+}
+
+// Chooser returns the test of whether a cluster is chosen.
+func (c Clusters) Chooser(ctx context.Context, db *store.Store) (func(cluster string) bool, error) {
+	pattern := Glob(c.Cluster)
+	named := func(cluster string) bool { return c.Cluster == "" || pattern.MatchString(cluster) }
+	if c.Label == "" {
+		return named, nil
+	}
+	selector, err := labels.Parse(c.Label)
+	if err != nil {
+		return nil, fmt.Errorf("the label %q is wrong (%w); %w", c.Label, err, ErrBadLabel)
+	}
+	labelled := map[string]labels.Set{}
+	err = db.Each(ctx, store.Query{SQL: labelsSQL}, func(row store.Row) error {
+		var name string
+		var set map[string]string
+		err := row.Scan(&name, &set)
+		labelled[name] = set
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	q, err := analyser.Inquire(ctx, db)
+	if err != nil {
+		return nil, err
+	}
+	for name, cluster := range q.Aliases() {
+		if labelled[cluster] == nil {
+			labelled[cluster] = labelled[name]
+		}
+	}
+	return func(cluster string) bool { return named(cluster) && selector.Matches(labelled[cluster]) }, q.Err()
+}
+
+func keepChosen(ctx context.Context, db *store.Store, choice Clusters, fleet map[string]*Cluster) error {
+	chosen, err := choice.Chooser(ctx, db)
+	if err == nil {
+		maps.DeleteFunc(fleet, func(name string, _ *Cluster) bool { return !chosen(name) })
+	}
+	return err
+}
+
+// Choices are what filters can be set to, in order.
+type Choices struct {
+	Clusters   []string `json:"clusters"`
+	Namespaces []string `json:"namespaces"`
+	Kinds      []string `json:"kinds"`
+	// Labels are written key=value.
+	Labels []string `json:"labels"`
+}
+
+// ReadChoices gives the namespaces and kinds of one cluster, or of all. Each list but Clusters is cut at its 5,000 commonest.
+func ReadChoices(ctx context.Context, db *store.Store, cluster string) (Choices, error) {
+	rows, err := store.Select(ctx, db, strings.Replace(choicesSQL, "$labels", labelsSQL, 1), store.Params{"cluster": cluster}, func(c *Choices) []any {
+		return []any{&c.Clusters, &c.Namespaces, &c.Kinds, &c.Labels}
+	})
+	if err != nil {
+		return Choices{}, err
+	}
+	return rows[0], nil
+}

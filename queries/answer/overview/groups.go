@@ -1,0 +1,105 @@
+package overview
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/finding/conclusion"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed findings.sql
+	findingsSQL string
+	//go:embed examples.sql
+	examplesSQL string
+)
+
+// gravity orders the types: what blocks or loses something comes before what only wastes or litters.
+var gravity = []string{finding.Stall, finding.Silence, finding.Prune, finding.Drift, finding.HotLoop, finding.Race}
+
+// Group is the findings of one cause that still last, or those that are over.
+type Group struct {
+	Type     string `json:"type"`
+	Cause    string `json:"cause"`
+	Open     bool   `json:"open"`
+	Count    int    `json:"count"`
+	Clusters int    `json:"clusters"`
+	// Examples are the longest.
+	Examples []Example `json:"examples"`
+}
+
+// Example is as much of a finding as a list needs.
+type Example struct {
+	ID              string     `json:"id"`
+	Object          record.Key `json:"object"`
+	Start           time.Time  `json:"start"`
+	DurationSeconds float64    `json:"durationSeconds"`
+	Confidence      string     `json:"confidence"`
+	Summary         string     `json:"summary"`
+}
+
+// brief is as much of a finding as counting needs.
+type brief struct {
+	conclusion.Scope
+	ID, Type, Cause string
+	Start           time.Time
+	End             *time.Time
+	DurationSeconds float64
+}
+
+func readFindings(ctx context.Context, db *store.Store, f Filter) ([]brief, error) {
+	params := store.Params{
+		"namespace": f.Namespace, "kind": f.Kind, "type": f.Type, "cause": f.Cause,
+		"since": f.Window.Since.UnixMicro(), "until": cmp.Or(f.Window.Until, record.MaxTime).UnixMicro(),
+	}
+	return store.Select(ctx, db, findingsSQL, params, func(b *brief) []any {
+		return []any{&b.Cluster, &b.Name, &b.ID, &b.Type, &b.Cause, &b.Start, &b.End, &b.DurationSeconds}
+	})
+}
+
+// group takes findings with the longest first.
+func group(ctx context.Context, db *store.Store, findings []brief, examples int) ([]Group, error) {
+	type likeness struct {
+		findingType, cause string
+		open               bool
+	}
+	groups, places, clusters := []Group{}, map[likeness]int{}, map[likeness]map[string]bool{}
+	var named []brief
+	groupOf := map[string]int{}
+	for _, f := range findings {
+		like := likeness{f.Type, f.Cause, f.End == nil}
+		if _, known := places[like]; !known {
+			places[like], clusters[like] = len(groups), map[string]bool{}
+			groups = append(groups, Group{Type: f.Type, Cause: f.Cause, Open: like.open, Examples: []Example{}})
+		}
+		g := &groups[places[like]]
+		clusters[like][f.Cluster] = true
+		if g.Count, g.Clusters = g.Count+1, len(clusters[like]); g.Count <= examples {
+			named, groupOf[f.ID] = append(named, f), places[like]
+		}
+	}
+	for _, tuples := range store.Tuples(named, func(f brief) []any { return append(f.Fields(), f.ID) }) {
+		some, err := store.Select(ctx, db, examplesSQL, store.Params{"findings": tuples}, func(e *Example) []any {
+			return append(store.KeyColumns(&e.Object), &e.ID, &e.Start, &e.DurationSeconds, &e.Confidence, &e.Summary)
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range some {
+			groups[groupOf[e.ID]].Examples = append(groups[groupOf[e.ID]].Examples, e)
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b Group) int {
+		if a.Open != b.Open {
+			return map[bool]int{true: -1, false: 1}[a.Open]
+		}
+		return cmp.Or(cmp.Compare(slices.Index(gravity, a.Type), slices.Index(gravity, b.Type)), cmp.Compare(b.Clusters, a.Clusters))
+	})
+	return groups, nil
+}

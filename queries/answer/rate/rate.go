@@ -1,0 +1,138 @@
+// Package rate counts writes over time: those of a hot loop, and those of whole clusters.
+// Writes dated only to an interval are left out, since a backlog would look like a burst.
+package rate
+
+import (
+	"context"
+	_ "embed"
+	"strings"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/detect/hotloop"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed loop.sql
+	loopSQL string
+	//go:embed clusters.sql
+	clustersSQL string
+)
+
+const (
+	loopSeriesSQL  = "SELECT intDiv(toUnixTimestamp64Micro(time) - {since:Int64}, {step:Int64}) AS bucket, count() FROM (\n$writes) GROUP BY bucket"
+	loopWritersSQL = "SELECT actor, paths, class, count() AS writes FROM (\n$writes) GROUP BY ALL ORDER BY writes DESC, actor, paths LIMIT 20"
+)
+
+// Loop is a hot loop's writes, with the others to the same objects.
+type Loop struct {
+	Window coverage.Interval `json:"window"`
+	Points []Point           `json:"points"`
+	// Writers has the twenty most frequent sorts of write.
+	Writers []Writer `json:"writers"`
+}
+
+// Point is one bucket. Its rate is Writes over WatchedSeconds, and unknown if that is 0.
+type Point struct {
+	coverage.Interval
+	Writes         uint64  `json:"writes"`
+	WatchedSeconds float64 `json:"watchedSeconds"`
+}
+
+// Writer is one actor's writes of one class to one set of fields.
+type Writer struct {
+	Actor  string   `json:"actor"`
+	Paths  []string `json:"paths"`
+	Class  string   `json:"class"`
+	Writes uint64   `json:"writes"`
+}
+
+// A bucket holds about this many of the loop's writes, so that a steady loop draws a steady line.
+const (
+	writesPerPoint = 10
+	mostPoints     = 120
+)
+
+// OfLoop counts a loop's writes, from as long before it to as long after it as the cluster was recorded, up to the loop's own length.
+func OfLoop(ctx context.Context, db *store.Store, f finding.Finding) (Loop, error) {
+	fleet, err := coverage.Load(ctx, db, f.Cluster)
+	if err != nil {
+		return Loop{}, err
+	}
+	kind, owner, covered := f.Subject, "", fleet[f.Cluster]
+	if f.Cause == hotloop.RunawayCreation && len(f.Related) > 0 {
+		kind, owner = f.Related[len(f.Related)-1].Ref, f.Subject.UID
+	}
+	length := max(time.Duration(f.DurationSeconds*float64(time.Second)), time.Second)
+	step := max(length*3/mostPoints, time.Duration(writesPerPoint/max(f.Loop.TotalPerSecond, 0.01)*float64(time.Second)))
+	step = max(time.Second, min(step, length/4).Round(time.Second))
+	// The loop begins with a bucket.
+	before := min(length, f.Start.Sub(covered.Extent().Since)).Truncate(step) + step
+	loop := Loop{Window: coverage.Interval{Since: f.Start.Add(-max(before, 0)), Until: coverage.Later(f.Start.Add(length), coverage.Earlier(f.Start.Add(2*length), covered.Now()))}}
+	if covered.Covered(kind.GroupKind(), loop.Window.Since, loop.Window.Until) == 0 {
+		covered = covered.OfRequests(kind.GroupKind())
+	}
+	for since := loop.Window.Since; !since.After(loop.Window.Until); since = since.Add(step) {
+		point := Point{Interval: coverage.Interval{Since: since, Until: since.Add(step)}.Clip(loop.Window)}
+		point.WatchedSeconds = covered.Covered(kind.GroupKind(), point.Since, point.Until).Seconds()
+		loop.Points = append(loop.Points, point)
+	}
+
+	uids := []string{f.Subject.UID}
+	for _, object := range f.Related {
+		uids = append(uids, object.UID)
+	}
+	params := store.Params{
+		"cluster": f.Cluster, "group": kind.Group, "kind": kind.Kind, "uids": uids, "owner": owner,
+		"since": loop.Window.Since.UnixMicro(), "until": loop.Window.Until.UnixMicro(), "step": step.Microseconds(),
+	}
+	err = db.Each(ctx, store.Query{SQL: strings.Replace(loopSeriesSQL, "$writes", loopSQL, 1), Params: params}, func(row store.Row) error {
+		var bucket int64
+		var writes uint64
+		err := row.Scan(&bucket, &writes)
+		loop.Points[bucket].Writes = writes
+		return err
+	})
+	if err != nil {
+		return Loop{}, err
+	}
+	writers, err := store.Select(ctx, db, strings.Replace(loopWritersSQL, "$writes", loopSQL, 1), params, func(w *Writer) []any {
+		return []any{&w.Actor, &w.Paths, &w.Class, &w.Writes}
+	})
+	loop.Writers = append([]Writer{}, writers...)
+	return loop, err
+}
+
+// MaxClusters bounds one call of OfClusters.
+const MaxClusters = 100
+
+// Selection chooses the writes of some clusters. Namespace and Kind may be empty.
+type Selection struct {
+	Clusters        []string
+	Namespace, Kind string
+	Window          coverage.Interval
+	Buckets         int
+}
+
+// OfClusters counts each cluster's writes in equal buckets.
+func OfClusters(ctx context.Context, db *store.Store, s Selection) (map[string][]uint64, error) {
+	counts := map[string][]uint64{}
+	for _, cluster := range s.Clusters {
+		counts[cluster] = make([]uint64, s.Buckets)
+	}
+	params := store.Params{
+		"clusters": s.Clusters, "namespace": s.Namespace, "kind": s.Kind, "buckets": s.Buckets,
+		"since": s.Window.Since.UnixMicro(), "until": s.Window.Until.UnixMicro(),
+	}
+	return counts, db.Each(ctx, store.Query{SQL: clustersSQL, Params: params}, func(row store.Row) error {
+		var cluster string
+		var bucket, writes uint64
+		err := row.Scan(&cluster, &bucket, &writes)
+		if err == nil {
+			counts[cluster][bucket] = writes
+		}
+		return err
+	})
+}

@@ -1,0 +1,120 @@
+// Package search finds names across the fleet by a part of them, whether or not their objects still exist.
+package search
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/answer/basis"
+	"github.com/fleetline/fleetline/queries/evidence/lookup"
+	"github.com/fleetline/fleetline/queries/finding/conclusion"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed names.sql
+	namesSQL string
+	//go:embed endings.sql
+	endingsSQL string
+)
+
+// DefaultLimit is the number of hits unless another is asked for.
+const DefaultLimit = 100
+
+// The states of a name's latest object.
+const (
+	// Present is as of its last record: it is not known to have gone.
+	Present     = "present"
+	Terminating = "terminating"
+	Deleted     = "deleted"
+	// Mentioned means that only Events or requests tell of it.
+	Mentioned = "mentioned"
+)
+
+// Request is part of a name, or KIND/ and part of a name. Cluster and Namespace may be empty.
+type Request struct {
+	Text, Cluster, Namespace string
+	Limit                    int
+}
+
+// Result has whole names first, then those that begin with the text, and then the rest.
+type Result struct {
+	Hits []Hit `json:"hits"`
+	// Total includes the hits beyond the limit.
+	Total uint64 `json:"total"`
+	// Basis says how old the hits are, and what the lack of any proves.
+	Basis basis.Basis `json:"basis"`
+}
+
+// Hit is one name, with the UID of its latest object.
+type Hit struct {
+	Object record.Key `json:"object"`
+	State  string     `json:"state"`
+	// Objects counts the UIDs that have had the name.
+	Objects uint64 `json:"objects"`
+	// Time is when the deletion ended or began, or else that of the last record.
+	Time time.Time `json:"time"`
+}
+
+// Find ignores case. It judges the records' age as of now.
+func Find(ctx context.Context, db *store.Store, request Request, now time.Time) (Result, error) {
+	question := basis.Question{Cluster: request.Cluster, Changes: true}
+	params := store.Params{
+		"text": strings.TrimSpace(request.Text), "kinds": []string{}, "cluster": request.Cluster, "namespace": request.Namespace, "limit": request.Limit,
+	}
+	// No name holds a slash.
+	if kind, name, qualified := strings.Cut(strings.TrimSpace(request.Text), "/"); qualified {
+		kinds, err := lookup.Kinds(ctx, db, kind)
+		if err != nil {
+			return Result{}, err
+		}
+		params["text"], params["kinds"] = name, append(slices.Clone(kinds), kind)
+		if question.Kinds = slices.Compact(kinds); len(kinds) == 0 && kind != "" {
+			question.Kinds = []string{kind}
+		}
+	}
+	var result Result
+	hits, err := store.Select(ctx, db, namesSQL, params, func(h *Hit) []any {
+		return append(store.KeyColumns(&h.Object), &h.State, &h.Objects, &h.Time, &result.Total)
+	})
+	if result.Hits = append([]Hit{}, hits...); err != nil {
+		return Result{}, err
+	}
+	if len(hits) == 0 {
+		question.Namespace = request.Namespace
+	}
+	if result.Basis, err = basis.Read(ctx, db, question, now); err != nil {
+		return Result{}, err
+	}
+	return result, addEndings(ctx, db, result.Hits)
+}
+
+// addEndings goes by the analyser, which also knows of objects that went unseen.
+func addEndings(ctx context.Context, db *store.Store, hits []Hit) error {
+	byScope, scopes := map[conclusion.Scope]*Hit{}, []conclusion.Scope{}
+	for i := range hits {
+		scope := conclusion.ScopeOf(hits[i].Object)
+		byScope[scope], scopes = &hits[i], append(scopes, scope)
+	}
+	for _, tuples := range store.Tuples(scopes, conclusion.Scope.Fields) {
+		err := db.Each(ctx, store.Query{SQL: endingsSQL, Params: store.Params{"scopes": tuples}}, func(row store.Row) error {
+			var scope conclusion.Scope
+			var latest Hit
+			if err := row.Scan(&scope.Cluster, &scope.Name, &latest.Object.UID, &latest.State, &latest.Time); err != nil {
+				return err
+			}
+			if hit := byScope[scope]; hit.Object.UID == latest.Object.UID || hit.State == Mentioned {
+				hit.State, hit.Time = latest.State, latest.Time
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

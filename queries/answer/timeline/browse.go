@@ -1,0 +1,93 @@
+package timeline
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fleetline/fleetline/queries/analyser"
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed scope.sql
+	scopeSQL string
+	//go:embed lanes.sql
+	lanesSQL string
+)
+
+// Scope chooses names on one cluster. An empty field chooses all.
+type Scope struct {
+	Cluster, Namespace, Kind string
+	// Name is part of a name, in any case.
+	Name string
+	// Window is the cluster's coverage, as far as it is zero.
+	Window coverage.Interval
+	// Unchanged adds the objects that were only there. They are added anyway if there are no others.
+	Unchanged bool
+}
+
+// Browse outlines the names in a scope, in order of namespace, kind and name. Beyond MaxLanes it keeps the busiest.
+func Browse(ctx context.Context, db *store.Store, scope Scope) (Outline, error) {
+	q, err := analyser.Inquire(ctx, db)
+	if err != nil {
+		return Outline{}, err
+	}
+	o := Outline{Window: scope.Window.Or(q.Coverage(scope.Cluster).Extent()).AtLeast(shortestWindow)}
+	params := func() store.Params {
+		return within(o.Window, store.Params{
+			"cluster": scope.Cluster, "namespace": scope.Namespace, "kind": scope.Kind, "name": scope.Name, "catalogue": q.Catalogue.Version(),
+		})
+	}
+	var group errgroup.Group
+	group.Go(q.Err)
+	group.Go(func() error {
+		busy, err := busyTimes(q, scopeSQL, params(), o.Window)
+		o.Lulls = lulls(o.Window, busy)
+		return err
+	})
+	group.Go(func() error {
+		if err := o.findLanes(ctx, db, params(), scope.Unchanged); err != nil {
+			return err
+		}
+		return o.findHolds(ctx, db)
+	})
+	err = group.Wait()
+	return o, err
+}
+
+// candidate is a name in the scope.
+type candidate struct {
+	Lane
+	active bool
+}
+
+func (o *Outline) findLanes(ctx context.Context, db *store.Store, params store.Params, unchanged bool) error {
+	var active, all uint64
+	params["limit"] = MaxLanes
+	candidates, err := store.Select(ctx, db, overHappenings(lanesSQL, scopeSQL), params, func(c *candidate) []any {
+		return append(store.KeyColumns(&c.Object), &c.Changes, &c.First, &c.active, &active, &all)
+	})
+	if !unchanged && active > 0 {
+		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return !c.active })
+		o.Unchanged, all = int(all-active), active
+	}
+	o.Omitted, o.Lanes = int(all)-len(candidates), []Lane{}
+	for _, c := range candidates {
+		o.Lanes = append(o.Lanes, c.Lane)
+	}
+	slices.SortFunc(o.Lanes, func(a, b Lane) int { return compareNames(a.Object, b.Object) })
+	return err
+}
+
+func compareNames(a, b record.Key) int {
+	if order := strings.Compare(a.Namespace, b.Namespace); order != 0 {
+		return order
+	}
+	return a.Compare(b)
+}

@@ -1,0 +1,50 @@
+package why
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/answer/basis"
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+// The headlines of a story that has nothing wrong to tell of.
+const (
+	noFinding = "NO FINDING"
+	// stateUnknown is for an object of which only Events or requests tell.
+	stateUnknown = "STATE UNKNOWN"
+	cannotTell   = "CANNOT TELL"
+)
+
+// Ask is Explain for a reader. It adds how old the story is by now, and what the lack of a finding rests on.
+func Ask(ctx context.Context, db *store.Store, name record.Key, until, now time.Time) (Story, error) {
+	var story Story
+	var rests basis.Basis
+	question := basis.About(name, coverage.Interval{Until: until})
+	// A story is made of conclusions, which outlast the changes.
+	question.Changes = false
+	err := store.Together(func() (err error) {
+		story, err = Explain(ctx, db, name, until)
+		return err
+	}, func() (err error) {
+		rests, err = basis.Read(ctx, db, question, now)
+		return err
+	})
+	if err != nil {
+		return Story{}, err
+	}
+	untold := story.Headline == stateUnknown && len(story.Timeline)+len(story.Events)+len(story.Requests)+len(story.Findings) == 0
+	switch story.Age = rests.Age; {
+	case untold:
+		story.Headline, story.CannotTell = cannotTell, cmp.Or(rests.CannotTell, fmt.Sprintf("nothing is recorded of %s.", name))
+	case story.Headline == noFinding && rests.CannotTell != "":
+		story.Headline, story.CannotTell = cannotTell, rests.CannotTell
+	case story.Headline == noFinding:
+		story.Covered = rests.Covered
+	}
+	return story, nil
+}

@@ -1,0 +1,67 @@
+package why
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+
+	"github.com/fleetline/fleetline/queries/detect/race"
+	"github.com/fleetline/fleetline/queries/detect/stall"
+	"github.com/fleetline/fleetline/queries/evidence/request"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed events.sql
+	eventsSQL string
+	//go:embed activity.sql
+	activitySQL string
+)
+
+// read fills in what is stored about the subject.
+func (t *teller) read(ctx context.Context, db *store.Store) error {
+	const recentLives = 20
+	uids := []string{}
+	for _, life := range t.lives[max(0, len(t.lives)-recentLives):] {
+		uids = append(uids, life.UID)
+	}
+	name, until := t.Subject, t.until
+	params := store.Params{
+		"cluster": name.Cluster, "group": name.Group, "kind": name.Kind, "namespace": name.Namespace, "name": name.Name,
+		"uid": name.UID, "until": until.UnixMicro(), "catalogue": t.judge.Catalogue.Version(),
+	}
+	return store.Together(func() error {
+		deletions, err := stall.Under(ctx, db, name, until)
+		if len(deletions) > 0 {
+			own := slices.IndexFunc(deletions, func(d stall.Deletion) bool { return d.Subject.UID == name.UID })
+			t.Deletion = &deletions[max(own, 0)]
+		}
+		return err
+	}, func() (err error) {
+		t.Findings, err = finding.Involving(ctx, db, name, uids, until)
+		return err
+	}, func() (err error) {
+		t.Recreations, err = race.Under(ctx, db, name, until)
+		return err
+	}, func() error {
+		events, err := store.Select(ctx, db, "SELECT "+store.EventColumns+" FROM (\n"+eventsSQL+") ORDER BY last_time DESC, uid", params,
+			func(e *record.Event) []any { return store.EventFields(new(string), e) })
+		t.Events = append([]record.Event{}, events...)
+		return err
+	}, func() (err error) {
+		if t.Requests = []record.Request{}; t.judge.World.Audited {
+			t.Requests, err = request.Notable(ctx, db, t.judge.World.AddressOf(name), until)
+		}
+		return err
+	}, func() error {
+		// Only the story of an object that is not on its way out tells of its updates.
+		if t.life == nil || t.life.Requested != nil && !t.life.Requested.Earliest.After(until) {
+			return nil
+		}
+		return db.Each(ctx, store.Query{SQL: activitySQL, Params: params}, func(row store.Row) error {
+			return row.Scan(&t.updates, &t.meaningless, &t.last, &t.actor, &t.paths)
+		})
+	})
+}

@@ -1,0 +1,103 @@
+// Package why tells one object's story, from the conclusions that every other reader sees.
+package why
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/analyser"
+	"github.com/fleetline/fleetline/queries/detect/race"
+	"github.com/fleetline/fleetline/queries/detect/stall"
+	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/finding/wording"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+// Story is about the latest object under a name.
+type Story struct {
+	Subject record.Key `json:"subject"`
+	// Headline is a few words, and Verdict a few sentences.
+	Headline string `json:"headline"`
+	Verdict  string `json:"verdict"`
+	// FindingID names the finding that the verdict is, or is part of.
+	FindingID string `json:"findingId"`
+	// KnownUntil is the last instant at which the object is known to have existed.
+	KnownUntil time.Time `json:"knownUntil"`
+	// Deletion is the latest under the name, which may be an earlier object's.
+	Deletion *stall.Deletion `json:"deletion"`
+	// Stall says what holds that deletion or held it, even if it is no finding.
+	Stall       *finding.Blockage `json:"stall"`
+	Recreations []race.Recreation `json:"recreations"`
+	// Findings holds all that involve the name, the latest first.
+	Findings []finding.Finding  `json:"findings"`
+	Timeline []finding.Evidence `json:"timeline"`
+	Events   []record.Event     `json:"events"`
+	// Requests holds the latest creations, deletions and refused writes that an audit log has.
+	Requests  []record.Request `json:"requests"`
+	Unknowns  []string         `json:"unknowns"`
+	NextSteps []string         `json:"nextSteps"`
+	// CannotTell says why the lack of a finding proves nothing, if that is so. Covered says how far it holds otherwise.
+	CannotTell string   `json:"cannotTell,omitempty"`
+	Covered    []string `json:"covered,omitempty"`
+	// Age says how old the story is, unless its cluster's records are current.
+	Age []string `json:"age,omitempty"`
+}
+
+// ErrNotYet means that the name had no object by the time asked for.
+var ErrNotYet = errors.New("no object had that name yet")
+
+// activity sums up an object's updates.
+type activity struct {
+	updates, meaningless uint64
+	last                 time.Time
+	actor                string
+	paths                []string
+}
+
+// Explain tells of the last object that had a name by until, or of the last of all if until is zero.
+func Explain(ctx context.Context, db *store.Store, name record.Key, until time.Time) (Story, error) {
+	until = cmp.Or(until, record.MaxTime)
+	q, err := analyser.Inquire(ctx, db)
+	if err != nil {
+		return Story{}, err
+	}
+	judge, all := stall.NewJudge(q), q.Lives(name)
+	if q.Err() != nil {
+		return Story{}, q.Err()
+	}
+	lives := slices.DeleteFunc(slices.Clone(all), func(l *lifecycle.Life) bool { return l.Born.Earliest.After(until) })
+	if len(all) == 0 {
+		return tellUnrecorded(ctx, db, teller{Story: Story{Subject: name}, judge: judge, until: until})
+	} else if len(lives) == 0 {
+		return Story{}, fmt.Errorf("%w: %s was first created at %s", ErrNotYet, name, wording.Time(all[0].Born.Latest))
+	}
+	t := teller{judge: judge, lives: lives, life: lives[len(lives)-1], until: until}
+	t.Subject, t.KnownUntil = t.life.Key, t.life.KnownUntil
+	var doubts []string
+	existence := t.life.Existence()
+	err = store.Together(func() (err error) {
+		doubts, err = doubtsOf(ctx, db, name.Cluster, existence)
+		return err
+	}, func() error { return t.read(ctx, db) })
+	if err != nil {
+		return Story{}, err
+	}
+	if t.tell(); q.Err() != nil {
+		return Story{}, q.Err()
+	}
+	for _, m := range t.life.Mentions {
+		if !m.Time.After(until) && m.Request == nil {
+			t.Timeline = append(slices.Clip(t.Timeline), finding.Evidence{Time: m.Time, Confidence: finding.Observed, Object: t.Subject, Text: cmp.Or(m.Reporter, "an Event") + " says: " + m.Message})
+		}
+	}
+	t.Unknowns = append(doubts, t.Unknowns...)
+	tidy := finding.Finding{Evidence: t.Timeline, Unknowns: t.Unknowns, NextSteps: t.NextSteps}.Tidy()
+	t.Timeline, t.Unknowns, t.NextSteps = tidy.Evidence, tidy.Unknowns, tidy.NextSteps
+	return t.Story, nil
+}

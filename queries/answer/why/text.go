@@ -1,0 +1,250 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mitchellh/go-wordwrap"
+
+	"github.com/fleetline/fleetline/queries/detect/stall"
+	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/finding/wording"
+)
+
+// The most that each part shows, so that the whole fits a screen. JSON has everything.
+const (
+	mostSteps      = 6
+	mostFinalizers = 4
+	mostBlockers   = 5
+	mostHolders    = 2
+	mostActs       = 4
+	mostRefusals   = 2
+	mostFindings   = 3
+	mostEvents     = 2
+	mostCovered    = 4
+	mostUnknowns   = 3
+	mostNextSteps  = 3
+)
+
+type screen struct {
+	strings.Builder
+	width int
+}
+
+// line wraps text under a label. A command is never broken, so that it can be copied.
+func (s *screen) line(label, text string) {
+	indent := "\n" + strings.Repeat(" ", len(label))
+	prose, command := wording.CutCommand(text)
+	s.WriteString(label + strings.ReplaceAll(wordwrap.WrapString(strings.Join(strings.Fields(prose), " "), uint(max(s.width-len(label), 20))), "\n", indent))
+	if command != "" {
+		s.WriteString(indent + "  " + command)
+	}
+	s.WriteString("\n")
+}
+
+// list puts the first few items under one label.
+func (s *screen) list(label string, items []string, most int) {
+	const labelWidth = 9
+	if len(items) > most+1 {
+		items = append(items[:most:most], fmt.Sprintf("and %d more (-o json has all)", len(items)-most))
+	}
+	for _, item := range items {
+		s.line(fmt.Sprintf("%-*s", labelWidth, label), item)
+		label = ""
+	}
+}
+
+// Text fits the story on one screen of a given width.
+func (s Story) Text(width int) string {
+	out := &screen{width: width}
+	name := s.Subject.Kind + "/" + s.Subject.Name
+	if s.Subject.Namespace != "" {
+		name += " -n " + s.Subject.Namespace
+	}
+	out.WriteString(strings.Join([]string{s.Headline, s.Subject.Cluster, name}, "   ") + "\n")
+	lead := slices.IndexFunc(s.Findings, func(f finding.Finding) bool { return f.ID == s.FindingID })
+	// Once the cause is known, the tree says enough of how the objects hang together.
+	explained := s.Stall != nil && len(s.Stall.Blockers) > 1 && lead >= 0 &&
+		!slices.Contains([]string{stall.FinalizerPending, stall.WaitingOnDependents}, s.Findings[lead].Cause)
+	if explained {
+		s.Verdict = strings.Replace(s.Verdict, s.Stall.Chain, "", 1)
+	}
+	out.line("", s.Verdict)
+	for _, sentence := range s.Age {
+		out.line("", sentence)
+	}
+	out.WriteString("\n")
+
+	shown := s.Timeline
+	if s.Deletion != nil && len(s.Deletion.Phases) > 0 && (lead < 0 || s.Findings[lead].Type == finding.Stall) {
+		shown = nil
+		out.deletion(s.Deletion)
+		if (s.Stall == nil || len(s.Stall.Blockers) < 2) && !strings.Contains(s.Verdict, stall.StillHas) {
+			out.holds(s.Deletion, len(s.Age) > 0)
+		}
+		out.blockage(s.Stall, s.Deletion, s.Verdict)
+		if s.Stall != nil {
+			out.list("Who", s.Stall.Acts, mostActs)
+		}
+	} else {
+		out.timeline(s.Timeline)
+	}
+
+	var others, events []string
+	var races []finding.Finding
+	for i, f := range s.Findings {
+		if i == lead {
+			out.list("Finding", []string{fmt.Sprintf("%s: %s, %s", f.ID, f.Cause, f.Confidence)}, 1)
+		} else if f.Type == finding.Race && lead >= 0 && s.Findings[lead].Type == finding.Stall {
+			races = append(races, f)
+		} else {
+			others = append(others, s.mention(f))
+		}
+	}
+	others = append(others, besides(races)...)
+	for _, e := range s.Events[:min(len(s.Events), mostEvents)] {
+		onTimeline := slices.ContainsFunc(shown, func(step finding.Evidence) bool {
+			return strings.Contains(step.Text, " says: "+abridge(e.Message)) || strings.HasSuffix(step.Text, " says: "+e.Message)
+		})
+		// Once a stall is over, routine Events only push its story off the screen.
+		if !onTimeline && (e.Type != "Normal" || shown != nil || s.Deletion == nil || !s.Deletion.Stalled || s.Deletion.End == nil) {
+			events = append(events, fmt.Sprintf("%s %s %s: %s", wording.Time(e.Last), e.Type, e.Reason, abridge(e.Message)))
+		}
+	}
+	repeated := func(complaint string) bool {
+		condition, _, _ := strings.Cut(complaint, ":")
+		return strings.HasSuffix(condition, "Remaining") && strings.Contains(s.Verdict, stall.StillHas)
+	}
+	for _, evidence := range s.Timeline {
+		if _, complaint, found := strings.Cut(evidence.Text, stall.Reports); found && !explained && !repeated(complaint) && len(events) <= mostEvents {
+			events = append(events, abridge(complaint))
+		}
+	}
+	out.list("Also", others, mostFindings)
+	out.list("It says", events, mostEvents)
+	out.list("Refused", s.refusals(), mostRefusals)
+	out.list("Covered", s.Covered, mostCovered)
+	out.list("Unknown", s.Unknowns, mostUnknowns)
+	out.list("Next", s.NextSteps, stepsShown(s.NextSteps))
+	return strings.TrimRight(out.String(), "\n") + "\n"
+}
+
+// stepsShown goes beyond a screen rather than hide a kubectl command, since the others alone would not end a stall.
+func stepsShown(steps []string) int {
+	for _, step := range steps[min(len(steps), mostNextSteps):] {
+		if _, command := wording.CutCommand(step); strings.HasPrefix(command, "kubectl ") {
+			return len(steps)
+		}
+	}
+	return mostNextSteps
+}
+
+func abridge(text string) string {
+	if short := fmt.Sprintf("%.200s", text); short != text {
+		return short + "..."
+	}
+	return text
+}
+
+func (s Story) mention(f finding.Finding) string {
+	text := fmt.Sprintf("%s: %s, %s", f.ID, f.Cause, f.Subject)
+	if f.Cluster != s.Subject.Cluster {
+		text += " on " + f.Cluster
+	}
+	if f.Type == finding.Race && f.Key().WithoutUID() != s.Subject.WithoutUID() && f.End != nil && f.DurationSeconds > 0 {
+		return text + " (now gone)"
+	}
+	return text
+}
+
+// besides sums up the races around a stall, which are easily taken for its cause.
+func besides(races []finding.Finding) []string {
+	var names, actors []string
+	for _, race := range slices.Backward(races) {
+		names, actors = append(names, race.Subject.String()), append(actors, race.Actors...)
+	}
+	if len(races) == 0 {
+		return nil
+	}
+	slices.Sort(actors)
+	return []string{fmt.Sprintf("%s beside it, by %s: %s", wording.Count(len(races), "race"), cmp.Or(wording.List(slices.Compact(actors)), "an unknown client"), wording.List(names))}
+}
+
+func (s *screen) timeline(evidence []finding.Evidence) {
+	if hidden := len(evidence) - mostSteps; hidden > 1 {
+		s.line("  ", fmt.Sprintf("(%d earlier steps; -o json has all)", hidden))
+		evidence = evidence[hidden:]
+	}
+	for _, e := range evidence {
+		s.line(fmt.Sprintf("  %s  %s  ", wording.Time(e.Time), e.Confidence), e.Text)
+	}
+	s.WriteString("\n")
+}
+
+func (s *screen) deletion(d *stall.Deletion) {
+	const row = "  %-10s%-9s"
+	s.line("  ", "Asked to go at "+wording.Time(d.Start)+", it waited:")
+	var phases []stall.Phase
+	for _, phase := range d.Phases {
+		if last := len(phases) - 1; last >= 0 && phases[last].WaitingFor == phase.WaitingFor {
+			phases[last].DurationSeconds += phase.DurationSeconds
+		} else {
+			phases = append(phases, phase)
+		}
+	}
+	longest := slices.SortedStableFunc(slices.Values(phases), func(a, b stall.Phase) int { return cmp.Compare(b.DurationSeconds, a.DurationSeconds) })
+	// In a long wait, what took a moment is only clutter.
+	shown := mostSteps
+	if brief := slices.IndexFunc(longest, func(p stall.Phase) bool { return p.DurationSeconds < d.DurationSeconds/50 }); brief >= 0 && brief+1 < len(phases) {
+		shown = min(shown, brief)
+	}
+	var hidden float64
+	for _, phase := range phases {
+		if slices.IndexFunc(longest, func(p stall.Phase) bool { return p.Start.Equal(phase.Start) }) >= shown {
+			hidden += phase.DurationSeconds
+			continue
+		}
+		if phase.Inferred {
+			phase.WaitingFor += " (inferred)"
+		}
+		s.line(fmt.Sprintf(row, "+"+wording.Duration(phase.Start.Sub(d.Start)), wording.Seconds(phase.DurationSeconds)), "for "+phase.WaitingFor)
+	}
+	if len(phases) > shown {
+		s.line(fmt.Sprintf(row, "", wording.Seconds(hidden)), "in "+wording.Count(len(phases)-shown, "shorter phase"))
+	}
+	last := wording.Time(d.Start.Add(time.Duration(d.DurationSeconds * float64(time.Second))))
+	ending := "still there at " + last
+	if d.GoneBy != nil {
+		ending = "last known to be there; gone by " + wording.Time(*d.GoneBy)
+	} else if d.End != nil {
+		ending = "gone at " + last
+	}
+	s.line(fmt.Sprintf(row, "+"+wording.Seconds(d.DurationSeconds), ""), ending)
+	s.WriteString("\n")
+}
+
+func (s *screen) holds(d *stall.Deletion, old bool) {
+	unfinished := " so far"
+	if old {
+		unfinished = " when last recorded"
+	}
+	var holds []string
+	for _, hold := range slices.Backward(d.Finalizers) {
+		text := fmt.Sprintf("%s %s", hold.Name, wording.Seconds(hold.HeldSeconds))
+		if len(d.Finalizers) > 1 && hold.AloneSeconds > 0 {
+			text += fmt.Sprintf(" (%s alone)", wording.Seconds(hold.AloneSeconds))
+		}
+		if !hold.Released && hold.Name != lifecycle.Unnamed {
+			text += unfinished
+		}
+		if hold.AddedBy != "" {
+			text += ", added by " + hold.AddedBy
+		}
+		holds = append(holds, text)
+	}
+	s.list("Held by", holds, mostFinalizers)
+}

@@ -1,0 +1,205 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/detect/race"
+	"github.com/fleetline/fleetline/queries/detect/stall"
+	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/finding/wording"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// teller chooses what a story leads with.
+type teller struct {
+	Story
+	activity
+	judge *stall.Judge
+	lives []*lifecycle.Life
+	life  *lifecycle.Life
+	until time.Time
+}
+
+var raceHeadlines = map[string]string{
+	race.DuringTeardown: "RACE with a teardown",
+	race.LeakedAfter:    "LEAKED after its owner",
+	race.Loop:           "RECREATED in a loop",
+}
+
+func (t *teller) tell() {
+	deleted := t.Deletion != nil && t.Deletion.Subject.UID == t.life.UID
+	race, loop, prune := t.own(finding.Race), t.own(finding.HotLoop), t.own(finding.Prune)
+	// What still lasts comes before what is over.
+	other := cmp.Or(stillOpen(loop), stillOpen(t.own(finding.Silence)), prune, stillOpen(t.own(finding.Drift)), loop, t.own(finding.Silence), t.own(finding.Drift))
+	switch {
+	case race != nil && (!deleted || t.Deletion.End != nil && !t.Deletion.Stalled):
+		t.Headline = raceHeadlines[race.Cause]
+		t.leadWith(race)
+	case deleted && (prune == nil || t.Deletion.Stalled):
+		t.Headline = deletionHeadline(t.Deletion, t.life)
+		t.tellDeletion(t.life)
+	case deleted:
+		t.leadWithOther(prune)
+	case other != nil:
+		t.leadWithOther(other)
+	case t.life.Reported:
+		t.tellReported()
+	default:
+		t.tellQuiet()
+	}
+	if t.life.Gone == nil && !deleted && !t.life.Reported && t.life.Coverage.Now().Sub(t.KnownUntil) > time.Minute {
+		t.Unknowns = append(t.Unknowns, fmt.Sprintf("Whether it is still there: it has not been recorded since %s.", wording.Time(t.KnownUntil)))
+	}
+}
+
+// own returns the latest finding of a type that is about the object itself.
+func (t *teller) own(findingType string) *finding.Finding {
+	for i, f := range t.Findings {
+		if f.Type == findingType && (f.Key() == t.Subject || t.mayBe(f) || slices.Contains(f.Related, t.Subject) && t.partOf(f)) {
+			return &t.Findings[i]
+		}
+	}
+	return nil
+}
+
+// partOf tells an object that a finding is about from one that it only rests on.
+func (t *teller) partOf(f finding.Finding) bool {
+	if f.Type == finding.Drift || f.Type == finding.Prune {
+		return !lifecycle.IsManagedCluster(t.Subject.Ref) && (strings.Contains(f.Summary, t.life.String()) || f.Type == finding.Prune && t.life.Gone != nil ||
+			slices.ContainsFunc(f.Evidence, func(e finding.Evidence) bool { return e.Object == t.Subject }))
+	}
+	return f.Type != finding.Race
+}
+
+func stillOpen(f *finding.Finding) *finding.Finding {
+	if f == nil || f.End != nil {
+		return nil
+	}
+	return f
+}
+
+var headlines = map[string]string{finding.HotLoop: "HOT LOOP", finding.Silence: "SILENT", finding.Drift: "DRIFT"}
+
+func (t *teller) leadWithOther(f *finding.Finding) {
+	t.leadWith(f)
+	if t.Headline = headlines[f.Type] + " for " + wording.Seconds(f.DurationSeconds); f.Type == finding.Prune {
+		t.Headline = "PRUNED at " + wording.Time(f.Start)
+	} else if f.End != nil {
+		t.Headline += ", now over"
+	}
+	if f.Key() != t.Subject && f.Type == finding.HotLoop {
+		t.Verdict = fmt.Sprintf("%s is part of a loop that others share. %s", t.life, t.Verdict)
+	}
+}
+
+func (t *teller) leadWith(f *finding.Finding) {
+	t.FindingID, t.Verdict, t.Stall = f.ID, f.Summary, f.Stall
+	t.Timeline, t.Unknowns, t.NextSteps = f.Evidence, slices.Clone(f.Unknowns), f.NextSteps
+}
+
+func deletionHeadline(d *stall.Deletion, life *lifecycle.Life) string {
+	took := wording.Seconds(d.DurationSeconds)
+	if d.End != nil && d.Precision == record.Interval && life.Reported && d.Forced {
+		took = "at least " + took
+	}
+	switch {
+	case d.End == nil && life.Reported:
+		return "HELD for at least " + took
+	case d.End == nil && life.Dating == record.Undated:
+		return "TERMINATING since " + wording.Time(d.Start)
+	case d.End != nil && d.Forced:
+		return "FORCED after " + took
+	case d.End == nil && d.Stalled:
+		return "STUCK for " + took
+	case d.End == nil:
+		return "DELETING for " + took
+	case d.DurationSeconds == 0 && d.GoneBy != nil:
+		return "DELETED in an unknown time"
+	case d.DurationSeconds == 0 && d.Precision == record.Interval:
+		return "GONE, unobserved"
+	case d.DurationSeconds == 0:
+		return "DELETED at once"
+	case d.GoneBy != nil:
+		took = "at least " + took
+	}
+	if d.Stalled {
+		return "STALLED, gone after " + took
+	}
+	return "DELETED in " + took
+}
+
+func (t *teller) tellDeletion(life *lifecycle.Life) {
+	at := slices.IndexFunc(t.Findings, func(f finding.Finding) bool { return f.ID == t.Deletion.FindingID })
+	if at >= 0 && t.Findings[at].Key() == life.Key {
+		t.leadWith(&t.Findings[at])
+		return
+	}
+	t.Verdict = t.Deletion.Summary
+	if life.Requested != nil {
+		t.judge.Gather(life.Key)
+		t.leadWith(new(t.judge.Tell(life)))
+	}
+	if t.FindingID = t.Deletion.FindingID; at >= 0 {
+		t.Verdict += fmt.Sprintf(" It is part of the stall of %s", t.Findings[at].Subject)
+		if cluster := t.Findings[at].Cluster; cluster != life.Cluster {
+			t.Verdict += " on " + cluster
+		}
+		t.Verdict += "."
+	}
+}
+
+// tellQuiet is for an object that nothing is wrong with, though something may have been with the one before.
+func (t *teller) tellQuiet() {
+	if t.life.Requested != nil && !t.life.Requested.Earliest.After(t.until) {
+		t.Headline, t.Verdict = "NOT ANALYSED YET", fmt.Sprintf("The deletion of %s has just been stored. Ask again in a moment.", t.life)
+		return
+	}
+	created := "created at " + wording.Time(t.life.Born.Latest)
+	if t.life.Creator() != "" {
+		created += " by " + t.life.Creator()
+	}
+	verdict := fmt.Sprintf("%s was %s, and was not being deleted as of %s. %s", t.life, created, wording.Time(coverage.Earlier(t.KnownUntil, t.until)), t.describeActivity())
+	t.Headline = noFinding
+
+	if at := slices.IndexFunc(t.lives, func(l *lifecycle.Life) bool { return t.Deletion != nil && l.UID == t.Deletion.Subject.UID }); at >= 0 {
+		t.tellDeletion(t.lives[at])
+		t.Headline = "RECREATED, no race"
+		if t.Deletion.Stalled {
+			t.Headline = "RECREATED after a stall"
+		}
+		earlier := "after an earlier one went"
+		if len(t.Recreations) > 0 && t.Recreations[0].GapSeconds != nil {
+			earlier = wording.Seconds(*t.Recreations[0].GapSeconds) + " " + earlier
+		}
+		verdict = fmt.Sprintf("%s was %s, %s. Nothing shows a race with a teardown, or a loop. The earlier one: %s", t.life, created, earlier, t.Verdict)
+	}
+	t.Verdict = verdict
+	t.Timeline = append(slices.Clone(t.Timeline), finding.Evidence{
+		Time: t.life.Born.Latest, Confidence: finding.Observed, Object: t.Subject, ResourceVersion: t.life.Born.Version,
+		Text: fmt.Sprintf("%s is created (UID %s)", t.life, t.life.UID),
+	})
+	t.NextSteps = append(slices.Clone(t.NextSteps), "See each version: "+wording.Fleetline("history", t.Subject))
+}
+
+func (t *teller) describeActivity() string {
+	if dumps := len(t.life.Versions); t.updates == 0 && dumps > 1 && t.life.Dating != "" {
+		return fmt.Sprintf("Dumps show %d versions of it.", dumps)
+	} else if t.updates == 0 {
+		return "No update to it is recorded."
+	}
+	text := fmt.Sprintf("It has had %s, of which %d changed only timestamps or order.", wording.Count(t.updates, "update"), t.meaningless)
+	if t.meaningless > 0 && t.judge.Catalogue.Heartbeat(t.life.Ref, t.paths) {
+		text += " That is its normal heartbeat."
+	}
+	text += fmt.Sprintf(" The last was at %s by %s", wording.Time(t.last), cmp.Or(t.actor, "an unknown writer"))
+	if len(t.paths) > 0 {
+		text += ", to " + wording.List(t.paths)
+	}
+	return text + "."
+}

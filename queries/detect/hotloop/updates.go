@@ -1,0 +1,63 @@
+package hotloop
+
+import (
+	_ "embed"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+//go:embed updates.sql
+var updatesSQL string
+
+// sample counts an object's updates in the part of a range in which it existed. It leaves out the range's first instant.
+type sample struct {
+	life *lifecycle.Life
+	coverage.Interval
+	gaps            []coverage.Interval
+	updates, toSpec uint64
+	// withNoOps counts the writes that changed nothing too.
+	withNoOps bool
+}
+
+func newSample(life *lifecycle.Life, within coverage.Interval) *sample {
+	if within.Since = coverage.Later(within.Since, life.Born.Latest); life.Gone != nil {
+		within.Until = coverage.Earlier(within.Until, life.Gone.Latest)
+	}
+	return &sample{life: life, Interval: within, gaps: life.Coverage.GapsOf(life.Sources, life.GroupKind(), within.Since, within.Until)}
+}
+
+func (s *sample) watched() time.Duration { return s.Duration() - coverage.Total(s.gaps) }
+
+func (s *sample) rate() float64 { return float64(s.updates) / max(s.watched(), time.Second).Seconds() }
+
+func (s *sample) figures() *finding.Rate {
+	return &finding.Rate{Writes: s.updates, Seconds: s.watched().Seconds(), WritesPerSecond: rounded(s.rate())}
+}
+
+func (j *judge) count(samples []*sample) {
+	var ranges [][]any
+	for i, s := range samples {
+		for hour := s.Since.Truncate(time.Hour); !hour.After(s.Until); hour = hour.Add(time.Hour) {
+			ranges = append(ranges, []any{i, s.life.Cluster, s.life.Kind, s.life.Group, s.life.UID, hour.Unix(), s.Since.UnixMicro(), s.Until.UnixMicro()})
+		}
+	}
+	for _, tuples := range store.Tuples(ranges, func(fields []any) []any { return fields }) {
+		j.Try(func() error {
+			return j.DB.Each(j.Ctx, store.Query{SQL: updatesSQL, Params: store.Params{"ranges": tuples}}, func(row store.Row) error {
+				var number uint32
+				var updates, noOps, toSpec uint64
+				err := row.Scan(&number, &updates, &noOps, &toSpec)
+				if samples[number].withNoOps {
+					updates += noOps
+				}
+				samples[number].updates += updates
+				samples[number].toSpec += toSpec
+				return err
+			})
+		})
+	}
+}

@@ -1,0 +1,62 @@
+// Package race lists every new UID under an old name, and reports the ones that are races.
+package race
+
+import (
+	"context"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
+	"github.com/fleetline/fleetline/queries/finding/conclusion"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+// Recreation is a new object under a name that another had before.
+type Recreation struct {
+	Cluster     string     `json:"cluster"`
+	Subject     record.Ref `json:"subject"`
+	Start       time.Time  `json:"start"`
+	PreviousUID string     `json:"previousUid"`
+	// GapSeconds is how long the name was free. It is nil if nobody saw the earlier object go.
+	GapSeconds *float64         `json:"gapSeconds"`
+	Precision  record.Precision `json:"precision"`
+	// Actor is the field manager that created it, or empty if unknown.
+	Actor     string `json:"actor"`
+	FindingID string `json:"findingId"`
+}
+
+// birth is a life with the one before it under its name, if any.
+type birth struct {
+	*lifecycle.Life
+	previous *lifecycle.Life
+}
+
+// gap is how long the name was free.
+func (b birth) gap() (gap time.Duration, known bool) {
+	if b.previous == nil || b.previous.Gone.Precision == record.Interval || b.Born.Precision == record.Interval {
+		return 0, false
+	}
+	return max(0, b.Born.Latest.Sub(b.previous.Gone.Latest)), true
+}
+
+func (b birth) recreation() Recreation {
+	r := Recreation{
+		Cluster: b.Cluster, Subject: b.Ref, Start: b.Born.Latest, PreviousUID: b.previous.UID,
+		Precision: lifecycle.Coarser(b.Born.Precision, b.previous.Gone.Precision), Actor: b.Creator(),
+	}
+	if gap, known := b.gap(); known {
+		r.GapSeconds = new(gap.Seconds())
+	}
+	return r
+}
+
+// List returns a page of recreations.
+func List(ctx context.Context, db *store.Store, filter conclusion.Filter) (conclusion.Page[Recreation], error) {
+	return conclusion.List[Recreation](ctx, db, conclusion.Recreations, filter, conclusion.Condition{})
+}
+
+// Under returns the latest recreations of one name, up to until.
+func Under(ctx context.Context, db *store.Store, name record.Key, until time.Time) ([]Recreation, error) {
+	page, err := conclusion.List[Recreation](ctx, db, conclusion.Recreations, conclusion.Filter{Cluster: name.Cluster, Until: until}, conclusion.InScope(name))
+	return page.Items, err
+}

@@ -1,0 +1,135 @@
+// Package silence finds controllers that wrote regularly and have stopped, while their cluster is still recorded.
+//
+// A coarse table of when each field was written gives the long pauses. Only those are examined write by write.
+// A subject is one kind on one cluster on one day, and holds the pauses that begin then, so that judging it costs no more as history grows.
+package silence
+
+import (
+	"cmp"
+	_ "embed"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/evidence"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+// ControllerSilent is the cause of every silence.
+const ControllerSilent = "controller-silent"
+
+//go:embed subjects.sql
+var subjectsSQL string
+
+// Study judges the regular writers of each kind on each cluster.
+type Study struct{}
+
+// Topic implements evidence.Study.
+func (Study) Topic() string { return "silence" }
+
+// Subjects implements evidence.Study.
+func (s Study) Subjects(q *evidence.Inquiry, touches []store.Touch) (days []record.Key, _ error) {
+	written := map[record.Key]coverage.Interval{}
+	for _, touch := range touches {
+		if touch.Topic == store.TouchWrites {
+			kind := touch.OfKind()
+			written[kind] = written[kind].Stretch(touch.Since).Stretch(touch.Until)
+		}
+	}
+	// With the latest together, one cluster's backlog does not have the others' history read.
+	kinds := slices.SortedFunc(maps.Keys(written), func(a, b record.Key) int {
+		return cmp.Or(written[a].Since.Truncate(time.Hour).Compare(written[b].Since.Truncate(time.Hour)), a.Compare(b))
+	})
+	fields := func(k record.Key) []any {
+		return []any{k.Cluster, k.Kind, k.Group, written[k].Since.UnixMicro(), written[k].Until.UnixMicro()}
+	}
+	news := evidence.News{}
+	for some, tuples := range store.Tuples(kinds, fields) {
+		query := regularFields(q, some, subjectsSQL, store.Params{
+			"news": tuples, "earliest": written[some[0]].Since.Truncate(time.Hour).UnixMicro(), "reach": (day + lookBack).Microseconds(), "topic": s.Topic(), "least": q.SilentAfter.Microseconds(),
+		})
+		err := q.DB.Each(q.Ctx, query, func(row store.Row) error {
+			var (
+				subject record.Key
+				paths   []string
+				since   int64
+				due     bool
+			)
+			err := row.Scan(append(store.KeyColumns(&subject), &paths, &since, &due)...)
+			if due {
+				days = append(days, subject)
+			}
+			for _, path := range paths {
+				news.Add(fieldTarget(subject, path), time.UnixMicro(since))
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return append(days, q.Waiting(news, s.Topic())[s.Topic()]...), q.Err()
+}
+
+// fieldTarget is what a pause waits for, which a write on any later day may end.
+func fieldTarget(kind record.Key, path string) evidence.Target {
+	return evidence.Target{Cluster: kind.Cluster, Kind: kind.GroupKind(), Name: path}
+}
+
+// Judge implements evidence.Study.
+func (Study) Judge(q *evidence.Inquiry, subjects []record.Key) (map[record.Key]*evidence.Verdict, error) {
+	var clusters []string
+	days, ranges := map[record.Key]coverage.Interval{}, map[record.Key]coverage.Interval{}
+	for _, subject := range subjects {
+		// An older release's subject has no day, and so loses its verdict.
+		if start, err := time.Parse(time.DateOnly, subject.Name); err == nil {
+			kind := subject.OfKind()
+			clusters, days[subject] = append(clusters, subject.Cluster), coverage.Interval{Since: start, Until: start.Add(day)}
+			ranges[kind] = ranges[kind].Stretch(start.Add(-lookBack)).Stretch(start.Add(day))
+		}
+	}
+	// Read later, coverage could vouch for a time whose writes were missed.
+	if err := q.World.ReadCoverage(q.Ctx, clusters...); err != nil {
+		return nil, err
+	}
+	writers, err := readWriters(q, ranges)
+	verdicts := map[record.Key]*evidence.Verdict{}
+	for subject, within := range days {
+		verdicts[subject] = &evidence.Verdict{Interests: evidence.Interests{}}
+		for _, w := range writers[subject.OfKind()] {
+			judge(q, w, within, verdicts[subject])
+		}
+	}
+	return verdicts, err
+}
+
+func judge(q *evidence.Inquiry, w *writer, within coverage.Interval, v *evidence.Verdict) {
+	slots := w.slots[w.index(within.Since):w.index(within.Until)]
+	if len(slots) == 0 {
+		return
+	}
+	covered := q.World.CoverageOf(w.Cluster).WithoutAudit()
+	// Subjects passes over a day that is due soon, so one that is being written must always be.
+	if now := covered.Now(); slots[len(slots)-1].Add(slot + q.SilentAfter).After(now) {
+		v.At(coverage.Later(now, slots[0]).Add(q.SilentAfter))
+	}
+	for _, p := range w.pauses(within, q.SilentAfter) {
+		e := examination{Inquiry: q.Fork(), writer: w, pause: p, covered: covered, verdict: v}
+		for _, f := range e.silences() {
+			// One write may advance several fields.
+			if !slices.ContainsFunc(v.Findings, func(other finding.Finding) bool { return sameIncident(f, other) }) {
+				v.Findings = append(v.Findings, f)
+			}
+		}
+	}
+}
+
+func sameIncident(a, b finding.Finding) bool {
+	until := func(f finding.Finding) time.Time {
+		return f.Start.Add(time.Duration(f.DurationSeconds * float64(time.Second)))
+	}
+	return slices.Equal(a.Actors, b.Actors) && a.Start.Before(until(b)) && b.Start.Before(until(a))
+}

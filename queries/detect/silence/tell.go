@@ -1,0 +1,125 @@
+package silence
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/finding/wording"
+)
+
+const unknownReason = "Why it stopped: a watch shows only the writes that succeed."
+
+func (e *examination) tell(s silence) finding.Finding {
+	w, subject := e.writer, s.objects[0]
+	f := finding.Finding{
+		ID:   finding.ID(finding.Silence, w.Cluster, w.GroupKind(), w.path, e.latest.actor, wording.Time(s.Since)),
+		Type: finding.Silence, Cause: ControllerSilent, Cluster: w.Cluster, Subject: subject.Ref,
+		Start: s.Since, DurationSeconds: s.Duration().Seconds(), Confidence: finding.Observed, Actors: []string{e.latest.actor},
+		Summary: e.summary(s), Evidence: e.evidence(s), Unknowns: e.unknowns(s),
+	}
+	if s.ending != lasts {
+		f.End = &s.Until
+	}
+	for _, object := range s.objects {
+		f.Related = append(f.Related, object.Key)
+	}
+	var workload *lifecycle.Life
+	if w.entry == nil {
+		f.Confidence = finding.Inferred
+	} else {
+		workload = e.workload(s)
+	}
+	if workload != nil {
+		e.tellWorkload(&f, s, workload)
+	} else {
+		f.Unknowns = append(f.Unknowns, unknownReason, "Whether its Pod was running: its workload is not known.")
+		step := "Check that %s is running, and read its logs from %s. Restart it if it has hung."
+		if s.ending != lasts {
+			step = "Read the logs of %s from %s."
+		}
+		f.NextSteps = append(f.NextSteps, fmt.Sprintf(step, e.name(), wording.Time(s.Since)))
+	}
+	f.NextSteps = append(f.NextSteps, "See its last writes: "+wording.Fleetline("history", subject.Key, "--since", wording.Time(e.latest.last().Add(-2*e.period))))
+	return f.Tidy()
+}
+
+// name is the field manager, or else what the catalogue calls the writer.
+func (e *examination) name() string {
+	if e.latest.actor == "" {
+		return e.writer.entry.Controller
+	}
+	return e.latest.actor
+}
+
+func (e *examination) summary(s silence) string {
+	objects := fmt.Sprintf("advanced %s on none of %s", e.writer.path, wording.Count(len(s.objects), e.writer.Kind))
+	if len(s.objects) == 1 {
+		objects = fmt.Sprintf("not advanced %s on %s", e.writer.path, s.objects[0])
+	}
+	text := fmt.Sprintf("%s has %s since %s", e.name(), objects, wording.Time(s.Since))
+	if s.ending != lasts {
+		text = fmt.Sprintf("By %s, %s had %s since %s", wording.Time(s.Until), e.name(), objects, wording.Time(s.Since))
+	}
+	if s.witnesses > 0 {
+		text += fmt.Sprintf(", while other writes from %s kept arriving", e.writer.Cluster)
+	}
+	text += fmt.Sprintf(". Until then it did so about every %s.", e.usualPeriod())
+	switch s.ending {
+	case resumed:
+		text += " Then the writes resumed."
+	case resumedUnseen:
+		text += " The writes resumed during a gap in the recording."
+	case nothingLeft:
+		text += " Then none was left for it to write."
+	}
+	return text
+}
+
+func (e *examination) usualPeriod() string {
+	return wording.Duration(cmp.Or(e.period.Round(time.Second), e.period))
+}
+
+func (e *examination) evidence(s silence) []finding.Evidence {
+	evidence := []finding.Evidence{{
+		Time: e.latest.last(), Confidence: finding.Observed, Object: e.latest.Key, ResourceVersion: e.latest.lastVersion,
+		Text: fmt.Sprintf("the last recorded write of %s before it, to %s", e.writer.path, e.latest),
+	}}
+	if s.witnesses > 0 {
+		evidence = append(evidence, finding.Evidence{
+			Time: s.lastWitness, Confidence: finding.Observed, Object: s.objects[0].Key,
+			Text: fmt.Sprintf("at least %s from %s have been recorded in the meantime", wording.Count(s.witnesses, "other write"), e.writer.Cluster),
+		})
+	}
+	end := finding.Evidence{Time: s.Until, Confidence: finding.Observed, Object: s.objects[0].Key}
+	switch s.ending {
+	case lasts:
+		end.Text = "still no write, and the kind is being watched"
+	case resumed:
+		end.Object, end.ResourceVersion, end.Text = e.next.Key, e.next.resumedVersion, fmt.Sprintf("%s advances again, on %s", e.writer.path, e.next.Ref)
+	case resumedUnseen:
+		end.Text = fmt.Sprintf("the recording breaks off; when it is back, %s has advanced", e.writer.path)
+	case nothingLeft:
+		end.Text = "the last of the objects is asked to go, or is marked to be left alone"
+	}
+	return append(evidence, end)
+}
+
+func (e *examination) unknowns(s silence) (texts []string) {
+	if e.writer.entry == nil {
+		texts = append(texts, fmt.Sprintf("Whether it is meant to go on: %s is not catalogued as a regular writer, and may have been reconfigured or removed.", e.name()))
+	}
+	if s.Since.After(e.latest.last()) {
+		texts = append(texts, fmt.Sprintf("When it stopped: it still wrote during a gap in the recording, which ended at %s.", wording.Time(s.Since)))
+	}
+	if unwatched := coverage.Total(e.gaps(s.Interval)); unwatched > 0 {
+		texts = append(texts, fmt.Sprintf("What it did in the %s that were not recorded. The field was the same before and after.", wording.Duration(unwatched)))
+	}
+	if e.onlyExcerpts(s.Interval) {
+		texts = append(texts, "Whether it wrote to other objects: the records are an excerpt.")
+	}
+	return texts
+}

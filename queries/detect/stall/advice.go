@@ -1,0 +1,162 @@
+package stall
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
+	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/finding/wording"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// gaps says when the object was not being watched.
+func (l link) gaps() []string {
+	var texts []string
+	if doubt := l.DatingDoubt(); doubt != nil {
+		texts = doubt
+	} else if gaps := l.Gaps(l.whole); len(gaps) > 0 {
+		var ranges []string
+		for _, gap := range gaps {
+			ranges = append(ranges, fmt.Sprintf("from %s to %s", wording.Time(gap.Since), wording.Time(gap.Until)))
+		}
+		texts = append(texts, fmt.Sprintf("What happened to %s %s: it was not being recorded.", l, wording.List(ranges)))
+	}
+	if l.Gone == nil && l.OnlyAudited() {
+		texts = append(texts, fmt.Sprintf("Whether %s went by a request that the log lacks: each API server keeps its own, and a policy leaves some out.", l))
+	}
+	if l.Gone == nil && !l.Reported && l.Dating != record.Undated && l.Coverage.Now().Sub(l.KnownUntil) > time.Minute {
+		texts = append(texts, fmt.Sprintf("Whether %s is still there: it has not been recorded since %s.", l, wording.Time(l.KnownUntil)))
+	}
+	return texts
+}
+
+// foreign lists the holders that some controller, and not Kubernetes itself, must remove.
+func (l link) foreign() []hold {
+	if l.phase != Finalizers && (l.basis != byCatalogue || l.blocker != nil) {
+		return nil
+	}
+	return slices.DeleteFunc(l.holders(), func(h hold) bool { return h.entry.Holder.ControlPlane })
+}
+
+// unknowns are those that no reason has given.
+func (e *examination) unknowns() []string {
+	root := e.roots[0]
+	var unknowns []string
+	explained := slices.ContainsFunc(e.reasons, func(r *reason) bool { return r.cause != "" && r.cause != ForcedAfterTimeout })
+	if e.judge.stalled(e.top) && !explained {
+		unknowns = e.unseenClusters(root)
+		if len(unknowns) == 0 && !slices.ContainsFunc(e.reasons, func(r *reason) bool { return len(r.unknowns) > 0 && len(r.steps) > 0 }) {
+			unknowns = []string{e.unknownReason(root)}
+		}
+	}
+	switch authors := e.unknownAuthors(); {
+	case e.top.OnlyRequested():
+		return []string{"What held it, and when it went: only " + e.top.Hearsay() + " tell of it."}
+	case e.top.Reported:
+		return append(unknowns, "When it was asked to go, and what else held it: only Events tell of it.")
+	case authors != "":
+		return append(unknowns, authors)
+	}
+	return unknowns
+}
+
+func (e *examination) unknownReason(l link) string {
+	foreign := l.foreign()
+	switch names := wording.List(namesOf(foreign)); {
+	case len(foreign) > 0 && foreign[0].Name == lifecycle.Unnamed:
+		return "Which finalizer held it, and why: no record names it."
+	case len(foreign) > 0 && foreign[0].Released:
+		return fmt.Sprintf("Why %s stayed so long, and whether the clean-up ever ran.", names)
+	case len(foreign) > 0 && e.holdersOf(l)[0].state == finding.Alive:
+		return fmt.Sprintf("Why nothing removes %s, although its controller is running.", names)
+	case len(foreign) > 0:
+		return fmt.Sprintf("Why nothing removes %s, and whether the controller is running.", names)
+	case len(e.complainedOf(l)) > 0 && l.Gone != nil:
+		return "When that content went: nothing dates it."
+	case len(e.complainedOf(l)) > 0:
+		return "Which objects hold it: it names their finalizers, and they were not recorded."
+	case l.phase == Finalizers:
+		return fmt.Sprintf("What %s waited for: no recorded object held it, but one of a kind that is not watched could have.", l)
+	}
+	return fmt.Sprintf("The reason for the long wait for %s.", l.waitingFor(l.step))
+}
+
+// nextSteps go from mending the cause to skipping the clean-up. They reach every blocker, those of the siblings too.
+func (e *examination) nextSteps(siblings []*timeline) []string {
+	steps, afterwards := slices.Clone(e.verdict.steps), slices.Clone(e.verdict.afterwards)
+	for _, r := range e.reasons {
+		steps = append(steps, r.steps...)
+	}
+	if foreign := e.roots[0].foreign(); e.top.Gone != nil && len(foreign) > 0 {
+		if ending, _ := e.ending(); ending == finding.ByHand {
+			steps = append(steps, foreign[0].leftBehind())
+		}
+	}
+	if len(steps) == 0 && e.verdict.sentence == "" {
+		steps = e.investigate(e.roots[0])
+	}
+	all := []remedies{e.remedies}
+	for _, sibling := range siblings {
+		all = append(all, e.judge.examine(sibling).remedies)
+	}
+	var removals, lastRemovals []string
+	steps = append(steps, e.remedies.inquiries...)
+	for _, some := range all {
+		steps, removals = append(steps, some.repairs...), append(removals, some.removals...)
+		lastRemovals = append(lastRemovals, some.lastRemovals...)
+	}
+	if e.top.Gone != nil && !e.top.Reported {
+		afterwards = append(afterwards, "See each version: "+wording.Fleetline("history", e.roots[0].Key))
+	}
+	return slices.Concat(steps, removals, lastRemovals, afterwards)
+}
+
+func (h hold) leftBehind() string {
+	return "Look for what was left behind: " + cmp.Or(h.entry.Leaks, "whatever the clean-up would have deleted") + "."
+}
+
+// investigate says where to look when no cause was found.
+func (e *examination) investigate(l link) (steps []string) {
+	window := l.tense("since "+wording.Time(l.Since), fmt.Sprintf("from %s to %s", wording.Time(l.Since), wording.Time(l.Until)))
+	for _, who := range e.holdersOf(l) {
+		name := who.called()
+		if !who.entry.Known() && who.name != "" && who.AddedBy != "" {
+			name += ", which added " + who.Name
+		}
+		switch w := who.workload; {
+		case !slices.Contains(namesOf(slices.Concat(l.foreign(), e.complainedOf(l))), who.Name):
+		case who.Name == lifecycle.Unnamed:
+			steps = append(steps, "See who wrote to it meanwhile: "+wording.Requests(l.Key))
+		case who.remover != nil:
+			steps = append(steps, fmt.Sprintf("Read the logs %s of %s.", window, name))
+		case who.Released:
+			steps = append(steps, fmt.Sprintf("Read the logs %s of %s. If a person removed it, look for what its clean-up would have deleted.", window, name))
+		case who.state == finding.Alive:
+			command := wording.Kubectl("logs", w.Key, "--since-time", wording.Time(l.Since))
+			steps = append(steps, onCluster(w, "Read the logs of "+who.called(), command))
+		default:
+			steps = append(steps, fmt.Sprintf("Check on %s: is it running, and what has it logged %s?", name, window))
+		}
+	}
+	switch {
+	case len(steps) > 0:
+		return append(steps, l.listRemains()...)
+	case l.phase == Termination && l.current():
+		return []string{onCluster(l.Life, "Find its node, and check that the node is Ready and its kubelet is running",
+			wording.Kubectl("get", l.Key, "-o", "wide"))}
+	case l.phase == Termination:
+		return []string{fmt.Sprintf("Read the logs %s of the kubelet on its node.", window)}
+	case l.current() && (l.IsNamespace() || l.IsCRD()):
+		return []string{onCluster(l.Life, "Read its conditions, which name a failing API or webhook",
+			wording.Kubectl("get", l.Key, "-o", "jsonpath={.status.conditions}"))}
+	}
+	return []string{fmt.Sprintf("Read the logs %s of kube-controller-manager.", window)}
+}
+
+// onCluster says where a command must be run.
+func onCluster(life *lifecycle.Life, advice, command string) string {
+	return fmt.Sprintf("%s, on %s: %s", advice, life.Cluster, command)
+}

@@ -1,0 +1,96 @@
+// Package stall times deletions, says what each waited for, and reports the slow ones.
+package stall
+
+import (
+	"context"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/finding/conclusion"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+// The states of a deletion.
+const (
+	Open = "open"
+	Gone = "gone"
+)
+
+// The phases of a deletion.
+const (
+	// Grace is the time that the object was given to shut down.
+	Grace = "grace"
+	// Termination is the time after that, until a Pod's node confirms the end.
+	Termination      = "termination"
+	NamespaceContent = "namespace-content"
+	Instances        = "instances"
+	Dependents       = "dependents"
+	Finalizers       = "finalizers"
+	// Removal is time in which nothing recorded held the object.
+	Removal = "removal"
+)
+
+// Deletion is one UID's way out. Where an end is uncertain, durations are the least that they can be.
+type Deletion struct {
+	Cluster string     `json:"cluster"`
+	Subject record.Ref `json:"subject"`
+	State   string     `json:"state"`
+	Summary string     `json:"summary"`
+	Start   time.Time  `json:"start"`
+	// End is nil while it is open. The duration then runs to the last instant at which it was known to be.
+	End *time.Time `json:"end"`
+	// GoneBy is set when nobody saw the end, which lies between End and GoneBy.
+	GoneBy          *time.Time       `json:"goneBy,omitempty"`
+	DurationSeconds float64          `json:"durationSeconds"`
+	Precision       record.Precision `json:"precision"`
+	GraceSeconds    int64            `json:"graceSeconds"`
+	Finalizers      []Hold           `json:"finalizers"`
+	// Phases follow each other, and add up to the duration.
+	Phases  []Phase             `json:"phases"`
+	Gaps    []coverage.Interval `json:"gaps"`
+	Stalled bool                `json:"stalled"`
+	// DeletedBy is the user who asked, or empty unless an audit log shows that.
+	DeletedBy string `json:"deletedBy"`
+	// Forced marks a deletion whose clean-up a controller gave up on.
+	Forced bool `json:"forced"`
+	// FindingID names the stall that this deletion is, or is part of.
+	FindingID string `json:"findingId"`
+}
+
+// Hold is how long one finalizer stayed after the request.
+type Hold struct {
+	Name string `json:"name"`
+	// AddedBy is a field manager, or empty if unknown.
+	AddedBy     string  `json:"addedBy"`
+	HeldSeconds float64 `json:"heldSeconds"`
+	// AloneSeconds is the time for which it was seen to be the only finalizer, outside any grace period.
+	AloneSeconds float64 `json:"aloneSeconds"`
+	Released     bool    `json:"released"`
+	// RemovedBy is a user, or empty unless an audit log shows that.
+	RemovedBy string `json:"removedBy"`
+}
+
+// Phase is a stretch of a deletion in which it waited for one thing.
+type Phase struct {
+	Phase           string    `json:"phase"`
+	Start           time.Time `json:"start"`
+	DurationSeconds float64   `json:"durationSeconds"`
+	WaitingFor      string    `json:"waitingFor"`
+	Finalizers      []string  `json:"finalizers"`
+	// Blocker is the terminating object that was waited for. Of several it is the one that went last.
+	Blocker *record.Key `json:"blocker,omitempty"`
+	// Inferred marks a blocker that only timing ties to a finalizer.
+	Inferred bool `json:"inferred,omitempty"`
+}
+
+// List returns a page of deletions.
+func List(ctx context.Context, db *store.Store, filter conclusion.Filter) (conclusion.Page[Deletion], error) {
+	return conclusion.List[Deletion](ctx, db, conclusion.Deletions, filter, conclusion.Condition{})
+}
+
+// Under returns the latest deletions of one name that had begun by until.
+func Under(ctx context.Context, db *store.Store, name record.Key, until time.Time) ([]Deletion, error) {
+	page, err := conclusion.List[Deletion](ctx, db, conclusion.Deletions, conclusion.Filter{Cluster: name.Cluster, Until: until}, conclusion.InScope(name))
+	return page.Items, err
+}

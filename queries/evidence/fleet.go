@@ -1,0 +1,91 @@
+package evidence
+
+import (
+	_ "embed"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+//go:embed klusterlets.sql
+var klusterletsSQL string
+
+// ManagedClusters returns the lives of a hub's ManagedCluster with a name.
+func (q *Inquiry) ManagedClusters(hub, name string) []*lifecycle.Life {
+	return q.Lives(managedCluster(hub, name))
+}
+
+func managedCluster(hub, name string) record.Key {
+	return record.Key{Cluster: hub, Ref: record.Ref{Group: "cluster.open-cluster-management.io", Kind: "ManagedCluster", Name: name}}
+}
+
+// Managed returns the recorded cluster that a hub's ManagedCluster stands for, which may be the hub itself.
+func (q *Inquiry) Managed(hub, name string) (cluster string, recorded bool) {
+	for _, life := range q.ManagedClusters(hub, name) {
+		if life.Last().Labels["local-cluster"] == "true" {
+			q.Grounds = append(q.Grounds, life.Key)
+			return hub, true
+		}
+	}
+	if q.Coverage(name) != nil {
+		return name, true
+	}
+	if claimants := q.klusterletsByName()[name]; len(claimants) == 1 {
+		q.Grounds = append(q.Grounds, claimants[0])
+		return claimants[0].Cluster, true
+	}
+	return name, false
+}
+
+// KnownAs returns the names that a recorded cluster's ManagedCluster may have.
+func (q *Inquiry) KnownAs(cluster string) []string {
+	names := []string{cluster}
+	for name, claimants := range q.klusterletsByName() {
+		if name != cluster && len(claimants) == 1 && claimants[0].Cluster == cluster {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names[1:])
+	return names
+}
+
+// Aliases maps each name that just one cluster's Klusterlet claims to that cluster.
+func (q *Inquiry) Aliases() map[string]string {
+	aliases := map[string]string{}
+	for name, claimants := range q.klusterletsByName() {
+		if len(claimants) == 1 {
+			aliases[name] = claimants[0].Cluster
+		}
+	}
+	return aliases
+}
+
+func (q *Inquiry) klusterletsByName() map[string][]record.Key {
+	q.Note(Target{Kind: "Klusterlet.operator.open-cluster-management.io"})
+	if q.klusterlets == nil {
+		q.klusterlets = map[string][]record.Key{}
+		q.Try(func() error {
+			return q.DB.Each(q.Ctx, store.Query{SQL: klusterletsSQL}, func(row store.Row) error {
+				var name string
+				var klusterlet record.Key
+				err := row.Scan(append(store.KeyColumns(&klusterlet), &name)...)
+				q.klusterlets[name] = append(q.klusterlets[name], klusterlet)
+				return err
+			})
+		})
+	}
+	return q.klusterlets
+}
+
+// Skew is how far apart two clusters' times must be, within a range, for their order to be known.
+// Offsets are measured only to the second.
+func (q *Inquiry) Skew(a, b string, within coverage.Interval) time.Duration {
+	if a == b {
+		return 0
+	}
+	return q.Coverage(a).ClockOffset(within) + q.Coverage(b).ClockOffset(within) + time.Second
+}

@@ -1,0 +1,32 @@
+package lifecycle
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/fleetline/fleetline/queries/evidence/request"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+// spelling is the key of a kind however it is capitalised.
+func spelling(ref record.Ref) string { return strings.ToLower(ref.GroupKind()) }
+
+// respelt gives a name whose kind was guessed from its resource as the cluster spells it.
+func (w *World) respelt(name record.Key) record.Key {
+	name.Kind = cmp.Or(w.kinds[spelling(name.Ref)].Kind, name.Kind)
+	return name
+}
+
+// AddressOf gives a name as requests do.
+func (w *World) AddressOf(name record.Key) request.Address {
+	resource := cmp.Or(w.kinds[spelling(name.Ref)].Plural, record.UsualPlural(name.Kind))
+	return request.Address{Cluster: name.Cluster, Namespace: name.Namespace, Name: name.Name, Group: name.Group, Resource: resource}
+}
+
+// definedBy is the name of the CRD that would define a kind, or "". Every CRD's group has a dot in it.
+func (w *World) definedBy(name record.Key) string {
+	if !strings.Contains(name.Group, ".") {
+		return ""
+	}
+	return w.AddressOf(name).Resource + "." + name.Group
+}

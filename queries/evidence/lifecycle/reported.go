@@ -1,0 +1,171 @@
+package lifecycle
+
+import (
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/catalogue"
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/evidence/mention"
+	"github.com/fleetline/fleetline/schema/record"
+)
+
+const (
+	// Controllers go on reporting an object for this long after it has gone.
+	echo = time.Minute
+	// A sign that an object may be deleting dates its deletion only if proof follows this soon.
+	omen = 15 * time.Minute
+)
+
+// slackOf leaves out the second by which any Event's time is cut.
+func slackOf(m mention.Mention) time.Duration {
+	if m.SlackSeconds <= 1 {
+		return 0
+	}
+	return time.Duration(m.SlackSeconds) * time.Second
+}
+
+func momentOf(m mention.Mention) Moment {
+	switch slack := slackOf(m); {
+	case m.Request != nil:
+		return exactly(m.Time, "")
+	case slack > 0:
+		return Moment{Earliest: m.Time.Add(-slack), Latest: m.Time, Precision: record.Interval}
+	}
+	return stamped(m.Time)
+}
+
+// Said returns the first mention with a meaning, or nil.
+func (l *Life) Said(means catalogue.Meaning) *mention.Mention {
+	if i := slices.IndexFunc(l.Mentions, func(m mention.Mention) bool { return m.Means == means }); i >= 0 {
+		return &l.Mentions[i]
+	}
+	return nil
+}
+
+// meant keeps the mentions of a name's own group. An Event that gives no group is about the kind that its cluster has.
+func (w *World) meant(name record.Key, mentions []mention.Mention) (kept []mention.Mention) {
+	for _, m := range mentions {
+		meant := name
+		if meant.Group = m.Group; m.Loose {
+			meant.Group = w.fleet[name.Cluster].GroupFor(name.Kind, m.Group)
+		}
+		if meant == name {
+			kept = append(kept, m)
+		} else if m.Group == name.Group {
+			w.aliases[name] = meant
+		}
+	}
+	return kept
+}
+
+// withMentions gives each mention to the life that it falls in. Where no object was recorded, the mentions make lives of their own.
+func (w *World) withMentions(name record.Key, lives []*Life, mentions []mention.Mention) []*Life {
+	if len(lives) == 0 {
+		return w.reported(name, mentions)
+	}
+	for _, m := range mentions {
+		for _, life := range slices.Backward(lives) {
+			// An Event's time is truncated.
+			if life.Born.Earliest.Before(m.Time.Add(time.Second)) && (life.Gone == nil || m.Time.Sub(life.Gone.Latest) < echo) {
+				life.Mentions = append(life.Mentions, m)
+				break
+			}
+		}
+	}
+	return lives
+}
+
+func (w *World) reported(name record.Key, mentions []mention.Mention) (lives []*Life) {
+	// Had the object been there while its kind was watched, it would have been recorded.
+	mentions = slices.DeleteFunc(mentions, func(m mention.Mention) bool {
+		return w.fleet[name.Cluster].Listed(name.GroupKind(), m.Time)
+	})
+	var life *Life
+	for _, m := range mentions {
+		if life == nil || life.isFollowedBy(m) {
+			life = &Life{Key: name, Coverage: w.fleet[name.Cluster], Reported: true, Born: Moment{Latest: m.Time, Precision: record.Interval}}
+			life.UID = record.DerivedUID + record.Digest(name.Group, name.Kind, name.Namespace, name.Name, m.Time.UTC().Format(time.RFC3339))
+			life.Versions = []Version{{Change: record.Change{Ref: life.Ref, Op: record.OpBaseline}, When: life.Born}}
+			lives = append(lives, life)
+		}
+		life.hear(m, w.Catalogue)
+	}
+	for _, life := range lives {
+		life.replayFinalizers()
+	}
+	return lives
+}
+
+// isFollowedBy reports whether a mention must be of another object under the same name.
+func (l *Life) isFollowedBy(m mention.Mention) bool {
+	if m.Means == catalogue.Created {
+		return l.Requested != nil || l.Versions[0].Op == record.OpCreate && m.Time.Sub(l.Born.Latest) > echo
+	}
+	return l.Gone != nil && m.Time.Sub(l.Gone.Latest) > echo
+}
+
+func (l *Life) hear(m mention.Mention, known *catalogue.Catalogue) {
+	l.Mentions = append(l.Mentions, m)
+	when := momentOf(m)
+	if m.Means != catalogue.Noted && l.Gone == nil {
+		l.KnownUntil, l.lastSeen = coverage.Later(l.KnownUntil, when.Earliest), m.Time
+	}
+	if m.Request != nil && m.Request.Deletes() && m.Means != catalogue.Noted && l.Requested == nil {
+		l.AskedBy = m.Request
+	}
+	if m.Means == removed && l.Gone == nil {
+		l.end(when)
+		return
+	}
+	if !slices.Contains([]catalogue.Meaning{catalogue.Deleting, catalogue.Forced, catalogue.FinalizerRemoved}, m.Means) {
+		if m.Means == catalogue.Created && l.Versions[0].Op != record.OpCreate {
+			l.Born, l.Versions[0].When, l.Versions[0].Op, l.Versions[0].Actor = when, when, record.OpCreate, m.Reporter
+		}
+		l.KnownUntil = coverage.Later(l.KnownUntil, l.Born.Latest.Add(-slackOf(l.Mentions[0])))
+		return
+	}
+	if l.Requested == nil {
+		first := slices.IndexFunc(l.Mentions, func(sign mention.Mention) bool {
+			return sign == m || sign.Means == catalogue.MayBeDeleting && m.Time.Sub(sign.Time) <= omen
+		})
+		l.Requested = new(momentOf(l.Mentions[first]))
+	}
+	if l.Gone == nil && (m.Means == catalogue.Forced || m.Means == catalogue.FinalizerRemoved && known.Finalizer(m.Detail, l.GroupKind()).Last) {
+		l.Gone = &when
+	}
+}
+
+// replayFinalizers makes a version for each finalizer that was said to be removed. There may have been others.
+func (l *Life) replayFinalizers() {
+	if l.Requested == nil {
+		return
+	}
+	var removals []mention.Mention
+	var held []string
+	for _, m := range l.Mentions {
+		if m.Means == catalogue.FinalizerRemoved && !slices.Contains(held, m.Detail) {
+			removals, held = append(removals, m), append(held, m.Detail)
+		}
+	}
+	if len(held) == 0 && l.Said(stillThere) != nil {
+		if held = []string{Unnamed}; l.IsNamespace() {
+			held = []string{"kubernetes"}
+		}
+	}
+	add := func(op record.Op, when Moment, finalizers []string) {
+		l.Versions = append(l.Versions, Version{When: when, Change: record.Change{
+			Ref: l.Ref, Op: op, DeletionTimestamp: l.Requested.Latest, Finalizers: finalizers, FinalizerManagers: make([]string, len(finalizers)),
+		}})
+	}
+	add(record.OpUpdate, *l.Requested, held)
+	for i, m := range removals {
+		if l.Gone != nil && !m.Time.Before(l.Gone.Latest) {
+			break
+		}
+		add(record.OpUpdate, momentOf(m), held[i+1:])
+	}
+	if l.Gone != nil {
+		add(record.OpDelete, *l.Gone, l.Last().Finalizers)
+	}
+}

@@ -1,0 +1,174 @@
+package evidence
+
+import (
+	_ "embed"
+	"encoding/base64"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/evidence/chain"
+	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed standing.sql
+	standingSQL string
+	//go:embed versions.sql
+	versionsSQL string
+)
+
+func init() {
+	modify := func(name string, change func(string) string) {
+		gjson.AddModifier(name, func(value, _ string) string {
+			return string(gjson.AppendJSONString(nil, change(gjson.Parse(value).String())))
+		})
+	}
+	modify("url", func(text string) string { return strings.TrimRight(text, "/") })
+	modify("base64", func(text string) string {
+		// A redacted value is no base64, and matches nothing.
+		decoded, _ := base64.StdEncoding.DecodeString(text)
+		return string(decoded)
+	})
+}
+
+// Object is one version with its content. Body is nil if that is not stored.
+type Object struct {
+	record.Change
+	Life *lifecycle.Life
+	Body json.RawMessage
+}
+
+// Get reads a GJSON path. The modifier @base64 decodes, and @url drops a trailing slash.
+func (o *Object) Get(path string) gjson.Result { return gjson.GetBytes(o.Body, path) }
+
+// Text is Get as a string, which is empty if there is no value.
+func (o *Object) Text(path string) string { return o.Get(path).String() }
+
+// Condition returns the status condition of a type.
+func (o *Object) Condition(conditionType string) gjson.Result {
+	return o.Get(`status.conditions.#(type=="` + conditionType + `")`)
+}
+
+type instant struct {
+	life *lifecycle.Life
+	at   int64
+}
+
+type stretch struct {
+	life         *lifecycle.Life
+	since, until int64
+	prefixes     string
+}
+
+// Object is Objects for one life.
+func (q *Inquiry) Object(life *lifecycle.Life, at time.Time) *Object {
+	return q.Objects([]*lifecycle.Life{life}, at)[0]
+}
+
+// Objects returns, for each life, the version that stood at an instant, or else its first.
+func (q *Inquiry) Objects(lives []*lifecycle.Life, at time.Time) []*Object {
+	instants := make(map[*lifecycle.Life]time.Time, len(lives))
+	for _, life := range lives {
+		q.Note(Target{Cluster: life.Cluster, Kind: life.GroupKind(), Namespace: life.Namespace})
+		instants[life] = at
+	}
+	q.Preload(instants)
+	objects := make([]*Object, len(lives))
+	for i, life := range lives {
+		objects[i] = q.objects[instant{life, at.UnixMicro()}]
+	}
+	return objects
+}
+
+// Preload reads in a few queries what Object would read one by one, for lives that each have an instant of their own.
+func (q *Inquiry) Preload(instants map[*lifecycle.Life]time.Time) {
+	unread := map[record.Key]*Object{}
+	for life, at := range instants {
+		if key := (instant{life, at.UnixMicro()}); q.objects[key] == nil {
+			q.objects[key] = &Object{Change: life.Last().Change, Life: life}
+			if !life.Reported {
+				unread[life.Key] = q.objects[key]
+			}
+		}
+	}
+	for keys, tuples := range store.Tuples(slices.Collect(maps.Keys(unread)), objectFields) {
+		uids, at, restoredAt := make([]string, len(keys)), make([]int64, len(keys)), make([]int64, len(keys))
+		for i, key := range keys {
+			o := unread[key]
+			uids[i], at[i] = key.Cluster+" "+key.UID, instants[o.Life].UnixMicro()
+			if restored := o.Life.RestoredBy(instants[o.Life]); restored != nil {
+				o.Change, restoredAt[i] = *restored, restored.Time.UnixMicro()
+			}
+		}
+		params := store.Params{"objects": tuples, "uids": uids, "at": at, "restored_at": restoredAt}
+		q.Try(func() error {
+			return q.DB.EachChange(q.Ctx, "SELECT "+store.ChangeColumns+"\n"+standingSQL, params,
+				func(key record.Key, change record.Change) { unread[key].Change = change })
+		})
+	}
+	q.rebuild(slices.Collect(maps.Values(unread)))
+}
+
+// Versions returns in order the version that stood as a range began, and those
+// within it that changed a path with one of the prefixes or were a source's first sighting.
+func (q *Inquiry) Versions(life *lifecycle.Life, within coverage.Interval, prefixes ...string) []*Object {
+	first := q.Object(life, within.Since)
+	if life.Reported {
+		return []*Object{first}
+	}
+	asked := stretch{life, within.Since.UnixMicro(), within.Until.UnixMicro(), strings.Join(prefixes, "\x00")}
+	if versions, cached := q.versions[asked]; cached {
+		return slices.Clone(versions)
+	}
+	var changes []record.Change
+	for _, tuples := range store.Tuples([]record.Key{life.Key}, objectFields) {
+		params := store.Params{"objects": tuples, "since": within.Since.UnixMicro(), "until": within.Until.UnixMicro(), "prefixes": prefixes}
+		q.Try(func() error {
+			return q.DB.EachChange(q.Ctx, "SELECT "+store.ChangeColumns+"\n"+versionsSQL, params, func(_ record.Key, change record.Change) {
+				changes = append(changes, change)
+			})
+		})
+	}
+	var later []*Object
+	for _, change := range life.InOrder(changes) {
+		if change.Time.After(within.Since) && !change.Time.After(within.Until) && !life.SameVersion(&change, &first.Change) {
+			later = append(later, &Object{Change: change, Life: life})
+		}
+	}
+	q.rebuild(later)
+	q.versions[asked] = append([]*Object{first}, later...)
+	return slices.Clone(q.versions[asked])
+}
+
+func objectFields(k record.Key) []any {
+	return []any{k.Cluster, k.Kind, k.Namespace, k.Name, k.Group, k.UID}
+}
+
+func (q *Inquiry) rebuild(objects []*Object) {
+	if len(objects) == 0 {
+		return
+	}
+	sightings := map[chain.ID]*record.Change{}
+	for _, o := range objects {
+		sightings[chain.IDOf(o.Life.Cluster, &o.Change)] = &o.Change
+	}
+	q.Try(func() error {
+		bodies, err := chain.Load(q.Ctx, q.DB, sightings)
+		if err == nil {
+			err = bodies.Resolve(q.Ctx, q.DB, slices.Collect(maps.Keys(sightings)))
+		}
+		for i := 0; err == nil && i < len(objects); i++ {
+			// A version that cannot be rebuilt says nothing.
+			objects[i].Body, _ = bodies.Whole(chain.IDOf(objects[i].Life.Cluster, &objects[i].Change))
+		}
+		return err
+	})
+}

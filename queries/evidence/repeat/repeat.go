@@ -1,0 +1,92 @@
+// Package repeat finds the Events that are stored twice, because a table's row or a dump without UIDs does not say which Event it is.
+package repeat
+
+import (
+	"context"
+	_ "embed"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fleetline/fleetline/queries/finding/conclusion"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+var (
+	//go:embed names.sql
+	namesSQL string
+	//go:embed events.sql
+	eventsSQL string
+)
+
+// place is a cluster with the bare name of the objects that some Events hang on.
+type place struct{ cluster, name string }
+
+func (p place) scope() conclusion.Scope {
+	return conclusion.Scope{Cluster: p.cluster, Name: record.Digest(p.name)}
+}
+
+// repetition is what another record tells better of the Event under whose UID it is stored.
+type repetition struct {
+	// Name is that of the object. A repetition under no UID marks it as one whose Events must be compared.
+	Name string `json:"name"`
+	// Superseded is set if the other record has the Event's latest state.
+	Superseded bool `json:"superseded,omitempty"`
+	// Times are the occurrences that another dates, in microseconds.
+	Times []int64 `json:"times,omitempty"`
+}
+
+// Mark compares the Events that some touches announce with all others on the same names.
+func Mark(ctx context.Context, db *store.Store, touches []store.Touch) error {
+	rangeOf := func(t store.Touch) []any { return []any{t.Cluster, t.Since.UnixMicro(), t.Until.UnixMicro()} }
+	places := map[place]bool{}
+	for _, ranges := range store.Tuples(touches, rangeOf) {
+		columns := func(p *place) []any { return []any{&p.cluster, &p.name} }
+		found, err := store.Select(ctx, db, namesSQL, store.Params{"ranges": ranges}, columns)
+		if err != nil {
+			return err
+		}
+		for _, p := range found {
+			places[p] = true
+		}
+	}
+	for some, tuples := range store.Tuples(slices.Collect(maps.Keys(places)), func(p place) []any { return []any{p.cluster, p.name} }) {
+		events, err := read(ctx, db, tuples)
+		if err != nil {
+			return err
+		}
+		set := conclusion.Set{}
+		for _, p := range some {
+			set.Add(p.scope(), "", repetition{Name: p.name})
+			for _, same := range match(events[p]) {
+				for uid, r := range same.repetitions() {
+					set.Add(p.scope(), uid, r)
+				}
+			}
+		}
+		if err := conclusion.Replace(ctx, db, conclusion.EventRepeats, set, conclusion.Keys{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// read returns each place's Events in order of their UIDs.
+func read(ctx context.Context, db *store.Store, places []any) (map[place][]*event, error) {
+	events := map[place][]*event{}
+	query := store.Query{SQL: "SELECT " + store.EventColumns + "\n" + eventsSQL, Params: store.Params{"places": places}}
+	return events, db.Each(ctx, query, func(row store.Row) error {
+		var p place
+		var version record.Event
+		err := row.Scan(store.EventFields(&p.cluster, &version)...)
+		p.name = version.Regarding.Name
+		if known := events[p]; len(known) == 0 || known[len(known)-1].UID != version.UID {
+			events[p] = append(known, newEvent(version))
+		} else if !strings.HasPrefix(version.UID, record.RowUID) {
+			// A row's other versions are only other readings of its ages.
+			known[len(known)-1].note(version)
+		}
+		return err
+	})
+}

@@ -1,0 +1,65 @@
+package evidence
+
+import (
+	_ "embed"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+)
+
+//go:embed waiting.sql
+var waitingSQL string
+
+// Key is what an interest in the target is stored under.
+func (t Target) Key() string { return record.Digest(t.Cluster, t.Kind, t.Namespace, t.Name) }
+
+// TargetOf is an object's name as a target.
+func TargetOf(name record.Key) Target {
+	return Target{Cluster: name.Cluster, Kind: name.GroupKind(), Namespace: name.Namespace, Name: name.Name}
+}
+
+// News says from when there are new records of each target. The zero time is before all.
+type News map[Target]time.Time
+
+// Add keeps the earlier of two times.
+func (n News) Add(target Target, since time.Time) {
+	if before, known := n[target]; !known || since.Before(before) {
+		n[target] = since
+	}
+}
+
+// Waiting returns, by topic, the subjects of some topics that the news bears on.
+func (q *Inquiry) Waiting(news News, topics ...string) map[string][]record.Key {
+	subjects := map[string][]record.Key{}
+	for _, named := range []bool{false, true} {
+		since := map[string]int64{}
+		for target, at := range news {
+			if named == (target.Name != "") {
+				since[target.Key()] = max(at.UnixMicro(), 0)
+			}
+		}
+		if len(since) == 0 {
+			continue
+		}
+		params := store.Params{"topics": topics, "named": named, "since": slices.Min(slices.Collect(maps.Values(since)))}
+		for keys := range store.Joined(maps.Keys(since), func(key string) string { return key }) {
+			params["keys"] = keys
+			q.Try(func() error {
+				return q.DB.Each(q.Ctx, store.Query{SQL: waitingSQL, Params: params}, func(row store.Row) error {
+					var topic, key string
+					var subject record.Key
+					var until int64
+					err := row.Scan(slices.Concat([]any{&topic}, store.KeyColumns(&subject), []any{&key, &until})...)
+					if since[key] <= until {
+						subjects[topic] = append(subjects[topic], subject)
+					}
+					return err
+				})
+			})
+		}
+	}
+	return subjects
+}
