@@ -4,7 +4,7 @@ FROM --platform=$BUILDPLATFORM node:22.20.0-bookworm-slim AS web
 WORKDIR /src/web
 COPY web/package.json web/package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
-COPY services/api/openapi.json ../services/api/
+COPY services/server/api/openapi.json ../services/server/api/
 COPY web ./
 RUN npm run --silent build
 
@@ -23,7 +23,7 @@ COPY . .
 ARG TARGETARCH
 ARG VERSION
 ENV CGO_ENABLED=0 GOOS=linux GOARCH=$TARGETARCH
-ENV LDFLAGS="-s -w -X github.com/fleetline/fleetline/services/command.stamped=$VERSION"
+ENV LDFLAGS="-s -w -X github.com/fleetline/fleetline/services/internal/command.stamped=$VERSION"
 
 FROM source AS build-shipper
 RUN go build -trimpath -ldflags="$LDFLAGS" -o /out/ ./services/cmd/fleetline-shipper

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
 
-	"github.com/fleetline/fleetline/tests/link"
+	"github.com/fleetline/fleetline/tests/support/link"
 )
 
 func TestConnectSaysWhatToDo(t *testing.T) {

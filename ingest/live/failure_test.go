@@ -18,8 +18,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/tests/controlplane"
-	"github.com/fleetline/fleetline/tests/link"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
+	"github.com/fleetline/fleetline/tests/support/link"
 )
 
 // startPatiently runs a watcher that may never be ready.

@@ -14,8 +14,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/tests/controlplane"
-	"github.com/fleetline/fleetline/tests/link"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
+	"github.com/fleetline/fleetline/tests/support/link"
 )
 
 // Each hindrance delays a watch's events without losing any.

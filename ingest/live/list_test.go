@@ -13,7 +13,7 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/object/tree"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
 )
 
 func TestALongListIsPagedAndSurvivesABrokenPage(t *testing.T) {

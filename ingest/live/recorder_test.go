@@ -18,7 +18,7 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/object/redact"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
 )
 
 const (

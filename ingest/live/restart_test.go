@@ -11,7 +11,7 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/object/redact"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
 )
 
 func onlyConfigMaps(t *testing.T, plane *controlplane.Plane) Config {

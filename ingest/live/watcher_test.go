@@ -14,7 +14,7 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/object/tree/treetest"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
 )
 
 func TestAQuietClusterIsOneUnbrokenSpan(t *testing.T) {

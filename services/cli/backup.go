@@ -11,10 +11,10 @@ import (
 
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/schema/store"
-	"github.com/fleetline/fleetline/services/client"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/folder"
-	"github.com/fleetline/fleetline/services/node"
+	"github.com/fleetline/fleetline/services/cli/client"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/folder"
+	"github.com/fleetline/fleetline/services/server"
 )
 
 // fileCommand is for the work on a data folder that takes one file.
@@ -81,7 +81,7 @@ func restoreCommand() *cobra.Command {
 		} else if file.IsDir() {
 			return fmt.Errorf("%s is a folder; name the file that `fleetline backup` wrote", path)
 		}
-		dir, err := node.Restore(cmd.Context(), from.Data, path)
+		dir, err := server.Restore(cmd.Context(), from.Data, path)
 		if err == nil {
 			tell(cmd, "Restored into %s.", dir)
 		}

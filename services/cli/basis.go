@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetline/fleetline/queries/answer/basis"
-	"github.com/fleetline/fleetline/services/api"
-	"github.com/fleetline/fleetline/services/client"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/terminal"
+	"github.com/fleetline/fleetline/services/cli/client"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/terminal"
+	"github.com/fleetline/fleetline/services/server/api"
 )
 
 func basisOf(ctx context.Context, c *client.Client, path string, query url.Values) (rests basis.Basis, err error) {

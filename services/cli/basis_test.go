@@ -11,28 +11,28 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/services/incidenttest"
-	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/watchstream"
 )
 
 const eventTable = "$ kubectl get events -n shop\n3m   Warning   Rejected   servicemonitor/web   its token is a file\n"
 
 // quiet has a Widget that nothing is wrong with. It was created an hour before the stream, which ends at second 100.
 func quiet() string {
-	var s incidenttest.Stream
-	widget := incidenttest.Object{Kind: "Widget", Name: "calm", UID: "uid-calm", Created: -3600}
-	s.Add(0, "ADDED", widget, nil, incidenttest.Fields{"spec": 1})
-	s.Add(100, "MODIFIED", widget, nil, incidenttest.Fields{"spec": 2})
+	var s watchstream.Stream
+	widget := watchstream.Object{Kind: "Widget", Name: "calm", UID: "uid-calm", Created: -3600}
+	s.Add(0, "ADDED", widget, nil, watchstream.Fields{"spec": 1})
+	s.Add(100, "MODIFIED", widget, nil, watchstream.Fields{"spec": 2})
 	return s.String()
 }
 
 // stuck has a Widget that is still held when the stream ends, 290 s after it was asked to go.
 func stuck() string {
-	var s incidenttest.Stream
-	widget, held := incidenttest.Object{Kind: "Widget", Name: "held", UID: "uid-held"}, []string{"example.com/cleanup"}
-	s.Add(0, "ADDED", widget, incidenttest.Fields{"finalizers": held}, nil)
-	s.Add(10, "MODIFIED", widget, incidenttest.Fields{"finalizers": held, "deletionTimestamp": incidenttest.At(10)}, nil)
-	s.Add(300, "ADDED", incidenttest.Object{Kind: "Widget", Name: "last", UID: "uid-last", Created: 300}, nil, nil)
+	var s watchstream.Stream
+	widget, held := watchstream.Object{Kind: "Widget", Name: "held", UID: "uid-held"}, []string{"example.com/cleanup"}
+	s.Add(0, "ADDED", widget, watchstream.Fields{"finalizers": held}, nil)
+	s.Add(10, "MODIFIED", widget, watchstream.Fields{"finalizers": held, "deletionTimestamp": watchstream.At(10)}, nil)
+	s.Add(300, "ADDED", watchstream.Object{Kind: "Widget", Name: "last", UID: "uid-last", Created: 300}, nil, nil)
 	return s.String()
 }
 
@@ -66,7 +66,7 @@ func TestAQuestionThatWasNotCoveredExitsWith3InEveryForm(t *testing.T) {
 	cannotTell("why widget/calm", "nothing is stored yet")
 
 	importText(t, "edge-1", quiet())
-	importText(t, "pasted", eventTable, "--at", incidenttest.At(50))
+	importText(t, "pasted", eventTable, "--at", watchstream.At(50))
 	for line, says := range map[string]string{
 		"findings --cluster egde-1":                    `no cluster named "egde-1" is recorded. Did you mean edge-1?`,
 		"findings --cluster edge-*":                    "takes one whole name. The pattern fits edge-1.",
@@ -97,7 +97,7 @@ func TestAnEmptyAnswerSaysWhatItCovers(t *testing.T) {
 	binary.Start(t, "serve")
 	const covers = "edge-1 from 2026-03-01T09:30:00Z to 2026-03-01T09:31:40Z."
 	assert.Contains(t, importText(t, "edge-1", quiet()), "No findings in what was imported.\nThis covers "+covers)
-	assert.Contains(t, importText(t, "pasted", eventTable, "--at", incidenttest.At(50)),
+	assert.Contains(t, importText(t, "pasted", eventTable, "--at", watchstream.At(50)),
 		"there are only Events, which show only what controllers reported.\n"+
 			"These records cannot show hot loops, silences, drift or prunes.")
 
@@ -107,7 +107,7 @@ func TestAnEmptyAnswerSaysWhatItCovers(t *testing.T) {
 	assert.Contains(t, binary.Output(t, "why", "widget/calm"), "This covers Widget.example.com on "+covers)
 	assert.True(t, strings.HasPrefix(binary.Output(t, "why", "servicemonitor/web"), "STATE UNKNOWN"))
 
-	versions := binary.Run(t, "history", "widget/calm", "--since", incidenttest.At(10), "--until", incidenttest.At(20))
+	versions := binary.Run(t, "history", "widget/calm", "--since", watchstream.At(10), "--until", watchstream.At(20))
 	assert.Zero(t, versions.Status)
 	assert.Equal(t, "The object has no version in that range. To see how it stood then, use --at.\n"+
 		"This covers Widget.example.com on edge-1 from 2026-03-01T09:30:10Z to 2026-03-01T09:30:20Z.\n", versions.Stderr)
@@ -147,7 +147,7 @@ func TestAnAnswerSaysHowOldItIs(t *testing.T) {
 		}
 	}
 	assert.Regexp(t, `4m50s as of \d+d\d+h ago`, binary.Output(t, "findings"))
-	assert.Empty(t, binary.Run(t, "history", "widget/held", "--at", incidenttest.At(20)).Stderr, "that time was recorded")
+	assert.Empty(t, binary.Run(t, "history", "widget/held", "--at", watchstream.At(20)).Stderr, "that time was recorded")
 }
 
 func TestRecordsThatNoAnalyserHasReadGiveNoAllClear(t *testing.T) {
@@ -173,14 +173,14 @@ func TestFindingsFailsIfItCannotReadTheWarnings(t *testing.T) {
 func TestHistoryNamesEachValueThatIsNotTheRealOne(t *testing.T) {
 	t.Parallel()
 	binary.Start(t, "serve")
-	var s incidenttest.Stream
-	s.Add(0, "ADDED", incidenttest.Object{Kind: "Widget", Name: "w", UID: "w"}, nil, incidenttest.Fields{"spec": incidenttest.Fields{
+	var s watchstream.Stream
+	s.Add(0, "ADDED", watchstream.Object{Kind: "Widget", Name: "w", UID: "w"}, nil, watchstream.Fields{"spec": watchstream.Fields{
 		"size": 1, "password": "hunter2", "note": "redacted: by hand", "args": []string{"--verbose", "--token=hunter2"},
 		"app.conf": "port: 80\npassword: hunter2\ntoken: hunter3\n",
 	}})
 	importText(t, "hub", s.String())
 	for _, flags := range []string{"--at", "-o json --at", "-o csv --at", "--until"} {
-		result := binary.Run(t, append(append([]string{"history", "widget/w"}, strings.Fields(flags)...), incidenttest.At(0))...)
+		result := binary.Run(t, append(append([]string{"history", "widget/w"}, strings.Fields(flags)...), watchstream.At(0))...)
 		lines := strings.Split(strings.TrimSpace(result.Stderr), "\n")
 		assert.Equal(t, "This is not the real object. Before you apply it, put back what was redacted in 3 values:", lines[0], flags)
 		assert.ElementsMatch(t, []string{`  spec["app.conf"]`, "  spec.args[1]", "  spec.password"}, lines[1:], flags)

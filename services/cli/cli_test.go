@@ -11,8 +11,8 @@ import (
 
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/services/incidenttest"
-	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/watchstream"
 )
 
 func TestMain(m *testing.M) { storetest.Run(m) }
@@ -26,7 +26,7 @@ func writeFile(t *testing.T, name, text string) string {
 // importIncident returns what the import said.
 func importIncident(t *testing.T, cluster string, flags ...string) string {
 	t.Helper()
-	result := binary.Command{Stdin: strings.NewReader(incidenttest.Incident())}.Run(t, append([]string{"import", "--cluster", cluster, "-"}, flags...)...)
+	result := binary.Command{Stdin: strings.NewReader(watchstream.Incident())}.Run(t, append([]string{"import", "--cluster", cluster, "-"}, flags...)...)
 	require.Zero(t, result.Status, result.Stderr)
 	if strings.Contains(result.Stderr, "Stored.") {
 		require.Empty(t, result.Stdout)

@@ -17,10 +17,10 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/services/authority"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/moment"
-	"github.com/fleetline/fleetline/services/natsflags"
+	"github.com/fleetline/fleetline/services/credentials/authority"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/natsflags"
+	"github.com/fleetline/fleetline/services/internal/timeflag"
 )
 
 // shipperSecret is what the shipper's chart mounts by default.
@@ -83,7 +83,7 @@ func initCommand() *cobra.Command {
 
 func issueCommand() *cobra.Command {
 	var out string
-	term, format := moment.Term(365*24*time.Hour), &command.Choice{Value: "creds", Allowed: []string{"creds", "secret"}}
+	term, format := timeflag.Term(365*24*time.Hour), &command.Choice{Value: "creds", Allowed: []string{"creds", "secret"}}
 	cmd := &cobra.Command{
 		Use:   "issue CLUSTER",
 		Short: "Print a cluster's credential; no server needs to know",

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/services/node"
-	"github.com/fleetline/fleetline/tests/fleet"
+	"github.com/fleetline/fleetline/services/demo/fleet"
+	"github.com/fleetline/fleetline/services/server"
 )
 
 // mostDemoClusters is the fleet that the benchmarks have.
@@ -22,7 +22,7 @@ func demoFleet(clusters int) (config fleet.Config, edition string) {
 	return config, fmt.Sprint(clusters, "-", config.Start.Format(time.DateOnly))
 }
 
-func loadFleet(ctx context.Context, n *node.Node, config fleet.Config) error {
+func loadFleet(ctx context.Context, n *server.Node, config fleet.Config) error {
 	f, err := fleet.New(config)
 	if err != nil {
 		return err

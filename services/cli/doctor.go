@@ -7,12 +7,12 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/doctor"
-	"github.com/fleetline/fleetline/services/folder"
-	"github.com/fleetline/fleetline/services/natsflags"
+	"github.com/fleetline/fleetline/services/cli/doctor"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/folder"
+	"github.com/fleetline/fleetline/services/internal/natsflags"
+	"github.com/fleetline/fleetline/services/internal/terminal"
 	"github.com/fleetline/fleetline/services/shipper"
-	"github.com/fleetline/fleetline/services/terminal"
 )
 
 func doctorCommand() *cobra.Command {

@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/keypair"
-	"github.com/fleetline/fleetline/services/monitor"
-	"github.com/fleetline/fleetline/services/node"
-	"github.com/fleetline/fleetline/services/signin"
+	"github.com/fleetline/fleetline/services/credentials/keypair"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/monitor"
+	"github.com/fleetline/fleetline/services/server"
+	"github.com/fleetline/fleetline/services/server/signin"
 )
 
 // doorFlags say who may read the API, and over what.
@@ -37,7 +37,7 @@ func (f *doorFlags) add(flags *pflag.FlagSet) {
 func (f *doorFlags) signsIn() bool { return f.tokens != "" || f.socket != "" || len(f.proxies) > 0 }
 
 // apply sets a service's guard and TLS.
-func (f *doorFlags) apply(s *node.Service, allowRemote bool) (err error) {
+func (f *doorFlags) apply(s *server.Service, allowRemote bool) (err error) {
 	guard := &s.Guard
 	// With a login, the names still matter: see Guard.Hosts.
 	guard.AnyHost, guard.UserHeader, guard.Log = allowRemote && !f.signsIn(), f.userHeader, s.Log

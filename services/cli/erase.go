@@ -10,10 +10,10 @@ import (
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/services/client"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/folder"
-	"github.com/fleetline/fleetline/services/natsflags"
+	"github.com/fleetline/fleetline/services/cli/client"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/folder"
+	"github.com/fleetline/fleetline/services/internal/natsflags"
 )
 
 func eraseCommand() *cobra.Command {

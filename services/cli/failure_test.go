@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
 
-	"github.com/fleetline/fleetline/services/incidenttest"
-	"github.com/fleetline/fleetline/tests/binary"
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
+	"github.com/fleetline/fleetline/tests/support/watchstream"
 )
 
 func TestAClusterThatCannotBeUsedGetsOneMessage(t *testing.T) {
@@ -38,7 +38,7 @@ func TestAClusterThatCannotBeUsedGetsOneMessage(t *testing.T) {
 
 func TestAnUnreachableServerGetsOneMessageWithoutItsPassword(t *testing.T) {
 	t.Parallel()
-	closed, file := binary.ClosedAddress(t), writeFile(t, "incident.jsonl", incidenttest.Incident())
+	closed, file := binary.ClosedAddress(t), writeFile(t, "incident.jsonl", watchstream.Incident())
 	login := "me:hunter2@" + closed
 	kubeconfig := controlplane.WriteKubeconfig(t, map[string]*rest.Config{"edge": {Host: "https://" + login}})
 	for says, commands := range map[string][][]string{
@@ -88,7 +88,7 @@ func TestAMissingEngineGetsOneMessageAndNoFolder(t *testing.T) {
 	kubeconfig := controlplane.WriteKubeconfig(t, map[string]*rest.Config{"edge": {Host: "https://" + binary.ClosedAddress(t)}})
 	for _, args := range [][]string{
 		{"findings"}, {"serve"}, {"demo"}, {"up", "--kubeconfig", kubeconfig},
-		{"import", "--cluster", "hub", writeFile(t, "incident.jsonl", incidenttest.Incident())},
+		{"import", "--cluster", "hub", writeFile(t, "incident.jsonl", watchstream.Incident())},
 	} {
 		assertOneMessage(t, user.Run(t, args...), 1, "engine is missing", "make engine")
 	}
@@ -103,7 +103,7 @@ func TestAMissingEngineGetsOneMessageAndNoFolder(t *testing.T) {
 func TestAMalformedFileKeepsWhatCameBefore(t *testing.T) {
 	t.Parallel()
 	binary.Start(t, "serve")
-	lines := strings.SplitAfter(incidenttest.Incident(), "\n")
+	lines := strings.SplitAfter(watchstream.Incident(), "\n")
 	cut := writeFile(t, "cut.jsonl", strings.Join(lines[:10], "")+lines[10][:40])
 	partial := binary.Run(t, "import", "--cluster", "hub", cut)
 	require.Equal(t, 1, partial.Status)
@@ -117,10 +117,10 @@ func TestAMalformedFileKeepsWhatCameBefore(t *testing.T) {
 	assertOneMessage(t, binary.Run(t, "import", "--cluster", "hub", filepath.Dir(notes)), 1, "no file in it is in a format")
 	assertOneMessage(t, binary.Run(t, "import", cut), 2, "name it with --cluster")
 
-	whole := writeFile(t, "whole.jsonl", incidenttest.Incident())
+	whole := writeFile(t, "whole.jsonl", watchstream.Incident())
 	mixed := binary.Run(t, "import", "--cluster", "hub", notes, filepath.Dir(whole))
 	require.Equal(t, 1, mixed.Status)
 	require.Contains(t, mixed.Stderr, filepath.Dir(whole)+": read 48 changes")
-	require.Equal(t, incidenttest.Changes, countChanges(t))
+	require.Equal(t, watchstream.Changes, countChanges(t))
 	require.Len(t, findings(t), 3)
 }

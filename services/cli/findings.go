@@ -15,10 +15,10 @@ import (
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/finding/wording"
-	"github.com/fleetline/fleetline/services/client"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/hint"
-	"github.com/fleetline/fleetline/services/terminal"
+	"github.com/fleetline/fleetline/services/cli/client"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/hint"
+	"github.com/fleetline/fleetline/services/internal/terminal"
 )
 
 func findingsCommand() *cobra.Command {

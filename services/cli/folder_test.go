@@ -17,12 +17,12 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/files"
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/services/broker"
-	"github.com/fleetline/fleetline/services/folder"
-	"github.com/fleetline/fleetline/services/importer"
-	"github.com/fleetline/fleetline/services/incidenttest"
-	"github.com/fleetline/fleetline/tests/binary"
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/services/cli/importer"
+	"github.com/fleetline/fleetline/services/internal/folder"
+	"github.com/fleetline/fleetline/services/server/broker"
+	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
+	"github.com/fleetline/fleetline/tests/support/watchstream"
 )
 
 func TestAHeldFolderNamesItsHolderAndStillAnswers(t *testing.T) {
@@ -70,7 +70,7 @@ func TestAOneShotHolderFirstStoresWhatWasLeftInTheStream(t *testing.T) {
 	require.NoError(t, err)
 	consumer, err := stream.Consumer(t.Context(), js)
 	require.NoError(t, err)
-	_, err = importer.Import(t.Context(), strings.NewReader(incidenttest.Incident()), files.Options{Cluster: "hub", HashKey: []byte("key")}, stream.NewPublisher(js, zerolog.Nop()))
+	_, err = importer.Import(t.Context(), strings.NewReader(watchstream.Incident()), files.Options{Cluster: "hub", HashKey: []byte("key")}, stream.NewPublisher(js, zerolog.Nop()))
 	require.NoError(t, err)
 	_, err = consumer.Next()
 	require.NoError(t, err)
@@ -83,7 +83,7 @@ func TestAOneShotHolderFirstStoresWhatWasLeftInTheStream(t *testing.T) {
 func TestOneShotCommandsShareAFolder(t *testing.T) {
 	t.Parallel()
 	const each = 4
-	file := writeFile(t, "incident.jsonl", incidenttest.Incident())
+	file := writeFile(t, "incident.jsonl", watchstream.Incident())
 	var running []*binary.Process
 	for i := range each {
 		running = append(running,
@@ -114,7 +114,7 @@ func slowImport(t *testing.T, data string) (*binary.Process, io.WriteCloser) {
 }
 
 func finishImport(t *testing.T, process *binary.Process, input io.WriteCloser) {
-	_, err := io.WriteString(input, incidenttest.Incident())
+	_, err := io.WriteString(input, watchstream.Incident())
 	require.NoError(t, err)
 	require.NoError(t, input.Close())
 	result := process.Wait()

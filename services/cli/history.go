@@ -17,12 +17,12 @@ import (
 	"github.com/fleetline/fleetline/queries/answer/history"
 	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/services/api"
-	"github.com/fleetline/fleetline/services/client"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/moment"
-	"github.com/fleetline/fleetline/services/redacted"
-	"github.com/fleetline/fleetline/services/terminal"
+	"github.com/fleetline/fleetline/services/cli/client"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/redacted"
+	"github.com/fleetline/fleetline/services/internal/terminal"
+	"github.com/fleetline/fleetline/services/internal/timeflag"
+	"github.com/fleetline/fleetline/services/server/api"
 )
 
 func historyCommand() *cobra.Command {
@@ -30,7 +30,7 @@ func historyCommand() *cobra.Command {
 		from   source
 		object objectFlags
 		within timeRange
-		at     moment.Flag
+		at     timeflag.Flag
 	)
 	cmd := &cobra.Command{
 		Use:   "history KIND/NAME [-n NAMESPACE] [--at TIME]",

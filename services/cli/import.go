@@ -15,15 +15,16 @@ import (
 	"github.com/fleetline/fleetline/ingest/object/redact"
 	"github.com/fleetline/fleetline/queries/answer/basis"
 	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/services/access"
-	"github.com/fleetline/fleetline/services/client"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/folder"
-	"github.com/fleetline/fleetline/services/importer"
-	"github.com/fleetline/fleetline/services/moment"
+	"github.com/fleetline/fleetline/services/cli/access"
+	"github.com/fleetline/fleetline/services/cli/client"
+	"github.com/fleetline/fleetline/services/cli/importer"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/folder"
+	"github.com/fleetline/fleetline/services/internal/terminal"
+	"github.com/fleetline/fleetline/services/internal/timeflag"
 	"github.com/fleetline/fleetline/services/shipper"
-	"github.com/fleetline/fleetline/services/terminal"
 )
 
 // The most that one import prints of each, unless it is asked for JSON.
@@ -35,7 +36,7 @@ const (
 type importFlags struct {
 	to                   source
 	cluster, hashKeyFile string
-	at                   moment.Flag
+	at                   timeflag.Flag
 	keep                 redact.KeepList
 	redactExports        bool
 	format               *command.Choice
@@ -72,7 +73,7 @@ again doubles nothing. The command ends with what it read and skipped, and the f
 		RunE: f.run,
 	}
 	cmd.Flags().StringVar(&f.cluster, "cluster", "", "the `name` of the cluster that the input is from, unless it names its own; it renames an export of one cluster")
-	cmd.Flags().Var(&f.at, "at", "when the input was taken: "+moment.Forms)
+	cmd.Flags().Var(&f.at, "at", "when the input was taken: "+wording.TimeForms)
 	f.format = addOutputFlag(cmd.Flags())
 	folder.AddKeyFlag(cmd.Flags(), &f.hashKeyFile)
 	shipper.AddKeepFlag(cmd.Flags(), &f.keep)

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/tabular"
-	"github.com/fleetline/fleetline/services/terminal"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/terminal"
+	"github.com/fleetline/fleetline/services/server/tabular"
 )
 
 // The values of -o.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/fleetline/fleetline/queries/answer/adhoc"
 	"github.com/fleetline/fleetline/queries/finding/conclusion"
-	"github.com/fleetline/fleetline/services/incidenttest"
-	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/watchstream"
 )
 
 func csvOf(t *testing.T, args ...string) [][]string {
@@ -41,20 +41,20 @@ func TestFindingsInEveryForm(t *testing.T) {
 
 	require.Regexp(t, `^ID +TYPE +CAUSE +CLUSTER +SUBJECT +START +DURATION +SUMMARY\n`+
 		`stall-\w+ +stall +finalizer-pending +hub +Widget shop/w1 +2026-03-01T09:30:10Z +1m30s +.+\n$`, binary.Output(t, "findings", "--type", "stall"))
-	rows := csvOf(t, "findings", "--since", incidenttest.At(95), "--type", "stall")
+	rows := csvOf(t, "findings", "--since", watchstream.At(95), "--type", "stall")
 	require.Len(t, rows, 2)
 	require.Equal(t, []string{"start", "end", "duration_seconds"}, rows[0][9:12])
-	require.Equal(t, []string{incidenttest.At(10), incidenttest.At(100), "90"}, rows[1][9:12])
+	require.Equal(t, []string{watchstream.At(10), watchstream.At(100), "90"}, rows[1][9:12])
 }
 
 func TestListsFollowEveryPage(t *testing.T) {
 	t.Parallel()
 	binary.Start(t, "serve")
 	const many = conclusion.DefaultLimit + 10
-	var s incidenttest.Stream
+	var s watchstream.Stream
 	for i := range many {
 		s.Stall(fmt.Sprint("w", i), "example.com/cleanup")
-		s.Add(i, "MODIFIED", incidenttest.Object{Kind: "Counter", Name: "c", UID: "c"}, nil, incidenttest.Fields{"spec": i})
+		s.Add(i, "MODIFIED", watchstream.Object{Kind: "Counter", Name: "c", UID: "c"}, nil, watchstream.Fields{"spec": i})
 	}
 	binary.Output(t, "import", "--cluster", "hub", writeFile(t, "many.jsonl", s.String()))
 	require.Len(t, findings(t, "--type", "stall"), many)
@@ -72,7 +72,7 @@ func TestWhyAndHistory(t *testing.T) {
 	require.Equal(t, story, binary.Output(t, "why", "Widget", "w1", "-n", "shop", "--cluster", "hub"))
 	require.Equal(t, findings(t, "--type", "stall")[0].ID, binary.JSON[struct{ FindingID string }](t, "why", "widget/w1").FindingID)
 	timeline := csvOf(t, "why", "widget/w1")
-	require.Equal(t, incidenttest.At(100), timeline[len(timeline)-1][0])
+	require.Equal(t, watchstream.At(100), timeline[len(timeline)-1][0])
 	unknown := binary.Run(t, "why", "widget/w2")
 	require.Equal(t, 1, unknown.Status)
 	require.Contains(t, unknown.Stderr, "w1")
@@ -82,7 +82,7 @@ func TestWhyAndHistory(t *testing.T) {
 	var then struct{ Spec struct{ Size int } }
 	require.NoError(t, yaml.Unmarshal([]byte(binary.Output(t, "history", "widget/w1", "--at", "2026-03-01 09:30:07")), &then))
 	require.Equal(t, 2, then.Spec.Size)
-	assertOneMessage(t, binary.Run(t, "history", "widget/w1", "--at", incidenttest.At(100)), 1, "had been deleted")
+	assertOneMessage(t, binary.Run(t, "history", "widget/w1", "--at", watchstream.At(100)), 1, "had been deleted")
 }
 
 func TestSQLInEveryForm(t *testing.T) {
@@ -110,7 +110,7 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 	t.Parallel()
 	binary.Start(t, "serve")
 	const controls = "\x1b\a\r\x7f\u009b\u202e"
-	var s incidenttest.Stream
+	var s watchstream.Stream
 	s.Stall("w1", "example.com/"+controls)
 	s.Stall("w2"+controls, "example.com/cleanup")
 	binary.Output(t, "import", "--cluster", "hub", writeFile(t, "controls.jsonl", s.String()))

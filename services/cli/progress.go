@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/fleetline/fleetline/services/terminal"
+	"github.com/fleetline/fleetline/services/internal/terminal"
 )
 
 // progress shows a long step: on a terminal as one line that is rewritten, and elsewhere as a line now and then.

@@ -8,12 +8,12 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/fleetline/fleetline/services/authority"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/moment"
-	"github.com/fleetline/fleetline/services/monitor"
-	"github.com/fleetline/fleetline/services/natsflags"
-	"github.com/fleetline/fleetline/services/registrar"
+	"github.com/fleetline/fleetline/services/credentials/authority"
+	"github.com/fleetline/fleetline/services/credentials/registrar"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/monitor"
+	"github.com/fleetline/fleetline/services/internal/natsflags"
+	"github.com/fleetline/fleetline/services/internal/timeflag"
 	"github.com/fleetline/fleetline/services/shipper"
 )
 
@@ -41,7 +41,7 @@ With an authority in a Secret, it also keeps a credential for each cluster in th
 	natsflags.AddRoute(flags, &f.Access)
 	flags.StringVar(&f.AddOn, "addon", "", "enrol each cluster that has the ManagedClusterAddOn of this `name`, and let it read its Secret")
 	flags.StringSliceVar(&f.Clusters, "cluster", nil, "also enrol the clusters of these `names`, for Pods that mount their Secrets")
-	flags.Var((*moment.Term)(&f.Term), "valid-for", "how long a credential lasts; it is renewed at half that")
+	flags.Var((*timeflag.Term)(&f.Term), "valid-for", "how long a credential lasts; it is renewed at half that")
 	flags.DurationVar(&f.Grace, "grace", 24*time.Hour, "how long a credential outlasts its add-on")
 	flags.DurationVar(&f.Interval, "interval", 5*time.Second, "how often it looks for work")
 	flags.Var(&f.listen, "listen", "where to serve /healthz, /readyz and /metrics")

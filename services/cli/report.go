@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/fleetline/fleetline/queries/answer/report"
-	"github.com/fleetline/fleetline/services/client"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/render"
-	"github.com/fleetline/fleetline/services/weekly"
+	"github.com/fleetline/fleetline/services/cli/client"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/server/render"
+	"github.com/fleetline/fleetline/services/server/weekly"
 )
 
 // reportFlags say how reports are made, by the command and by a service alike.

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetline/fleetline/schema/store/engine"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/monitor"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/monitor"
 	"github.com/fleetline/fleetline/services/shipper"
 )
 

@@ -3,13 +3,13 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/monitor"
-	"github.com/fleetline/fleetline/services/node"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/monitor"
+	"github.com/fleetline/fleetline/services/server"
 )
 
 func serveCommand() *cobra.Command {
-	f := serviceFlags{Service: node.Service{Config: node.Config{Analyse: true}, Listen: monitor.ServeAddress, API: true}}
+	f := serviceFlags{Service: server.Service{Config: server.Config{Analyse: true}, Listen: monitor.ServeAddress, API: true}}
 	cmd := &cobra.Command{
 		Use:   "serve [--clickhouse DSN] [--nats URL]",
 		Short: "Run the analyser, and serve the API and the page",

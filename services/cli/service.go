@@ -11,14 +11,14 @@ import (
 	"github.com/fleetline/fleetline/queries/retention"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/engine"
-	"github.com/fleetline/fleetline/services/authority"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/folder"
-	"github.com/fleetline/fleetline/services/moment"
-	"github.com/fleetline/fleetline/services/monitor"
-	"github.com/fleetline/fleetline/services/natsflags"
-	"github.com/fleetline/fleetline/services/node"
-	"github.com/fleetline/fleetline/services/weekly"
+	"github.com/fleetline/fleetline/services/credentials/authority"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/folder"
+	"github.com/fleetline/fleetline/services/internal/monitor"
+	"github.com/fleetline/fleetline/services/internal/natsflags"
+	"github.com/fleetline/fleetline/services/internal/timeflag"
+	"github.com/fleetline/fleetline/services/server"
+	"github.com/fleetline/fleetline/services/server/weekly"
 )
 
 const (
@@ -28,9 +28,9 @@ const (
 	mostReplicas = 5
 )
 
-// serviceFlags fill in a node.Service.
+// serviceFlags fill in a server.Service.
 type serviceFlags struct {
-	node.Service
+	server.Service
 	natsListen, natsWebSocket monitor.Address
 	allowRemote               bool
 	door                      doorFlags
@@ -66,8 +66,8 @@ func (f *serviceFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.ClickHouse, "clickhouse", "", "the `DSN` of a ClickHouse server (default: the embedded engine)")
 	flags.BoolVar(&f.replicated, "replicated", false, "create replicated tables; the database must exist, with the Replicated engine")
 	f.Retention, f.EngineMemory = retention.Policy{Changes: retention.DefaultChanges, Findings: retention.DefaultFindings}, engine.DefaultMemory
-	flags.Var((*moment.Term)(&f.Retention.Changes), "keep-changes", "how long changes, Events and requests are kept, or forever")
-	flags.Var((*moment.Term)(&f.Retention.Findings), "keep-findings", "how long deletions and findings are kept, or forever")
+	flags.Var((*timeflag.Term)(&f.Retention.Changes), "keep-changes", "how long changes, Events and requests are kept, or forever")
+	flags.Var((*timeflag.Term)(&f.Retention.Findings), "keep-findings", "how long deletions and findings are kept, or forever")
 	flags.Var((*command.Size)(&f.StreamSize), "stream-size", "the size at which the stream makes shippers wait (default: as it is, at first the NATS server's limit)")
 	flags.Int64Var(&f.StreamShare, "stream-share", 0,
 		"how many `messages` of one cluster may wait in the stream (default: 128, or fewer in a small stream)")
@@ -121,7 +121,7 @@ func (f *serviceFlags) check() error {
 	case f.SQLClickHouse != "" && f.ClickHouse == "":
 		return command.Usagef("--sql-clickhouse needs --clickhouse")
 	case f.Retention.Findings > 0 && (f.Retention.Changes == 0 || f.Retention.Changes > f.Retention.Findings):
-		return command.Usagef("--keep-findings (%s) must be at least as long as --keep-changes (%s)", (*moment.Term)(&f.Retention.Findings), (*moment.Term)(&f.Retention.Changes))
+		return command.Usagef("--keep-findings (%s) must be at least as long as --keep-changes (%s)", (*timeflag.Term)(&f.Retention.Findings), (*timeflag.Term)(&f.Retention.Changes))
 	case f.EngineMemory != 0 && f.EngineMemory < engine.MinMemory:
 		return command.Usagef("--engine-memory must be at least 1GiB")
 	case f.StreamSize != 0 && f.StreamSize < smallestStream:

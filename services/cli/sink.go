@@ -3,13 +3,13 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/monitor"
-	"github.com/fleetline/fleetline/services/node"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/monitor"
+	"github.com/fleetline/fleetline/services/server"
 )
 
 func sinkCommand() *cobra.Command {
-	f := serviceFlags{Service: node.Service{Config: node.Config{Sink: true}, Listen: monitor.SinkAddress}}
+	f := serviceFlags{Service: server.Service{Config: server.Config{Sink: true}, Listen: monitor.SinkAddress}}
 	cmd := &cobra.Command{
 		Use:   "sink [--nats URL] [--clickhouse DSN]",
 		Short: "Move records from NATS into ClickHouse",

@@ -11,14 +11,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/fleetline/fleetline/queries/finding/wording"
-	"github.com/fleetline/fleetline/services/access"
-	"github.com/fleetline/fleetline/services/api"
-	"github.com/fleetline/fleetline/services/client"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/folder"
-	"github.com/fleetline/fleetline/services/hint"
-	"github.com/fleetline/fleetline/services/moment"
-	"github.com/fleetline/fleetline/services/natsflags"
+	"github.com/fleetline/fleetline/services/cli/access"
+	"github.com/fleetline/fleetline/services/cli/client"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/folder"
+	"github.com/fleetline/fleetline/services/internal/hint"
+	"github.com/fleetline/fleetline/services/internal/natsflags"
+	"github.com/fleetline/fleetline/services/internal/timeflag"
+	"github.com/fleetline/fleetline/services/server/api"
 )
 
 // source says where a one-shot command's data is.
@@ -121,10 +121,10 @@ func absolute(path string) string {
 }
 
 // timeRange is --since and --until.
-type timeRange struct{ since, until moment.Flag }
+type timeRange struct{ since, until timeflag.Flag }
 
 func (r *timeRange) add(flags *pflag.FlagSet) {
-	flags.Var(&r.since, "since", "leave out what is earlier: "+moment.Forms)
+	flags.Var(&r.since, "since", "leave out what is earlier: "+wording.TimeForms)
 	flags.Var(&r.until, "until", "leave out what is later; written like --since")
 }
 

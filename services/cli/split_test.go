@@ -16,9 +16,9 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/services/incidenttest"
-	"github.com/fleetline/fleetline/tests/binary"
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
+	"github.com/fleetline/fleetline/tests/support/watchstream"
 )
 
 // startNATS returns the URL of a server that the binaries know only by that.
@@ -56,7 +56,7 @@ func awaitOutput(t *testing.T, want string, args ...string) {
 func TestServeWaitsForTheSinkAndEveryWayInMeetsThere(t *testing.T) {
 	t.Parallel()
 	nats, dsn := startNATS(t), storetest.DSN(t)
-	file := writeFile(t, "incident.jsonl", incidenttest.Incident())
+	file := writeFile(t, "incident.jsonl", watchstream.Incident())
 	serve := binary.Start(t, "serve", "--nats", nats, "--clickhouse", dsn)
 	for _, path := range []string{"/readyz", "/api/v1/findings"} {
 		status, body := serve.Get(path)
@@ -93,7 +93,7 @@ func TestASinkWithItsOwnNATSRunsBesideServe(t *testing.T) {
 	dsn := storetest.DSN(t)
 	sink := binary.Start(t, "sink", "--clickhouse", dsn, "--nats-listen", "127.0.0.1:0")
 	serve := binary.Start(t, "serve", "--clickhouse", dsn)
-	assertOneMessage(t, binary.Run(t, "import", "--server", serve.URL, "--cluster", "hub", writeFile(t, "incident.jsonl", incidenttest.Incident())), 1, "start it with --nats")
+	assertOneMessage(t, binary.Run(t, "import", "--server", serve.URL, "--cluster", "hub", writeFile(t, "incident.jsonl", watchstream.Incident())), 1, "start it with --nats")
 	require.Contains(t, importIncident(t, "hub", "--server", serve.URL, "--nats", sink.AwaitLog(`nats://\S+`)[0]), "3 findings")
 }
 

@@ -15,10 +15,10 @@ import (
 	"github.com/fleetline/fleetline/queries/answer/adhoc"
 	"github.com/fleetline/fleetline/queries/answer/adhoc/recipe"
 	"github.com/fleetline/fleetline/queries/finding/wording"
-	"github.com/fleetline/fleetline/services/api"
-	"github.com/fleetline/fleetline/services/client"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/tabular"
+	"github.com/fleetline/fleetline/services/cli/client"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/server/api"
+	"github.com/fleetline/fleetline/services/server/tabular"
 )
 
 const asParquet = "parquet"

@@ -11,7 +11,7 @@ import (
 	"github.com/fleetline/fleetline/ingest/files"
 	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/services/api"
+	"github.com/fleetline/fleetline/services/server/api"
 )
 
 // describeSummary gives a line on the whole input, and one on each sort of thing in it.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/folder"
-	"github.com/fleetline/fleetline/services/monitor"
-	"github.com/fleetline/fleetline/services/node"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/folder"
+	"github.com/fleetline/fleetline/services/internal/monitor"
+	"github.com/fleetline/fleetline/services/server"
 	"github.com/fleetline/fleetline/services/shipper"
 )
 
@@ -19,8 +19,8 @@ const upHeartbeat = 2 * time.Second
 func upCommand() *cobra.Command {
 	watched := shipper.Flags{Heartbeat: upHeartbeat}
 	var config shipper.Config
-	f := serviceFlags{Service: node.Service{Config: node.Config{Sink: true, Analyse: true}, Listen: monitor.ServeAddress, API: true}}
-	f.Prepare = func(ctx context.Context, n *node.Node, _ string) (_ func(context.Context) error, err error) {
+	f := serviceFlags{Service: server.Service{Config: server.Config{Sink: true, Analyse: true}, Listen: monitor.ServeAddress, API: true}}
+	f.Prepare = func(ctx context.Context, n *server.Node, _ string) (_ func(context.Context) error, err error) {
 		if config.HashKey, err = folder.HashKey(watched.HashKeyFile, f.Data); err != nil {
 			return nil, err
 		}

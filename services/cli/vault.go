@@ -8,8 +8,8 @@ import (
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
-	"github.com/fleetline/fleetline/services/authority"
-	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/credentials/authority"
+	"github.com/fleetline/fleetline/services/internal/command"
 	"github.com/fleetline/fleetline/services/shipper"
 )
 

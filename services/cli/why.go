@@ -7,10 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetline/fleetline/queries/answer/why"
-	"github.com/fleetline/fleetline/services/client"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/hint"
-	"github.com/fleetline/fleetline/services/moment"
+	"github.com/fleetline/fleetline/queries/finding/wording"
+	"github.com/fleetline/fleetline/services/cli/client"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/hint"
+	"github.com/fleetline/fleetline/services/internal/timeflag"
 )
 
 // Prose is hard to read beyond this width, and a pipe has none of its own.
@@ -20,7 +21,7 @@ func whyCommand() *cobra.Command {
 	var (
 		from   source
 		object objectFlags
-		until  moment.Flag
+		until  timeflag.Flag
 	)
 	cmd := &cobra.Command{
 		Use:   "why KIND/NAME [-n NAMESPACE] [--cluster NAME]",
@@ -31,7 +32,7 @@ func whyCommand() *cobra.Command {
 	}
 	format := addOutputFlag(cmd.Flags())
 	object.add(cmd.Flags())
-	cmd.Flags().Var(&until, "until", "tell of what had begun by then: "+moment.Forms)
+	cmd.Flags().Var(&until, "until", "tell of what had begun by then: "+wording.TimeForms)
 	from.add(cmd.Flags())
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

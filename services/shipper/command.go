@@ -10,10 +10,10 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/live"
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/folder"
-	"github.com/fleetline/fleetline/services/monitor"
-	"github.com/fleetline/fleetline/services/natsflags"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/folder"
+	"github.com/fleetline/fleetline/services/internal/monitor"
+	"github.com/fleetline/fleetline/services/internal/natsflags"
 )
 
 type shipFlags struct {

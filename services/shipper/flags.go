@@ -8,8 +8,8 @@ import (
 	"github.com/fleetline/fleetline/ingest/live"
 	"github.com/fleetline/fleetline/ingest/object/redact"
 	"github.com/fleetline/fleetline/ingest/stream/spool"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/folder"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/folder"
 )
 
 const (

@@ -17,8 +17,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/folder"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/folder"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/internal/command"
 )
 
 // Cluster is one API server, and the name under which it is recorded.

@@ -20,7 +20,7 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/services/broker"
+	"github.com/fleetline/fleetline/services/server/broker"
 	"github.com/fleetline/fleetline/services/sink"
 )
 

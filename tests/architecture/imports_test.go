@@ -40,12 +40,12 @@ func within(path, folder string) bool { return strings.HasPrefix(path+"/", folde
 
 func TestLayersImportOnlyWhatIsBelowThem(t *testing.T) {
 	for layer, allowed := range map[string][]string{
-		"schema/record": nil,
-		"schema":        nil,
-		"ingest":        {"schema/record"},
-		"queries":       {"schema"},
-		"services":      {"schema", "ingest", "queries", "web", "tests/fleet"},
-		"tests/fleet":   {"schema/record", "ingest"},
+		"schema/record":       nil,
+		"schema":              nil,
+		"ingest":              {"schema/record"},
+		"queries":             {"schema"},
+		"services":            {"schema", "ingest", "queries", "web", "services/demo/fleet"},
+		"services/demo/fleet": {"schema/record", "ingest"},
 	} {
 		for _, path := range dependencies(t, layer+"/...") {
 			if own, isOwn := strings.CutPrefix(path, module); isOwn {
@@ -71,16 +71,16 @@ func TestBannedDependencies(t *testing.T) {
 			natsServer: "only services embed a server",
 		},
 		"services/cmd/fleetline-shipper": {
-			clickHouse:                     "a shipper has no database",
-			natsServer:                     "a shipper is only a client",
-			"github.com/ebitengine/purego": "it would need glibc, where a shipper is one static file",
-			"html/template":                "a shipper serves no page",
-			module + "queries":             "a better analysis must need no rollout to the fleet",
-			module + "schema/store":        "a shipper has no database",
-			module + "services/api":        "a shipper answers no questions",
-			module + "services/page":       "a shipper serves no page",
-			module + "tests":               "only the demo has a generated fleet",
-			module + "web":                 "a shipper serves no page",
+			clickHouse:                      "a shipper has no database",
+			natsServer:                      "a shipper is only a client",
+			"github.com/ebitengine/purego":  "it would need glibc, where a shipper is one static file",
+			"html/template":                 "a shipper serves no page",
+			module + "queries":              "a better analysis must need no rollout to the fleet",
+			module + "schema/store":         "a shipper has no database",
+			module + "services/server/api":  "a shipper answers no questions",
+			module + "services/server/page": "a shipper serves no page",
+			module + "tests":                "only the demo has a generated fleet",
+			module + "web":                  "a shipper serves no page",
 		},
 		"services/cmd/...": {
 			"go.etcd.io/etcd":             "it is for tests",

@@ -22,9 +22,9 @@ import (
 	"github.com/fleetline/fleetline/ingest/stream/spool"
 	"github.com/fleetline/fleetline/ingest/stream/uplink"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/services/authority"
-	"github.com/fleetline/fleetline/tests/controlplane"
-	"github.com/fleetline/fleetline/tests/fleet"
+	"github.com/fleetline/fleetline/services/credentials/authority"
+	"github.com/fleetline/fleetline/services/demo/fleet"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
 )
 
 // crowd is a fleet's shippers from their spools on, each with a connection and a credential of its own.

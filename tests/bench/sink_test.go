@@ -17,9 +17,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/engine"
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/services/broker"
+	"github.com/fleetline/fleetline/services/demo/fleet"
+	"github.com/fleetline/fleetline/services/server/broker"
 	"github.com/fleetline/fleetline/services/sink"
-	"github.com/fleetline/fleetline/tests/fleet"
 )
 
 // Monday is where the generated weeks begin.

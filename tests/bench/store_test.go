@@ -21,8 +21,8 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/services/node"
-	"github.com/fleetline/fleetline/tests/fleet"
+	"github.com/fleetline/fleetline/services/demo/fleet"
+	"github.com/fleetline/fleetline/services/server"
 )
 
 const (
@@ -36,7 +36,7 @@ var tenthOnly = flag.Bool("tenth", false, "stop the large store at a tenth of it
 // large is a store that is being filled with a fortnight.
 type large struct {
 	*testing.B
-	*node.Node
+	*server.Node
 	fleet   *fleet.Fleet
 	reached time.Duration
 }
@@ -46,7 +46,7 @@ func openLarge(b *testing.B) *large {
 	f, err := fleet.New(fleet.Config{Seed: 1, Clusters: clusters(), Troubled: size(20, 1), Simulated: size(15, 1), Start: monday, Length: fortnight, Thinning: size(43, 200)})
 	require.NoError(b, err)
 	// The generator shares this process, and its memory counts against the engine's cap.
-	n, err := node.Open(b.Context(), node.Config{Command: "bench", Data: cmp.Or(*keep, b.TempDir()), OneShot: true, EngineMemory: 12 << 30, Log: zerolog.Nop()})
+	n, err := server.Open(b.Context(), server.Config{Command: "bench", Data: cmp.Or(*keep, b.TempDir()), OneShot: true, EngineMemory: 12 << 30, Log: zerolog.Nop()})
 	require.NoError(b, err)
 	b.Cleanup(n.Close)
 	l := &large{B: b, Node: n, fleet: f}

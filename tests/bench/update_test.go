@@ -14,7 +14,7 @@ import (
 	"github.com/fleetline/fleetline/ingest/object/tree"
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/tests/fleet"
+	"github.com/fleetline/fleetline/services/demo/fleet"
 )
 
 type watchEvent struct {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/fleetline/fleetline/queries/answer/adhoc"
 	"github.com/fleetline/fleetline/queries/answer/adhoc/recipe"
-	"github.com/fleetline/fleetline/services/moment"
-	"github.com/fleetline/fleetline/services/tabular"
+	"github.com/fleetline/fleetline/queries/finding/wording"
+	"github.com/fleetline/fleetline/services/server/tabular"
 )
 
 var stallID = regexp.MustCompile(`stall-[0-9a-f]{12}`)
@@ -34,7 +34,7 @@ func TestRecipesGiveKnownRows(t *testing.T) {
 		require.NoError(t, err)
 		var rows strings.Builder
 		_, err = adhoc.Stream(t.Context(), f.db, adhoc.Request{
-			SQL: r.SQL, Params: r.With(params), ParseTime: func(text string) (time.Time, error) { return moment.Parse(text, zero) },
+			SQL: r.SQL, Params: r.With(params), ParseTime: func(text string) (time.Time, error) { return wording.ParseTime(text, zero) },
 		}, tabular.Formats["csv"].New(&rows))
 		require.NoError(t, err, file.Name)
 		assert.Equal(t, string(file.Data), stallID.ReplaceAllString(rows.String(), "stall-ID"), file.Name)

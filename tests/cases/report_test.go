@@ -18,7 +18,7 @@ import (
 	"github.com/fleetline/fleetline/queries/answer/report"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/services/render"
+	"github.com/fleetline/fleetline/services/server/render"
 )
 
 func fleetOf(t *testing.T, story string) fleet {

@@ -19,8 +19,8 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/services/incidenttest"
-	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/watchstream"
 )
 
 // centre is a service whose shippers are played by the test, so that their records can be of any age.
@@ -72,10 +72,10 @@ func (c centre) ship(cluster string, r recording) {
 
 // importStall also waits until all that was shipped is analysed.
 func (c centre) importStall(cluster string) {
-	var stuck incidenttest.Stream
-	deleting := incidenttest.Fields{"finalizers": []string{"example.com/hold"}, "deletionTimestamp": incidenttest.At(0)}
-	stuck.Add(0, "ADDED", incidenttest.Object{Kind: "Widget", Name: "stuck", UID: "stuck"}, deleting, nil)
-	stuck.Add(3600, "ADDED", incidenttest.Object{Kind: "Widget", Name: "later", UID: "later", Created: 3600}, nil, nil)
+	var stuck watchstream.Stream
+	deleting := watchstream.Fields{"finalizers": []string{"example.com/hold"}, "deletionTimestamp": watchstream.At(0)}
+	stuck.Add(0, "ADDED", watchstream.Object{Kind: "Widget", Name: "stuck", UID: "stuck"}, deleting, nil)
+	stuck.Add(3600, "ADDED", watchstream.Object{Kind: "Widget", Name: "later", UID: "later", Created: 3600}, nil, nil)
 	result := binary.Command{Stdin: strings.NewReader(stuck.String())}.Run(c, "import", "--server", c.serve.URL, "--cluster", cluster, "-")
 	require.Zero(c, result.Status, result.Stderr)
 }

@@ -15,9 +15,9 @@ import (
 
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/services/incidenttest"
-	"github.com/fleetline/fleetline/tests/binary"
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
+	"github.com/fleetline/fleetline/tests/support/watchstream"
 )
 
 func TestMain(m *testing.M) { storetest.Run(m) }
@@ -69,9 +69,9 @@ func TestEveryMetricThatIsNamedIsServed(t *testing.T) {
 	up := binary.Start(t, "up", "--kubeconfig", plane.Kubeconfig, "--include", "namespaces", "--report-dir", t.TempDir())
 	up.AwaitReady()
 	up.AwaitLog("delivered the weekly report")
-	var stuck incidenttest.Stream
-	stuck.Add(0, "ADDED", incidenttest.Object{Kind: "Widget", Name: "needle", UID: "needle"}, incidenttest.Fields{"finalizers": []string{"example.com/x"}, "deletionTimestamp": incidenttest.At(0)}, nil)
-	stuck.Add(100, "ADDED", incidenttest.Object{Kind: "Widget", Name: "later", UID: "later", Created: 100}, nil, nil)
+	var stuck watchstream.Stream
+	stuck.Add(0, "ADDED", watchstream.Object{Kind: "Widget", Name: "needle", UID: "needle"}, watchstream.Fields{"finalizers": []string{"example.com/x"}, "deletionTimestamp": watchstream.At(0)}, nil)
+	stuck.Add(100, "ADDED", watchstream.Object{Kind: "Widget", Name: "later", UID: "later", Created: 100}, nil, nil)
 	require.Zero(t, binary.Command{Stdin: strings.NewReader(stuck.String())}.Run(t, "import", "--cluster", "hub", "-").Status)
 
 	registrar := binary.Start(t, "registrar", "--authority", t.TempDir())

@@ -17,7 +17,7 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/queries/coverage"
-	"github.com/fleetline/fleetline/tests/link"
+	"github.com/fleetline/fleetline/tests/support/link"
 )
 
 type fault struct {

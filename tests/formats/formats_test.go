@@ -22,9 +22,9 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/stream/spool"
 	"github.com/fleetline/fleetline/schema/store"
-	"github.com/fleetline/fleetline/services/broker"
-	"github.com/fleetline/fleetline/tests/binary"
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/services/server/broker"
+	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
 )
 
 const (

@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetline/fleetline/ingest/stream"
-	"github.com/fleetline/fleetline/services/incidenttest"
-	"github.com/fleetline/fleetline/tests/binary"
-	"github.com/fleetline/fleetline/tests/controlplane"
-	"github.com/fleetline/fleetline/tests/link"
+	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
+	"github.com/fleetline/fleetline/tests/support/link"
+	"github.com/fleetline/fleetline/tests/support/watchstream"
 )
 
 var saveFrom = flag.String("save", "", "save a sample of this `fleetline` binary")
@@ -49,7 +49,7 @@ func TestSaveASample(t *testing.T) {
 	serve := program.Start(t, "serve", "--data", data, "--nats", url)
 	version := strings.Fields(ask(t, program, data, "SELECT max(version) FROM schema_versions"))[1]
 
-	asked, files := questions, map[string]string{"hub": incidenttest.Incident()}
+	asked, files := questions, map[string]string{"hub": watchstream.Incident()}
 	if strings.Contains(ask(t, program, data, "SHOW TABLES"), "request_records") {
 		asked, files["audited"] = append(asked, "SELECT time, cluster, verb, name, user FROM requests"), auditLog
 	}

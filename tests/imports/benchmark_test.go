@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/tests/support/binary"
 )
 
 // traffic writes the audit log of a busy cluster, whose Pods are ever new.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/tests/support/binary"
 )
 
 func TestMain(m *testing.M) { storetest.Run(m) }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/fleetline/fleetline/queries/answer/why"
-	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/tests/support/binary"
 )
 
 func TestAnEventFromSeveralSourcesCountsOnce(t *testing.T) {

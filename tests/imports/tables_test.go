@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/tests/support/binary"
 )
 
 func detach(begun, ended string) string {

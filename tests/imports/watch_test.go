@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/fleetline/fleetline/tests/fleet"
+	"github.com/fleetline/fleetline/services/demo/fleet"
 )
 
 func TestAHoleBetweenJoinedRecordingsIsAGapAndNoSilence(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/fleetline/fleetline/queries/answer/why"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/tests/support/binary"
 )
 
 // answers is what Fleetline says about a recording of the fleet.

@@ -10,7 +10,7 @@ import (
 	rbac "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
 )
 
 func TestTheChartsPassLintWithTheirDefaults(t *testing.T) {

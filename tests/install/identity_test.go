@@ -17,8 +17,8 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/services/authority"
-	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/services/credentials/authority"
+	"github.com/fleetline/fleetline/tests/support/binary"
 )
 
 func connect(t *testing.T, url, credential string, options ...nats.Option) (*nats.Conn, error) {

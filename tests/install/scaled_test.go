@@ -14,8 +14,8 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/tests/binary"
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
 )
 
 func TestScaledOutItLosesANATSServerAndNoRecord(t *testing.T) {

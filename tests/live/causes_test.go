@@ -16,8 +16,8 @@ import (
 	"github.com/fleetline/fleetline/queries/answer/why"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/finding/wording"
-	"github.com/fleetline/fleetline/tests/binary"
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
 )
 
 // TestTheAdviceWorks has Kubernetes itself stall deletions, and then runs the commands that `why` prints.

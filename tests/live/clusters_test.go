@@ -15,8 +15,8 @@ import (
 
 	"github.com/fleetline/fleetline/queries/answer/why"
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/tests/binary"
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
 )
 
 // startFleet runs `up` on a hub with an old etcd and an edge with a modern one. The CRDs come after it has started.

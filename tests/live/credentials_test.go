@@ -19,8 +19,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/tests/binary"
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
 )
 
 var (

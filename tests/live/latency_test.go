@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/tests/support/binary"
 )
 
 // BenchmarkEvidenceToAnswer measures from the write, or the instant, that completes the evidence to the answer in the API.

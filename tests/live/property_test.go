@@ -23,7 +23,7 @@ import (
 	"github.com/fleetline/fleetline/queries/answer/history"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
 )
 
 // churn makes random writes, and keeps each version as the API server returned it.

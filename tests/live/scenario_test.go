@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fleetline/fleetline/tests/controlplane"
+	"github.com/fleetline/fleetline/tests/support/controlplane"
 )
 
 const example = "example.com/v1"

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/tests/support/binary"
 )
 
 func TestMain(m *testing.M) { storetest.Run(m) }

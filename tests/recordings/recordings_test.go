@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetline/fleetline/queries/finding"
-	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/tests/support/binary"
 )
 
 var names = []string{"two-finalizers", "namespace-stuck", "status-hot-loop", "recreate-after-delete"}

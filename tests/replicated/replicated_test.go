@@ -20,7 +20,7 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/engine"
 	"github.com/fleetline/fleetline/schema/store/storetest"
-	"github.com/fleetline/fleetline/tests/binary"
+	"github.com/fleetline/fleetline/tests/support/binary"
 )
 
 // Debian's.

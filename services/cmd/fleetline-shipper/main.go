@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"github.com/fleetline/fleetline/services/command"
-	"github.com/fleetline/fleetline/services/monitor"
+	"github.com/fleetline/fleetline/services/internal/command"
+	"github.com/fleetline/fleetline/services/internal/monitor"
 	"github.com/fleetline/fleetline/services/shipper"
 )
 

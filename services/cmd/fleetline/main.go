@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/fleetline/fleetline/services/cli"
-	"github.com/fleetline/fleetline/services/command"
+	"github.com/fleetline/fleetline/services/internal/command"
 )
 
 func main() { os.Exit(command.Execute(cli.Root())) }

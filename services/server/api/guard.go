@@ -1,0 +1,83 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"github.com/fleetline/fleetline/services/internal/monitor"
+	"github.com/fleetline/fleetline/services/server/signin"
+)
+
+// Guard decides who may reach the API over a network.
+type Guard struct {
+	signin.Methods
+	// Importers names those who may add records, where signing in is required.
+	Importers []string
+	// Hosts are the names that it answers under, beside loopback's. Any site can point a name of its own at this machine.
+	Hosts   []string
+	AnyHost bool
+	Log     zerolog.Logger
+}
+
+type visitorKey struct{}
+
+// visitor is a request's reader. The zero one is the data's owner, who has come past no guard.
+type visitor struct {
+	signin.Reader
+	readOnly bool
+}
+
+func visitorOf(request *http.Request) visitor {
+	v, _ := request.Context().Value(visitorKey{}).(visitor)
+	return v
+}
+
+// Around lets through to next only what is signed in, and no other site's page.
+func (g Guard) Around(next http.Handler) http.Handler {
+	refusals := g.Log.Sample(&zerolog.BurstSampler{Burst: 10, Period: RequestTimeout})
+	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		reader, err := g.Identify(request)
+		switch {
+		case request.Method == http.MethodGet && (request.URL.Path == "/healthz" || request.URL.Path == "/readyz") && g.Required():
+			// A probe has no login, and comes to whatever address the Pod has.
+			next.ServeHTTP(w, request)
+		case !sameSite(request):
+			writeError(w, newError(CodeForbidden, "this server does not answer the pages of other sites"))
+		case err != nil:
+			if request.Header.Get("Authorization") != "" {
+				refusals.Warn().Str("from", request.RemoteAddr).Err(err).Msg("refused a request")
+			}
+			if g.Tokens != nil {
+				w.Header()["Www-Authenticate"] = []string{`Basic realm="Fleetline", charset="UTF-8"`, `Bearer realm="Fleetline"`}
+			}
+			writeError(w, newError(CodeUnauthorized, "%s", err))
+		// Another site's page has no token, but it can name a user if it reaches this port from a trusted address.
+		case reader.Via != signin.ViaToken && !g.answersAs(request.Host):
+			writeError(w, newError(CodeForbidden, "this server answers only as localhost; to use another name, give it with --allowed-host"))
+		default:
+			v := visitor{reader, g.Required() && !slices.Contains(g.Importers, reader.Name)}
+			next.ServeHTTP(w, request.WithContext(context.WithValue(request.Context(), visitorKey{}, v)))
+		}
+	})
+}
+
+func (g Guard) answersAs(host string) bool {
+	name := strings.TrimSuffix((&url.URL{Host: host}).Hostname(), ".")
+	return g.AnyHost || monitor.IsLoopbackHost(name) || slices.ContainsFunc(g.Hosts, func(allowed string) bool { return strings.EqualFold(allowed, name) })
+}
+
+// sameSite lets another site link to a page, and do nothing else.
+func sameSite(request *http.Request) bool {
+	if site := request.Header.Get("Sec-Fetch-Site"); site == "cross-site" || site == "same-site" {
+		return request.Method == http.MethodGet && request.Header.Get("Sec-Fetch-Dest") == "document"
+	}
+	header := request.Header.Get("Origin")
+	origin, err := url.Parse(header)
+	return header == "" || err == nil && origin.Host == request.Host
+}

@@ -1,0 +1,117 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/fleetline/fleetline/queries/answer/basis"
+	"github.com/fleetline/fleetline/queries/answer/history"
+	"github.com/fleetline/fleetline/queries/answer/overview"
+	"github.com/fleetline/fleetline/queries/answer/why"
+	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/evidence/lookup"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/services/internal/redacted"
+)
+
+// objectOf checks the parameters, of which none may be read afterwards, and finds the name that they mean.
+func (s *server) objectOf(request *http.Request, p *params, object lookup.Request) (record.Key, error) {
+	kind, group := p.text("kind"), p.text("group")
+	if kind == "" && group != "" || kind != "" && (object.Cluster == "" || object.Name == "") {
+		p.refuse("to name an object exactly, give cluster, kind and name, and its group and namespace if it has any")
+	}
+	if err := p.check(); err != nil {
+		return record.Key{}, err
+	}
+	if kind == "" {
+		return lookup.Find(request.Context(), s.Store, object)
+	}
+	return record.Key{Cluster: object.Cluster, Ref: record.Ref{Group: group, Kind: kind, Namespace: object.Namespace, Name: object.Name}}, nil
+}
+
+func (s *server) why(w http.ResponseWriter, request *http.Request) error {
+	ctx, p := request.Context(), paramsOf(request)
+	object, until := p.object(), p.time("until")
+	key, err := s.objectOf(request, p, object)
+	var story why.Story
+	if err == nil {
+		story, err = why.Ask(ctx, s.Store, key, until, time.Now())
+	}
+	if err != nil {
+		return s.explainMissing(ctx, err, key, coverage.Interval{Until: until})
+	}
+	return writeJSON(w, http.StatusOK, story)
+}
+
+// Snapshot is the answer of /history with at.
+type Snapshot struct {
+	history.Snapshot
+	// Redacted holds the path of each value that is not the real one.
+	Redacted []string `json:"redacted"`
+	// Age says how old the version is, if the records end before the time asked for.
+	Age []string `json:"age"`
+}
+
+func (s *server) history(w http.ResponseWriter, request *http.Request) error {
+	ctx, p := request.Context(), paramsOf(request)
+	object, at := p.object(), p.time("at")
+	filter := history.Filter{Limit: p.limit(), Cursor: p.text("cursor")}
+	filter.Since, filter.Until = p.timeRange()
+	window := coverage.Interval{Since: filter.Since, Until: filter.Until}
+	if !at.IsZero() {
+		// The last heartbeat of a cluster that is current is a little older than now.
+		if window = (coverage.Interval{Since: at.Add(-overview.Behind), Until: at}); filter != (history.Filter{}) {
+			p.refuse("at asks for one version, so it does not go with since, until, limit or cursor")
+		}
+	}
+	key, err := s.objectOf(request, p, object)
+	if err != nil {
+		return s.explainMissing(ctx, err, key, window)
+	}
+	if !at.IsZero() {
+		return reply(w)(s.snapshot(ctx, key, at))
+	}
+	page, err := history.List(ctx, s.Store, key, filter)
+	if err != nil {
+		return err
+	}
+	return writePage(w, request, page.Versions, page.Next)
+}
+
+func (s *server) snapshot(ctx context.Context, key record.Key, at time.Time) (Snapshot, error) {
+	window := coverage.Interval{Until: at}
+	snapshot, err := history.At(ctx, s.Store, key, at)
+	if err != nil {
+		return Snapshot{}, s.explainMissing(ctx, err, key, window)
+	}
+	rests, err := basis.Read(ctx, s.Store, basis.About(key, window), time.Now())
+	return Snapshot{snapshot, redacted.Paths(snapshot.Version.Object), rests.Age}, err
+}
+
+// Sheet is the answer of /version.
+type Sheet struct {
+	history.Sheet
+	// Redacted holds the path of each value that is not the real one.
+	Redacted []string `json:"redacted"`
+}
+
+func (s *server) version(w http.ResponseWriter, request *http.Request) error {
+	p := paramsOf(request)
+	object, at := p.object(), p.time("at")
+	place := history.Place{UID: p.text("uid"), ResourceVersion: p.text("resourceVersion"), Deleted: p.flag("deleted")}
+	if placed := place.UID != "" && place.ResourceVersion != ""; placed != at.IsZero() {
+		p.refuse("give either at, or uid and resourceVersion")
+	}
+	key, err := s.objectOf(request, p, object)
+	if err != nil {
+		return err
+	}
+	var sheet history.Sheet
+	if at.IsZero() {
+		sheet, err = history.SheetOf(request.Context(), s.Store, key, place)
+	} else {
+		sheet, err = history.SheetAt(request.Context(), s.Store, key, at)
+	}
+	return reply(w)(Sheet{sheet, redacted.Paths(sheet.Version.Object)}, err)
+}

@@ -1,0 +1,61 @@
+package server
+
+import (
+	"context"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/fleetline/fleetline/queries/answer/overview"
+)
+
+// Within Prometheus's default limit on a scrape.
+const censusTimeout = 8 * time.Second
+
+var (
+	openFindings = prometheus.NewDesc("fleetline_open_findings", "Findings that have not ended.", []string{"type", "cause"}, nil)
+	ongoing      = prometheus.NewDesc("fleetline_ongoing_findings", "Open findings that a shipper still sees.", []string{"type", "cause"}, nil)
+	longest      = prometheus.NewDesc("fleetline_longest_ongoing_finding_seconds",
+		"How long the oldest ongoing finding has lasted, beyond any grace period.", []string{"type", "cause"}, nil)
+	stopped       = prometheus.NewDesc("fleetline_stopped_clusters", "Clusters whose shipper has fallen silent in the last week.", nil, nil)
+	clusterStates = prometheus.NewDesc("fleetline_clusters", "Clusters, by the state of their recording.", []string{"state"}, nil)
+	fleetLag      = prometheus.NewDesc("fleetline_lag_seconds", "The age of the newest record of the slowest cluster that is still sending.", nil, nil)
+	warned        = prometheus.NewDesc("fleetline_warned_clusters", "Clusters that have had a warning in the last hour.", []string{"problem"}, nil)
+	storeUp       = prometheus.NewDesc("fleetline_store_up", "1 if the findings and the clusters could be read for this scrape.", nil, nil)
+)
+
+// census reads the fleet's state at each scrape. If it cannot, it leaves the figures out rather than give old ones.
+type census struct{ *Node }
+
+func (census) Describe(to chan<- *prometheus.Desc) {
+	for _, description := range []*prometheus.Desc{openFindings, ongoing, longest, stopped, clusterStates, fleetLag, warned, storeUp} {
+		to <- description
+	}
+}
+
+func (c census) Collect(to chan<- prometheus.Metric) {
+	gauge := func(description *prometheus.Desc, value float64, labels ...string) {
+		to <- prometheus.MustNewConstMetric(description, prometheus.GaugeValue, value, labels...)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), censusTimeout)
+	defer cancel()
+	taken, err := overview.TakeCensus(ctx, c.Store, time.Now())
+	if err != nil {
+		gauge(storeUp, 0)
+		return
+	}
+	gauge(storeUp, 1)
+	gauge(fleetLag, taken.Lag.Seconds())
+	gauge(stopped, float64(taken.Stopped))
+	for _, open := range taken.Open {
+		gauge(openFindings, float64(open.Count), open.Type, open.Cause)
+		gauge(ongoing, float64(open.Ongoing), open.Type, open.Cause)
+		gauge(longest, open.LongestSeconds, open.Type, open.Cause)
+	}
+	for problem, count := range taken.Warnings {
+		gauge(warned, float64(count), problem)
+	}
+	for state, count := range taken.Clusters {
+		gauge(clusterStates, float64(count), state)
+	}
+}

@@ -1,0 +1,199 @@
+// Package server wires the stream, the sink, the store, the analyser and the API
+// into one process. The parts are the same whether their servers are embedded or not.
+//
+// Whatever is embedded lives in the data folder, which the node then holds. The
+// embedded engine belongs to one process, so that process runs the sink and the analyser too.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/rs/zerolog"
+
+	"github.com/fleetline/fleetline/ingest/stream"
+	"github.com/fleetline/fleetline/queries/analyser"
+	"github.com/fleetline/fleetline/queries/retention"
+	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
+	"github.com/fleetline/fleetline/services/credentials/authority"
+	"github.com/fleetline/fleetline/services/internal/folder"
+	"github.com/fleetline/fleetline/services/server/api"
+	"github.com/fleetline/fleetline/services/server/broker"
+	"github.com/fleetline/fleetline/services/server/weekly"
+	"github.com/fleetline/fleetline/services/sink"
+)
+
+// SinkPatience outlasts stream.AckWait, so that another sink can finish a dead one's work.
+const SinkPatience = stream.AckWait + 10*time.Second
+
+const pingTimeout = 3 * time.Second
+
+// Config says which parts run, and where their servers are.
+type Config struct {
+	// Command names the process to others who want its data folder.
+	Command string
+	// Data is the folder that --data gave.
+	Data string
+	// NATS and ClickHouse are outside servers. An empty one is embedded.
+	NATS, ClickHouse string
+	// SQLClickHouse is ClickHouse again, as the user that runs users' SQL.
+	SQLClickHouse string
+	NATSAccess    stream.Access
+	// NATSListen and NATSWebSocket open the embedded NATS server to other processes, and Authority has it ask for credentials.
+	NATSListen, NATSWebSocket string
+	Authority                 authority.Folder
+	Tables                    store.TableEngine
+	// StreamReplicas is how many servers of a NATS cluster keep the stream. Zero leaves that as it is.
+	StreamReplicas int
+	// StreamSize and EngineMemory are in bytes. Zero leaves the stream as it is, and gives the engine its default.
+	StreamSize, EngineMemory int64
+	// StreamShare is how many messages of one cluster may wait in the stream. Zero means the default.
+	StreamShare int64
+	// Retention is applied where the analyser runs.
+	Retention retention.Policy
+
+	// Sink and Analyse ask for those parts even with an outside ClickHouse.
+	Sink, Analyse bool
+	Analysis      analyser.Settings
+	Report        weekly.Settings
+	// OneShot is for a command that wants one answer. It does not wait for the
+	// data folder, catches up before it answers, and analyses only when asked.
+	OneShot bool
+
+	Log zerolog.Logger
+}
+
+func (c Config) embedsEngine() bool { return c.ClickHouse == "" }
+func (c Config) runsSink() bool     { return c.Sink || c.embedsEngine() }
+func (c Config) runsAnalyser() bool { return !c.OneShot && (c.Analyse || c.embedsEngine()) }
+func (c Config) embedsBroker() bool { return c.runsSink() && c.NATS == "" }
+
+// A one-shot call into an outside database needs no lasting stream, since it waits until all is stored.
+func (c Config) holdsFolder() bool { return c.embedsEngine() || c.embedsBroker() && !c.OneShot }
+
+// Node is a set of running parts.
+type Node struct {
+	Store *store.Store
+	// Stream is nil in a query service that was given only a database.
+	Stream  jetstream.JetStream
+	Metrics *prometheus.Registry
+	// Handler is the whole API, without a guard.
+	Handler http.Handler
+	// Local is Handler with what only the data's owner may do. It is never served on the network.
+	Local http.Handler
+
+	config    Config
+	hold      *folder.Hold
+	sqlStore  *store.Store
+	broker    *broker.Broker
+	publisher *stream.Publisher
+	sink      *sink.Sink
+	analyser  *analyser.Analyser
+	migrated  atomic.Bool
+	// stops undo the steps of Open.
+	stops []func()
+
+	mu     sync.Mutex
+	checks []func() error
+}
+
+// Close stops the parts, the last started first, and lets go of the data folder.
+func (n *Node) Close() {
+	for _, stop := range slices.Backward(n.stops) {
+		stop()
+	}
+	n.stops = nil
+}
+
+func (n *Node) onClose(stop func()) { n.stops = append(n.stops, stop) }
+
+// start runs a part until its turn comes in Close, whatever happens to the caller's context.
+func (n *Node) start(run func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { run(ctx) })
+	n.onClose(func() {
+		cancel()
+		running.Wait()
+	})
+}
+
+// Publish implements api.Pipeline.
+func (n *Node) Publish(ctx context.Context, cluster string, batch record.Batch) error {
+	body, err := stream.Encode(batch)
+	if err != nil {
+		return err
+	}
+	return n.Forward(ctx, cluster, batch, body)
+}
+
+// Forward is Publish for a batch that has been encoded already.
+func (n *Node) Forward(ctx context.Context, cluster string, batch record.Batch, body []byte) error {
+	if n.publisher == nil {
+		return api.ErrNoStream
+	}
+	began := time.Now()
+	if err := n.publisher.Forward(ctx, cluster, batch, body); err != nil || n.broker == nil {
+		return err
+	}
+	// No spool holds an import's batches, so nothing would send them again.
+	return n.broker.Sync(began)
+}
+
+// CatchUp implements api.Pipeline.
+func (n *Node) CatchUp(ctx context.Context) error {
+	if n.sink != nil {
+		n.sink.Hurry()
+	}
+	if n.Stream != nil {
+		if err := stream.WaitStored(ctx, n.Stream, SinkPatience); err != nil {
+			if n.sink != nil && n.sink.Ready() != nil {
+				return fmt.Errorf("%w; the records are safe in the stream, and are stored once that is mended", n.sink.Ready())
+			}
+			return err
+		}
+	}
+	return n.pass(ctx)
+}
+
+// Migrated implements api.Pipeline.
+func (n *Node) Migrated() error {
+	if !n.migrated.Load() {
+		return store.ErrNotMigrated
+	}
+	return nil
+}
+
+// ReadyWhen adds a condition to Ready.
+func (n *Node) ReadyWhen(check func() error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.checks = append(n.checks, check)
+}
+
+// Ready says what keeps the node from its work, or returns nil.
+func (n *Node) Ready(ctx context.Context) error {
+	n.mu.Lock()
+	checks := slices.Clone(n.checks)
+	n.mu.Unlock()
+	for _, check := range checks {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
+	if n.Store.Ping(ctx) != nil {
+		return errors.New("ClickHouse does not answer")
+	}
+	return nil
+}

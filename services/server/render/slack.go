@@ -1,0 +1,79 @@
+package render
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/fleetline/fleetline/queries/finding/wording"
+	"github.com/fleetline/fleetline/services/internal/terminal"
+)
+
+// Slack refuses a section of more than 3,000 characters, so a list has few and short lines.
+const (
+	slackLines     = 5
+	slackLineRunes = 400
+)
+
+// Slack gives the report's summary as the body of a post to an incoming webhook.
+// Text from clusters goes only into plain_text blocks, where nothing is a link or a mention.
+func Slack(d Document) ([]byte, error) {
+	var blocks []any
+	add := func(block, textType, text string) {
+		content := map[string]any{"type": textType, "text": text}
+		if textType == "plain_text" {
+			content["emoji"] = false
+		}
+		blocks = append(blocks, map[string]any{"type": block, "text": content})
+	}
+	list := func(title string, lines []string) {
+		if len(lines) == 0 {
+			return
+		}
+		shown := make([]string, min(len(lines), slackLines))
+		for i := range shown {
+			shown[i] = fmt.Sprintf("• %.*s", slackLineRunes, terminal.Line(lines[i]))
+		}
+		if len(lines) > slackLines {
+			shown = append(shown, fmt.Sprintf("and %d more", len(lines)-slackLines))
+		}
+		add("section", "mrkdwn", "*"+title+"*")
+		add("section", "plain_text", strings.Join(shown, "\n"))
+	}
+
+	var figures, worse, stuck []string
+	for _, line := range d.Lines() {
+		figures = append(figures, fmt.Sprintf("%s: *%s* (%s before: %s)", line.Name, line.Now, d.Unit(), line.Before))
+	}
+	for _, item := range d.Worsened() {
+		worse = append(worse, fmt.Sprintf("%s: %s (%s)", item.Trend, item.What, item.Counts))
+	}
+	for _, row := range d.Stuck {
+		age := length(row.Stalls[0].AgeSeconds)
+		if seen := row.Stalls[0].LastSeen; !seen.IsZero() {
+			age += " when last seen at " + wording.Time(seen)
+		}
+		stuck = append(stuck, fmt.Sprintf("%s, up to %s: %s held by %s. Owner: %s", wording.Count(len(row.Stalls), "stall"),
+			age, row.Kind, cmp.Or(row.Finalizer, "no finalizer"), cmp.Or(row.Owner, "not labelled")))
+	}
+	summary := strings.Join(append(figures, d.Observed()), "\n")
+	add("header", "plain_text", d.Title())
+	opening := d.Title()
+	if d.CannotTell != "" {
+		// The reason has clusters' names, which a notification's text would take for markup.
+		opening += " (cannot tell)"
+		add("section", "plain_text", fmt.Sprintf("Cannot tell: %.*s", slackLineRunes, terminal.Line(d.pointed().CannotTell)))
+	}
+	add("section", "mrkdwn", summary)
+	list("Worse than the "+d.Unit()+" before", worse)
+	list("Still stuck", stuck)
+	list("Left out, since neither "+d.Unit()+" has records from them", d.Unheard)
+	if d.URL != "" {
+		address := d.URL + "/reports?" + url.Values{"week": {d.Period.Week}, "zone": {d.Period.Zone}}.Encode()
+		add("section", "mrkdwn", "<"+strings.ReplaceAll(address, "&", "&amp;")+"|Read the report>")
+	}
+	// The text is what a notification shows, and all that a receiver without blocks does.
+	return json.Marshal(map[string]any{"text": opening + "\n" + summary, "blocks": blocks})
+}
