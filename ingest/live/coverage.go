@@ -20,8 +20,8 @@ const (
 	clockWentBack = "the API server's clock went back"
 )
 
-// ledger turns the kinds' states into spans of coverage.
-type ledger struct {
+// spanBuilder turns the kinds' states into spans of coverage.
+type spanBuilder struct {
 	open  record.Coverage
 	spans int
 	// settled is set once no kind has awaited its first list.
@@ -30,7 +30,7 @@ type ledger struct {
 
 func wentBack(now, before time.Time) bool { return before.Sub(now) > clockStep }
 
-func (w *Watcher) reportCoverage(ctx context.Context, book *ledger) {
+func (w *Watcher) reportCoverage(ctx context.Context, book *spanBuilder) {
 	reachable, refused := true, false
 	for {
 		select {
@@ -70,7 +70,7 @@ func (w *Watcher) reportCoverage(ctx context.Context, book *ledger) {
 }
 
 // lastBeat brings the coverage up to the moment of stopping, if the server answers at once.
-func (w *Watcher) lastBeat(ctx context.Context, book *ledger) {
+func (w *Watcher) lastBeat(ctx context.Context, book *spanBuilder) {
 	ctx, cancel := context.WithTimeout(ctx, slowProbe)
 	defer cancel()
 	w.repay()
@@ -79,7 +79,7 @@ func (w *Watcher) lastBeat(ctx context.Context, book *ledger) {
 	}
 }
 
-func (w *Watcher) beat(book *ledger, now time.Time) {
+func (w *Watcher) beat(book *spanBuilder, now time.Time) {
 	// A beat that is left out is made up for by the next.
 	if w.journal.Fullness() >= 1 {
 		return
@@ -93,7 +93,7 @@ func (w *Watcher) beat(book *ledger, now time.Time) {
 }
 
 // announce makes the watcher ready, after the coverage that shows it has gone out.
-func (w *Watcher) announce(book *ledger) {
+func (w *Watcher) announce(book *spanBuilder) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.ready = book.settled
@@ -114,7 +114,7 @@ func (w *Watcher) retryNow(reachable bool) {
 }
 
 // cover returns the records that bring coverage up to now. It is called with w.mu held.
-func (w *Watcher) cover(book *ledger, now time.Time) []record.Coverage {
+func (w *Watcher) cover(book *spanBuilder, now time.Time) []record.Coverage {
 	if w.skipped == nil || !now.After(book.open.Until) {
 		return nil
 	}

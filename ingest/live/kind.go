@@ -120,7 +120,7 @@ func (w *Watcher) newKind(groupKind string) *kindWatcher {
 		Watcher: w, groupKind: groupKind, wake: make(chan struct{}, 1), status: status{problem: starting},
 		tracker: track.New(w.source, w.started, w.config.Redactor), notes: map[string][]byte{}, loops: loops{owed: map[string]record.Change{}},
 	}
-	k.tracker.Keeper = k
+	k.tracker.States = k
 	return k
 }
 
@@ -280,7 +280,7 @@ func (k *kindWatcher) listAndWatch(ctx context.Context, at endpoint) error {
 
 // receive reads a watch until it ends. Versions up to backlog were written before it was opened.
 func (k *kindWatcher) receive(body io.Reader, opened time.Time, backlog string) error {
-	events := tree.NewReader(&intake{Reader: body, kind: k})
+	events := tree.NewReader(&watchBody{Reader: body, kind: k})
 	k.update(func(s *status) { s.drained = latest(s.drained, opened) })
 	brokeAt := k.caughtUp
 	k.lastTaken = brokeAt

@@ -66,12 +66,12 @@ func TestAWatchIsRenewed(t *testing.T) {
 	t.Parallel()
 	plane := modernEtcd.Plane(t)
 	var renewals atomic.Int32
-	var door sync.RWMutex
+	var block sync.RWMutex
 	r := recordKinds(t, intercept(plane.Admin, func(request *http.Request, next http.RoundTripper) (*http.Response, error) {
 		if query := request.URL.Query(); query.Has("watch") {
-			door.RLock()
+			block.RLock()
 			renewals.Add(1)
-			door.RUnlock()
+			block.RUnlock()
 			query.Set("timeoutSeconds", "2")
 			request = request.Clone(request.Context())
 			request.URL.RawQuery = query.Encode()
@@ -89,8 +89,8 @@ func TestAWatchIsRenewed(t *testing.T) {
 
 	// A renewal that hangs is not vouched for, though the server answers probes.
 	func() {
-		door.Lock()
-		defer door.Unlock()
+		block.Lock()
+		defer block.Unlock()
 		r.awaitUnwatched("ConfigMap", reconnecting)
 	}()
 	assert.Len(t, r.awaitCoverage("ConfigMap"), 1)

@@ -49,7 +49,7 @@ func note(value any) []byte {
 }
 
 // begin starts a new source.
-func (w *Watcher) begin(prefix string) *ledger {
+func (w *Watcher) begin(prefix string) *spanBuilder {
 	select {
 	case <-w.successor:
 	default:
@@ -63,11 +63,11 @@ func (w *Watcher) begin(prefix string) *ledger {
 	w.source, w.started = prefix+rand.Text()[:12], w.api.now()
 	w.kinds, w.recalled, w.skipped, w.clusterUID, w.ready = map[string]*kindWatcher{}, nil, nil, "", false
 	w.journal.Add(record.Batch{}, map[string][]byte{sourceKey: note(sourceNote{w.source, w.started, w.config.Redactor.Fingerprint(), w.config.Rules.SecretsIn})})
-	return &ledger{}
+	return &spanBuilder{}
 }
 
 // resume goes on as the source that the journal's notes describe, if there is one that can be.
-func (w *Watcher) resume() *ledger {
+func (w *Watcher) resume() *spanBuilder {
 	var (
 		source sourceNote
 		spans  spansNote
@@ -109,7 +109,7 @@ func (w *Watcher) resume() *ledger {
 		return w.begin(record.ClockSource)
 	}
 
-	book := &ledger{spans: spans.Spans, open: record.Coverage{Until: until}}
+	book := &spanBuilder{spans: spans.Spans, open: record.Coverage{Until: until}}
 	for groupKind, kind := range recalled {
 		kind.coveredUntil = spans.Earlier[groupKind]
 	}
@@ -143,10 +143,10 @@ func (k *kindWatcher) recall(topic, uid string, note []byte) (err error) {
 
 func (k *kindWatcher) keyOf(topic, uid string) string { return topic + "/" + k.groupKind + "/" + uid }
 
-// Keep implements track.Keeper.
+// Keep implements track.StateStore.
 func (k *kindWatcher) Keep(uid string, state []byte) { k.notes[k.keyOf(objectKey, uid)] = state }
 
-// Kept implements track.Keeper.
+// Kept implements track.StateStore.
 func (k *kindWatcher) Kept(uid string) []byte {
 	key := k.keyOf(objectKey, uid)
 	if state, unflushed := k.notes[key]; unflushed {
@@ -166,7 +166,7 @@ func (k *kindWatcher) notePosition() {
 }
 
 // coverageNotes is called with w.mu held.
-func (w *Watcher) coverageNotes(book *ledger, opened bool) map[string][]byte {
+func (w *Watcher) coverageNotes(book *spanBuilder, opened bool) map[string][]byte {
 	notes := map[string][]byte{untilKey: note(book.open.Until)}
 	if opened {
 		spans := spansNote{Spans: book.spans, ClusterUID: w.clusterUID, Open: book.open.Watched, Earlier: map[string]time.Time{}}

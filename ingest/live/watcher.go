@@ -145,7 +145,7 @@ func (w *Watcher) Run(ctx context.Context, journal Journal) {
 }
 
 // follow records as one source until ctx ends, or until another must begin.
-func (w *Watcher) follow(ctx context.Context, book *ledger) (successor string) {
+func (w *Watcher) follow(ctx context.Context, book *spanBuilder) (successor string) {
 	// The watches outlive ctx by one last heartbeat.
 	watching, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
 	beating, stopBeating := context.WithCancel(ctx)

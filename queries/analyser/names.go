@@ -14,12 +14,12 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-// names is the study of the objects under each name: their deletions and recreations, stalls and races.
+// names is the detector of the objects under each name: their deletions and recreations, stalls and races.
 type names struct{ compare Compare }
 
 func (names) Topic() string { return "" }
 
-func (names) Subjects(q *evidence.Inquiry, touches []store.Touch) ([]record.Key, error) {
+func (names) Subjects(q *evidence.Reader, touches []store.Touch) ([]record.Key, error) {
 	subjects, err := request.Subjects(q.Ctx, q.DB, about(touches, store.TouchRequests))
 	for _, touch := range touches {
 		if touch.Topic == store.TouchObject {
@@ -30,7 +30,7 @@ func (names) Subjects(q *evidence.Inquiry, touches []store.Touch) ([]record.Key,
 }
 
 // Judge also judges every name that the subjects bear on, and stores the deletions and recreations.
-func (n names) Judge(q *evidence.Inquiry, subjects []record.Key) (map[record.Key]*evidence.Verdict, error) {
+func (n names) Judge(q *evidence.Reader, subjects []record.Key) (map[record.Key]*evidence.Verdict, error) {
 	judge, world := stall.NewJudge(q), q.World.World
 	judge.Gather(subjects...)
 	deletions, recreations, verdicts := conclusion.Set{}, conclusion.Set{}, map[record.Key]*evidence.Verdict{}

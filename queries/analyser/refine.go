@@ -15,20 +15,20 @@ import (
 // Compare names what changed between two whole versions, as a shipper would have.
 type Compare func(before, after json.RawMessage) (paths []string, class record.Class, err error)
 
-// succession is a version from a snapshot, with the one before it from another.
-type succession struct {
+// snapshotPair is a version from a snapshot, with the one before it from another.
+type snapshotPair struct {
 	life          *lifecycle.Life
 	before, after *lifecycle.Version
 }
 
 // refine stores what other records show of the subjects' versions.
-func refine(q *evidence.Inquiry, compare Compare) error {
+func refine(q *evidence.Reader, compare Compare) error {
 	set, world := conclusion.Set{}, q.World.World
 	add := func(life *lifecycle.Life, c *record.Change, r history.Refinement) {
 		r.UID, r.ResourceVersion, r.Deleted = c.UID, c.ResourceVersion, c.Deleted()
 		set.Add(conclusion.ScopeOf(life.Key), r.Key(), r)
 	}
-	var successions []succession
+	var pairs []snapshotPair
 	whole := map[chain.ID]*record.Change{}
 	for _, name := range world.Subjects() {
 		for _, life := range world.Lives(name) {
@@ -43,8 +43,8 @@ func refine(q *evidence.Inquiry, compare Compare) error {
 				case v.By != nil && v.Actor == "" && v.ResourceVersion != "":
 					add(life, &v.Change, history.Refinement{User: v.By.User})
 				case i > 0 && compare != nil && record.FromSnapshot(v.Source) && record.FromSnapshot(life.Versions[i-1].Source):
-					s := succession{life, &life.Versions[i-1], v}
-					successions, whole[chain.IDOf(life.Cluster, &v.Change)], whole[chain.IDOf(life.Cluster, &s.before.Change)] = append(successions, s), &v.Change, &s.before.Change
+					s := snapshotPair{life, &life.Versions[i-1], v}
+					pairs, whole[chain.IDOf(life.Cluster, &v.Change)], whole[chain.IDOf(life.Cluster, &s.before.Change)] = append(pairs, s), &v.Change, &s.before.Change
 				}
 			}
 		}
@@ -53,7 +53,7 @@ func refine(q *evidence.Inquiry, compare Compare) error {
 	if err != nil {
 		return err
 	}
-	for _, s := range successions {
+	for _, s := range pairs {
 		paths, class, err := compare(bodies.Keyframe(chain.IDOf(s.life.Cluster, &s.before.Change)), bodies.Keyframe(chain.IDOf(s.life.Cluster, &s.after.Change)))
 		// A version whose content is not stored stays a baseline.
 		if err == nil {

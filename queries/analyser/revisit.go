@@ -19,10 +19,10 @@ var (
 
 const judgedSQL = "SELECT JSONExtractString(doc, 'topic'), cluster, api_group, kind, namespace, name, '' FROM revisits FINAL WHERE NOT withdrawn"
 
-// agenda holds subjects by their study's topic.
-type agenda map[string][]record.Key
+// worklist holds subjects by their detector's topic.
+type worklist map[string][]record.Key
 
-func (a agenda) add(ctx context.Context, db *store.Store, sql string, params store.Params) error {
+func (a worklist) add(ctx context.Context, db *store.Store, sql string, params store.Params) error {
 	return db.Each(ctx, store.Query{SQL: sql, Params: params}, func(row store.Row) error {
 		var topic string
 		var subject record.Key
@@ -33,7 +33,7 @@ func (a agenda) add(ctx context.Context, db *store.Store, sql string, params sto
 }
 
 // addDue adds the subjects that new coverage of their own cluster bears on.
-func (a agenda) addDue(ctx context.Context, db *store.Store, touches []store.Touch) error {
+func (a worklist) addDue(ctx context.Context, db *store.Store, touches []store.Touch) error {
 	fields := func(t store.Touch) []any {
 		return []any{t.Cluster, t.Since.UnixMicro(), t.Until.UnixMicro(), t.Topic == store.TouchSpan}
 	}
@@ -51,8 +51,8 @@ func (a agenda) addDue(ctx context.Context, db *store.Store, touches []store.Tou
 }
 
 // addInterested adds the subjects whose verdicts looked at something that was touched.
-func (a agenda) addInterested(q *evidence.Inquiry, touches []store.Touch, topics []string) {
-	news := evidence.News{}
+func (a worklist) addInterested(q *evidence.Reader, touches []store.Touch, topics []string) {
+	news := evidence.Arrivals{}
 	for _, t := range touches {
 		var targets []evidence.Target
 		switch t.Topic {

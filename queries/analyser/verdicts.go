@@ -26,13 +26,13 @@ type interest struct {
 	Until   time.Time       `json:"end"`
 }
 
-// judge replaces what a study has concluded of some subjects.
-func judge(q *evidence.Inquiry, study evidence.Study, subjects []record.Key) error {
-	verdicts, err := study.Judge(q, subjects)
+// judge replaces what a detector has concluded of some subjects.
+func judge(q *evidence.Reader, detector evidence.Detector, subjects []record.Key) error {
+	verdicts, err := detector.Judge(q, subjects)
 	if err = cmp.Or(err, q.Err()); err != nil {
 		return err
 	}
-	topic, findings, interests, revisits := study.Topic(), conclusion.Set{}, conclusion.Set{}, conclusion.Set{}
+	topic, findings, interests, revisits := detector.Topic(), conclusion.Set{}, conclusion.Set{}, conclusion.Set{}
 	open := func(subject record.Key) conclusion.Scope {
 		scope := conclusion.ScopeOf(subject)
 		scope.Name = topic + scope.Name

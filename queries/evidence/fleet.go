@@ -15,7 +15,7 @@ import (
 var klusterletsSQL string
 
 // ManagedClusters returns the lives of a hub's ManagedCluster with a name.
-func (q *Inquiry) ManagedClusters(hub, name string) []*lifecycle.Life {
+func (q *Reader) ManagedClusters(hub, name string) []*lifecycle.Life {
 	return q.Lives(managedCluster(hub, name))
 }
 
@@ -24,7 +24,7 @@ func managedCluster(hub, name string) record.Key {
 }
 
 // Managed returns the recorded cluster that a hub's ManagedCluster stands for, which may be the hub itself.
-func (q *Inquiry) Managed(hub, name string) (cluster string, recorded bool) {
+func (q *Reader) Managed(hub, name string) (cluster string, recorded bool) {
 	for _, life := range q.ManagedClusters(hub, name) {
 		if life.Last().Labels["local-cluster"] == "true" {
 			q.Grounds = append(q.Grounds, life.Key)
@@ -42,7 +42,7 @@ func (q *Inquiry) Managed(hub, name string) (cluster string, recorded bool) {
 }
 
 // KnownAs returns the names that a recorded cluster's ManagedCluster may have.
-func (q *Inquiry) KnownAs(cluster string) []string {
+func (q *Reader) KnownAs(cluster string) []string {
 	names := []string{cluster}
 	for name, claimants := range q.klusterletsByName() {
 		if name != cluster && len(claimants) == 1 && claimants[0].Cluster == cluster {
@@ -54,7 +54,7 @@ func (q *Inquiry) KnownAs(cluster string) []string {
 }
 
 // Aliases maps each name that just one cluster's Klusterlet claims to that cluster.
-func (q *Inquiry) Aliases() map[string]string {
+func (q *Reader) Aliases() map[string]string {
 	aliases := map[string]string{}
 	for name, claimants := range q.klusterletsByName() {
 		if len(claimants) == 1 {
@@ -64,7 +64,7 @@ func (q *Inquiry) Aliases() map[string]string {
 	return aliases
 }
 
-func (q *Inquiry) klusterletsByName() map[string][]record.Key {
+func (q *Reader) klusterletsByName() map[string][]record.Key {
 	q.Note(Target{Kind: "Klusterlet.operator.open-cluster-management.io"})
 	if q.klusterlets == nil {
 		q.klusterlets = map[string][]record.Key{}
@@ -83,7 +83,7 @@ func (q *Inquiry) klusterletsByName() map[string][]record.Key {
 
 // Skew is how far apart two clusters' times must be, within a range, for their order to be known.
 // Offsets are measured only to the second.
-func (q *Inquiry) Skew(a, b string, within coverage.Interval) time.Duration {
+func (q *Reader) Skew(a, b string, within coverage.Interval) time.Duration {
 	if a == b {
 		return 0
 	}

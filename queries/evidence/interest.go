@@ -26,8 +26,8 @@ const (
 // Interests says, for each target, up to when new records of it bear on a subject.
 type Interests map[Target]time.Time
 
-// Note adds a target to what has been looked at, for a lookup that the inquiry did not make itself.
-func (q *Inquiry) Note(target Target) {
+// Note adds a target to what has been looked at, for a lookup that the reader did not make itself.
+func (q *Reader) Note(target Target) {
 	q.asked[target] = true
 	if target.Cluster != "" {
 		q.Coverage(target.Cluster)
@@ -35,7 +35,7 @@ func (q *Inquiry) Note(target Target) {
 }
 
 // Interests returns all that has been looked at, for a conclusion about a range.
-func (q *Inquiry) Interests(about coverage.Interval) Interests {
+func (q *Reader) Interests(about coverage.Interval) Interests {
 	interests := Interests{}
 	for target := range q.asked {
 		interests[target] = about.Until

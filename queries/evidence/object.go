@@ -69,12 +69,12 @@ type stretch struct {
 }
 
 // Object is Objects for one life.
-func (q *Inquiry) Object(life *lifecycle.Life, at time.Time) *Object {
+func (q *Reader) Object(life *lifecycle.Life, at time.Time) *Object {
 	return q.Objects([]*lifecycle.Life{life}, at)[0]
 }
 
 // Objects returns, for each life, the version that stood at an instant, or else its first.
-func (q *Inquiry) Objects(lives []*lifecycle.Life, at time.Time) []*Object {
+func (q *Reader) Objects(lives []*lifecycle.Life, at time.Time) []*Object {
 	instants := make(map[*lifecycle.Life]time.Time, len(lives))
 	for _, life := range lives {
 		q.Note(Target{Cluster: life.Cluster, Kind: life.GroupKind(), Namespace: life.Namespace})
@@ -89,7 +89,7 @@ func (q *Inquiry) Objects(lives []*lifecycle.Life, at time.Time) []*Object {
 }
 
 // Preload reads in a few queries what Object would read one by one, for lives that each have an instant of their own.
-func (q *Inquiry) Preload(instants map[*lifecycle.Life]time.Time) {
+func (q *Reader) Preload(instants map[*lifecycle.Life]time.Time) {
 	unread := map[record.Key]*Object{}
 	for life, at := range instants {
 		if key := (instant{life, at.UnixMicro()}); q.objects[key] == nil {
@@ -119,7 +119,7 @@ func (q *Inquiry) Preload(instants map[*lifecycle.Life]time.Time) {
 
 // Versions returns in order the version that stood as a range began, and those
 // within it that changed a path with one of the prefixes or were a source's first sighting.
-func (q *Inquiry) Versions(life *lifecycle.Life, within coverage.Interval, prefixes ...string) []*Object {
+func (q *Reader) Versions(life *lifecycle.Life, within coverage.Interval, prefixes ...string) []*Object {
 	first := q.Object(life, within.Since)
 	if life.Reported {
 		return []*Object{first}
@@ -152,7 +152,7 @@ func objectFields(k record.Key) []any {
 	return []any{k.Cluster, k.Kind, k.Namespace, k.Name, k.Group, k.UID}
 }
 
-func (q *Inquiry) rebuild(objects []*Object) {
+func (q *Reader) rebuild(objects []*Object) {
 	if len(objects) == 0 {
 		return
 	}

@@ -24,7 +24,7 @@ type Lead struct {
 }
 
 // Prefetch reads in a few queries what many leads would read one by one. It changes no result.
-func (q *Inquiry) Prefetch(leads []Lead) {
+func (q *Reader) Prefetch(leads []Lead) {
 	q = q.Fork()
 	var clusters []string
 	var names []record.Key
@@ -55,7 +55,7 @@ func (q *Inquiry) Prefetch(leads []Lead) {
 }
 
 // namesOf answers the selectors that give a label, a namespace or a whole name, and leaves out the others.
-func (q *Inquiry) namesOf(selectors []Selector) map[Selector][]record.Key {
+func (q *Reader) namesOf(selectors []Selector) map[Selector][]record.Key {
 	found, byLink := map[Selector][]record.Key{}, map[[3]string][]Selector{}
 	for _, s := range selectors {
 		link := "name:" + s.Name

@@ -15,7 +15,7 @@ import (
 )
 
 // Fill reads a template from an object as it was at an instant.
-func (q *Inquiry) Fill(template catalogue.Template, from *lifecycle.Life, at time.Time) (string, bool) {
+func (q *Reader) Fill(template catalogue.Template, from *lifecycle.Life, at time.Time) (string, bool) {
 	return template.Fill(func(path string) string {
 		// These need no content, which an object that is only mentioned lacks.
 		switch path {
@@ -29,7 +29,7 @@ func (q *Inquiry) Fill(template catalogue.Template, from *lifecycle.Life, at tim
 }
 
 // Related returns the lives, whenever they were, that some relations lead to from an object as it was at an instant.
-func (q *Inquiry) Related(from *lifecycle.Life, at time.Time, names ...string) []*lifecycle.Life {
+func (q *Reader) Related(from *lifecycle.Life, at time.Time, names ...string) []*lifecycle.Life {
 	var lives []*lifecycle.Life
 	for _, relation := range q.Catalogue.RelationsFrom(from.GroupKind()) {
 		if slices.Contains(names, relation.Name) {
@@ -41,7 +41,7 @@ func (q *Inquiry) Related(from *lifecycle.Life, at time.Time, names ...string) [
 }
 
 // Destination returns the ManagedCluster that a relation leads to, or "" if it stays on the object's own cluster.
-func (q *Inquiry) Destination(r catalogue.Relation, from *lifecycle.Life, at time.Time) (managed string, applies bool) {
+func (q *Reader) Destination(r catalogue.Relation, from *lifecycle.Life, at time.Time) (managed string, applies bool) {
 	for path, pattern := range r.When {
 		if !pattern.Matches(q.Object(from, at).Text(path)) {
 			return "", false
@@ -59,7 +59,7 @@ func (q *Inquiry) Destination(r catalogue.Relation, from *lifecycle.Life, at tim
 }
 
 // Follow is Related for one entry of the catalogue.
-func (q *Inquiry) Follow(r catalogue.Relation, from *lifecycle.Life, at time.Time) []*lifecycle.Life {
+func (q *Reader) Follow(r catalogue.Relation, from *lifecycle.Life, at time.Time) []*lifecycle.Life {
 	cluster := from.Cluster
 	managed, ok := q.Destination(r, from, at)
 	if ok && managed != "" {
@@ -85,7 +85,7 @@ func (q *Inquiry) Follow(r catalogue.Relation, from *lifecycle.Life, at time.Tim
 }
 
 // selector lacks the kind, and has only one of the labels.
-func (q *Inquiry) selector(r catalogue.Relation, cluster string, from *lifecycle.Life, at time.Time) (s Selector, labels map[string]string, ok bool) {
+func (q *Reader) selector(r catalogue.Relation, cluster string, from *lifecycle.Life, at time.Time) (s Selector, labels map[string]string, ok bool) {
 	fields, named := q.fillAll(map[string]catalogue.Template{"namespace": r.Namespace, "name": r.Named}, from, at)
 	s = Selector{Cluster: cluster, Namespace: fields["namespace"], Name: fields["name"]}
 	if labels, ok = q.fillAll(r.Labels, from, at); len(labels) > 0 {
@@ -95,7 +95,7 @@ func (q *Inquiry) selector(r catalogue.Relation, cluster string, from *lifecycle
 	return s, labels, ok && named
 }
 
-func (q *Inquiry) fillAll(templates map[string]catalogue.Template, from *lifecycle.Life, at time.Time) (texts map[string]string, ok bool) {
+func (q *Reader) fillAll(templates map[string]catalogue.Template, from *lifecycle.Life, at time.Time) (texts map[string]string, ok bool) {
 	texts = map[string]string{}
 	for key, template := range templates {
 		if texts[key], ok = q.Fill(template, from, at); !ok {
@@ -115,7 +115,7 @@ func hasLabels(l *lifecycle.Life, labels map[string]string) bool {
 }
 
 // having keeps the lives that had each value, alone or in a list, at its path.
-func (q *Inquiry) having(lives []*lifecycle.Life, where map[string]string, at time.Time) []*lifecycle.Life {
+func (q *Reader) having(lives []*lifecycle.Life, where map[string]string, at time.Time) []*lifecycle.Life {
 	if len(where) == 0 {
 		return lives
 	}
@@ -137,7 +137,7 @@ func (q *Inquiry) having(lives []*lifecycle.Life, where map[string]string, at ti
 const Memory = 24 * time.Hour
 
 // NameIn reads a list item that has a group, a kind or a resource, a namespace and a name. Its kind is empty if that is unknown.
-func (q *Inquiry) NameIn(cluster string, item gjson.Result) record.Key {
+func (q *Reader) NameIn(cluster string, item gjson.Result) record.Key {
 	group := item.Get("group").String()
 	kind := item.Get("kind").String()
 	if kind == "" {
@@ -147,7 +147,7 @@ func (q *Inquiry) NameIn(cluster string, item gjson.Result) record.Key {
 }
 
 // Listed returns every life under the names in some list items.
-func (q *Inquiry) Listed(cluster string, items []gjson.Result) []*lifecycle.Life {
+func (q *Reader) Listed(cluster string, items []gjson.Result) []*lifecycle.Life {
 	var names []record.Key
 	for _, item := range items {
 		if name := q.NameIn(cluster, item); name.Kind != "" {
@@ -159,7 +159,7 @@ func (q *Inquiry) Listed(cluster string, items []gjson.Result) []*lifecycle.Life
 
 // Whenever returns the parts of a range in which an object existed and its content passed a test.
 // The test may depend only on paths with the prefixes.
-func (q *Inquiry) Whenever(life *lifecycle.Life, within coverage.Interval, test func(*Object) bool, prefixes ...string) []coverage.Interval {
+func (q *Reader) Whenever(life *lifecycle.Life, within coverage.Interval, test func(*Object) bool, prefixes ...string) []coverage.Interval {
 	if within.Since = coverage.Later(within.Since, life.Born.Latest); life.Gone != nil {
 		within.Until = coverage.Earlier(within.Until, life.Gone.Latest)
 	}

@@ -37,7 +37,7 @@ type Selector struct {
 }
 
 // Select returns every life under the names that fit, in key order and the oldest first. Callers must not change the slice.
-func (q *Inquiry) Select(s Selector) []*lifecycle.Life {
+func (q *Reader) Select(s Selector) []*lifecycle.Life {
 	q.Note(Target{Cluster: s.Cluster, Kind: s.Kind, Namespace: s.Namespace})
 	if lives, cached := q.selections[s]; cached || !q.has(s.Cluster, s.Kind) {
 		return lives
@@ -62,7 +62,7 @@ func (q *Inquiry) Select(s Selector) []*lifecycle.Life {
 }
 
 // has saves a query for each kind that a cluster has no object of.
-func (q *Inquiry) has(cluster, kind string) bool {
+func (q *Reader) has(cluster, kind string) bool {
 	if _, read := q.kinds[cluster]; !read {
 		q.Try(func() (err error) {
 			q.kinds[cluster], err = store.Column[string](q.Ctx, q.DB, kindsSQL, store.Params{"cluster": cluster})
@@ -74,7 +74,7 @@ func (q *Inquiry) has(cluster, kind string) bool {
 }
 
 // Lives returns every life under some names, the oldest first.
-func (q *Inquiry) Lives(names ...record.Key) []*lifecycle.Life {
+func (q *Reader) Lives(names ...record.Key) []*lifecycle.Life {
 	q.Try(func() error { return q.World.Read(q.Ctx, names) })
 	var lives []*lifecycle.Life
 	for _, name := range names {
@@ -85,13 +85,13 @@ func (q *Inquiry) Lives(names ...record.Key) []*lifecycle.Life {
 }
 
 // KindOf returns the kind that a resource's plural stands for, or "".
-func (q *Inquiry) KindOf(group, plural string) string {
+func (q *Reader) KindOf(group, plural string) string {
 	q.readPlurals()
 	return q.plurals[[2]string{group, plural}]
 }
 
 // PluralOf returns the resource of an object's kind, or "".
-func (q *Inquiry) PluralOf(object record.Ref) (plural string) {
+func (q *Reader) PluralOf(object record.Ref) (plural string) {
 	q.readPlurals()
 	for resource, kind := range q.plurals {
 		if resource[0] == object.Group && kind == object.Kind {
@@ -101,7 +101,7 @@ func (q *Inquiry) PluralOf(object record.Ref) (plural string) {
 	return plural
 }
 
-func (q *Inquiry) readPlurals() {
+func (q *Reader) readPlurals() {
 	if q.plurals != nil {
 		return
 	}

@@ -21,18 +21,18 @@ func TargetOf(name record.Key) Target {
 	return Target{Cluster: name.Cluster, Kind: name.GroupKind(), Namespace: name.Namespace, Name: name.Name}
 }
 
-// News says from when there are new records of each target. The zero time is before all.
-type News map[Target]time.Time
+// Arrivals says from when there are new records of each target. The zero time is before all.
+type Arrivals map[Target]time.Time
 
 // Add keeps the earlier of two times.
-func (n News) Add(target Target, since time.Time) {
+func (n Arrivals) Add(target Target, since time.Time) {
 	if before, known := n[target]; !known || since.Before(before) {
 		n[target] = since
 	}
 }
 
 // Waiting returns, by topic, the subjects of some topics that the news bears on.
-func (q *Inquiry) Waiting(news News, topics ...string) map[string][]record.Key {
+func (q *Reader) Waiting(news Arrivals, topics ...string) map[string][]record.Key {
 	subjects := map[string][]record.Key{}
 	for _, named := range []bool{false, true} {
 		since := map[string]int64{}

@@ -40,16 +40,16 @@ A cluster's credential can publish only as that cluster, and can read nothing.`,
 	return cmd
 }
 
-// onVault gives a command the flags that name an authority.
-func onVault(cmd *cobra.Command, run func(vault authority.Vault, args []string) error) *cobra.Command {
-	var f vaultFlags
+// onStorage gives a command the flags that name an authority.
+func onStorage(cmd *cobra.Command, run func(storage authority.Storage, args []string) error) *cobra.Command {
+	var f authorityFlags
 	f.add(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		vault, err := f.open()
+		storage, err := f.open()
 		if err != nil {
 			return err
 		}
-		return run(vault, args)
+		return run(storage, args)
 	}
 	return cmd
 }
@@ -67,16 +67,16 @@ func initCommand() *cobra.Command {
 		Args:    command.NoArgs,
 	}
 	addHostFlag(cmd.Flags(), &hosts)
-	return onVault(cmd, func(vault authority.Vault, _ []string) error {
+	return onStorage(cmd, func(storage authority.Storage, _ []string) error {
 		if err := authority.CheckHosts(hosts); err != nil {
 			return command.Usagef("--host: %w", err)
 		}
-		a, err := authority.Init(cmd.Context(), vault, hosts)
+		a, err := authority.Init(cmd.Context(), storage, hosts)
 		if err != nil {
 			return err
 		}
 		hosts, expires := a.Server()
-		tell(cmd, "The authority is in %s. Back it up, and keep it private.\nIts servers' certificate is for %s, until %s.", vault, strings.Join(hosts, ", "), expires.UTC().Format(time.DateOnly))
+		tell(cmd, "The authority is in %s. Back it up, and keep it private.\nIts servers' certificate is for %s, until %s.", storage, strings.Join(hosts, ", "), expires.UTC().Format(time.DateOnly))
 		return nil
 	})
 }
@@ -95,12 +95,12 @@ func issueCommand() *cobra.Command {
 	cmd.Flags().Var(&term, "valid-for", "how long it lasts, or forever")
 	cmd.Flags().VarP(format, "output", "o", "a NATS credentials file, or a Secret that holds one")
 	cmd.Flags().StringVar(&out, "out", "", "write it to this `file`, which only you can read")
-	return onVault(cmd, func(vault authority.Vault, args []string) error {
+	return onStorage(cmd, func(storage authority.Storage, args []string) error {
 		if err := record.CheckClusterName(args[0]); err != nil {
 			return command.Usagef("%w", err)
 		}
 		var text []byte
-		_, err := authority.Edit(cmd.Context(), vault, func(a *authority.Authority) (err error) {
+		_, err := authority.Edit(cmd.Context(), storage, func(a *authority.Authority) (err error) {
 			text, err = a.Issue(args[0], time.Duration(term))
 			return err
 		})
@@ -144,8 +144,8 @@ A registrar gives it no new one until ` + "`fleetline credential issue`" + ` let
 	cmd.Flags().BoolVar(&services, "services", false, "replace the credential of the sink and the query service")
 	cmd.Flags().StringVar(&url, "nats", "", "tell the NATS servers at this `URL` now, and say how many have heard")
 	natsflags.AddRoute(cmd.Flags(), &access)
-	return onVault(cmd, func(vault authority.Vault, args []string) error {
-		a, err := authority.Edit(cmd.Context(), vault, func(a *authority.Authority) error {
+	return onStorage(cmd, func(storage authority.Storage, args []string) error {
+		a, err := authority.Edit(cmd.Context(), storage, func(a *authority.Authority) error {
 			if services && len(args) == 0 {
 				a.ReplaceServiceCredential()
 				return nil
@@ -163,7 +163,7 @@ A registrar gives it no new one until ` + "`fleetline credential issue`" + ` let
 		servers, err := a.Connect(url, access, *zerolog.Ctx(cmd.Context()))
 		if err == nil {
 			defer servers.Close()
-			heard, err = servers.Tell(cmd.Context(), vault)
+			heard, err = servers.Tell(cmd.Context(), storage)
 		}
 		if err != nil {
 			return fmt.Errorf("the revocation is stored, but NATS has not been told: %w", err)
@@ -182,8 +182,8 @@ func listCredentialsCommand() *cobra.Command {
 	}
 	cmd := &cobra.Command{Use: "list", Short: "List the clusters that have had a credential", Args: command.NoArgs}
 	format := addOutputFlag(cmd.Flags())
-	return onVault(cmd, func(vault authority.Vault, _ []string) error {
-		a, err := authority.Load(cmd.Context(), vault)
+	return onStorage(cmd, func(storage authority.Storage, _ []string) error {
+		a, err := authority.Load(cmd.Context(), storage)
 		if err != nil {
 			return err
 		}

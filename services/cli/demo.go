@@ -41,7 +41,7 @@ func demoCommand() *cobra.Command {
 				return err
 			}
 			f.Data = string(data)
-			f.Prepare = func(ctx context.Context, n *server.Node, url string) (func(context.Context) error, error) {
+			f.Prepare = func(ctx context.Context, n *server.Instance, url string) (func(context.Context) error, error) {
 				if err := load(ctx, n); err != nil {
 					return nil, err
 				}
@@ -62,22 +62,22 @@ func demoCommand() *cobra.Command {
 }
 
 // demoContent returns what fills the store, and the edition that its data folder is named for.
-func demoContent(cmd *cobra.Command, clusters int) (load func(context.Context, *server.Node) error, edition string, err error) {
+func demoContent(cmd *cobra.Command, clusters int) (load func(context.Context, *server.Instance) error, edition string, err error) {
 	switch {
 	case clusters < 0 || clusters > mostDemoClusters:
 		return nil, "", command.Usagef("--clusters must be between 1 and %d", mostDemoClusters)
 	case clusters > 0:
 		config, edition := demoFleet(clusters)
-		return func(ctx context.Context, n *server.Node) error {
+		return func(ctx context.Context, n *server.Instance) error {
 			tell(cmd, "Generating and analysing a day of a hub and %d clusters.", clusters)
 			return loadFleet(ctx, n, config)
 		}, edition, nil
 	}
 	recordings, edition, err := demo.Load()
-	return func(ctx context.Context, n *server.Node) error { return importRecordings(ctx, n, recordings) }, edition, err
+	return func(ctx context.Context, n *server.Instance) error { return importRecordings(ctx, n, recordings) }, edition, err
 }
 
-func importRecordings(ctx context.Context, n *server.Node, recordings []demo.Recording) error {
+func importRecordings(ctx context.Context, n *server.Instance, recordings []demo.Recording) error {
 	c, done := access.InProcess(n.Handler)
 	defer done()
 	for _, recording := range recordings {
@@ -88,7 +88,7 @@ func importRecordings(ctx context.Context, n *server.Node, recordings []demo.Rec
 	return nil
 }
 
-func awaitFindings(ctx context.Context, n *server.Node) ([]finding.Finding, basis.Basis, error) {
+func awaitFindings(ctx context.Context, n *server.Instance) ([]finding.Finding, basis.Basis, error) {
 	c, done := access.InProcess(n.Handler)
 	defer done()
 	if _, err := c.Sync(ctx); err != nil {

@@ -22,7 +22,7 @@ func demoFleet(clusters int) (config fleet.Config, edition string) {
 	return config, fmt.Sprint(clusters, "-", config.Start.Format(time.DateOnly))
 }
 
-func loadFleet(ctx context.Context, n *server.Node, config fleet.Config) error {
+func loadFleet(ctx context.Context, n *server.Instance, config fleet.Config) error {
 	f, err := fleet.New(config)
 	if err != nil {
 		return err

@@ -19,8 +19,8 @@ import (
 
 type registrarFlags struct {
 	registrar.Config
-	vault  vaultFlags
-	listen monitor.Address
+	storage authorityFlags
+	listen  monitor.Address
 }
 
 func registrarCommand() *cobra.Command {
@@ -35,7 +35,7 @@ With an authority in a Secret, it also keeps a credential for each cluster in th
 		RunE:    func(cmd *cobra.Command, _ []string) error { return command.Service(cmd.Context(), f.run) },
 	}
 	flags := cmd.Flags()
-	f.vault.add(cmd)
+	f.storage.add(cmd)
 	addHostFlag(flags, &f.Hosts)
 	flags.StringVar(&f.NATS, "nats", "", "the `URL` of the NATS servers to tell")
 	natsflags.AddRoute(flags, &f.Access)
@@ -49,10 +49,10 @@ With an authority in a Secret, it also keeps a credential for each cluster in th
 }
 
 func (f *registrarFlags) settle() (err error) {
-	if f.Vault, err = f.vault.open(); err != nil {
+	if f.Storage, err = f.storage.open(); err != nil {
 		return err
 	}
-	secret, inHub := f.Vault.(authority.Secret)
+	secret, inHub := f.Storage.(authority.Secret)
 	enrols := f.AddOn != "" || len(f.Clusters) > 0
 	switch {
 	case f.Term == 0:
@@ -69,7 +69,7 @@ func (f *registrarFlags) settle() (err error) {
 	}
 	if inHub {
 		f.Namespace = secret.Namespace
-		f.Hub, err = f.vault.hub()
+		f.Hub, err = f.storage.hub()
 	}
 	return err
 }

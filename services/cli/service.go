@@ -33,7 +33,7 @@ type serviceFlags struct {
 	server.Service
 	natsListen, natsWebSocket monitor.Address
 	allowRemote               bool
-	door                      doorFlags
+	access                    accessFlags
 	replicated                bool
 	catalogues                []string
 	reports                   reportFlags
@@ -50,7 +50,7 @@ func (f *serviceFlags) addLocal(flags *pflag.FlagSet) {
 	addCatalogueFlag(flags, &f.catalogues)
 	if f.API {
 		flags.Var(&f.BasePath, "base-path", "also serve under this prefix, for a proxy that does not strip it")
-		f.door.add(flags)
+		f.access.add(flags)
 		f.reports.add(flags)
 	}
 }
@@ -114,7 +114,7 @@ func (f *serviceFlags) checkBroker() error {
 
 func (f *serviceFlags) check() error {
 	switch {
-	case f.API && !f.allowRemote && !f.door.signsIn() && !f.Listen.IsLoopback():
+	case f.API && !f.allowRemote && !f.access.signsIn() && !f.Listen.IsLoopback():
 		return command.Usagef("--listen %s would let anyone on the network read and add records; ask for a login with --tokens or --trusted-proxy, or add --allow-remote", f.Listen)
 	case f.replicated && f.ClickHouse == "":
 		return command.Usagef("--replicated needs --clickhouse")
@@ -153,7 +153,7 @@ func (f *serviceFlags) run(cmd *cobra.Command, setUp func() error) error {
 		return err
 	}
 	f.Command, f.NATSListen, f.NATSWebSocket, f.Log = cmd.Name(), string(f.natsListen), string(f.natsWebSocket), *zerolog.Ctx(cmd.Context())
-	if err := f.door.apply(&f.Service, f.allowRemote); err != nil {
+	if err := f.access.apply(&f.Service, f.allowRemote); err != nil {
 		return err
 	}
 	if f.replicated {

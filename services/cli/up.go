@@ -20,7 +20,7 @@ func upCommand() *cobra.Command {
 	watched := shipper.Flags{Heartbeat: upHeartbeat}
 	var config shipper.Config
 	f := serviceFlags{Service: server.Service{Config: server.Config{Sink: true, Analyse: true}, Listen: monitor.ServeAddress, API: true}}
-	f.Prepare = func(ctx context.Context, n *server.Node, _ string) (_ func(context.Context) error, err error) {
+	f.Prepare = func(ctx context.Context, n *server.Instance, _ string) (_ func(context.Context) error, err error) {
 		if config.HashKey, err = folder.HashKey(watched.HashKeyFile, f.Data); err != nil {
 			return nil, err
 		}

@@ -16,25 +16,25 @@ import (
 )
 
 // Erase implements api.Admin.
-func (n *Node) Erase(ctx context.Context, cluster string) (rows uint64, err error) {
-	if n.hold != nil {
-		if err := removeSpools(n.hold.Folder, cluster); err != nil {
+func (inst *Instance) Erase(ctx context.Context, cluster string) (rows uint64, err error) {
+	if inst.hold != nil {
+		if err := removeSpools(inst.hold.Folder, cluster); err != nil {
 			return 0, err
 		}
 	}
-	if n.sink != nil {
+	if inst.sink != nil {
 		// What the sink has in hand would otherwise be stored afterwards.
-		if err := errors.Join(stream.Purge(ctx, n.Stream, cluster), n.CatchUp(ctx)); err != nil {
+		if err := errors.Join(stream.Purge(ctx, inst.Stream, cluster), inst.CatchUp(ctx)); err != nil {
 			return 0, err
 		}
 	}
-	if rows, err = retention.Erase(ctx, n.Store, cluster, stream.Subject(cluster)); err != nil {
+	if rows, err = retention.Erase(ctx, inst.Store, cluster, stream.Subject(cluster)); err != nil {
 		return rows, err
 	}
-	if err := n.pass(ctx); err != nil {
+	if err := inst.pass(ctx); err != nil {
 		return rows, err
 	}
-	return rows, retention.DropSuperseded(ctx, n.Store)
+	return rows, retention.DropSuperseded(ctx, inst.Store)
 }
 
 func removeSpools(dir folder.Folder, cluster string) error {
@@ -49,12 +49,12 @@ func removeSpools(dir folder.Folder, cluster string) error {
 }
 
 // Backup implements api.Admin. Records wait in the stream meanwhile, so that the tables agree with each other.
-func (n *Node) Backup(ctx context.Context, path string) error {
-	if n.sink != nil {
-		defer n.sink.Pause()()
+func (inst *Instance) Backup(ctx context.Context, path string) error {
+	if inst.sink != nil {
+		defer inst.sink.Pause()()
 	}
-	return n.Store.WithLock(ctx, store.LockRemoval, func(ctx context.Context) error {
-		return n.Store.WithLock(ctx, store.LockConclusions, func(ctx context.Context) error { return n.Store.Backup(ctx, path) })
+	return inst.Store.WithLock(ctx, store.LockRemoval, func(ctx context.Context) error {
+		return inst.Store.WithLock(ctx, store.LockConclusions, func(ctx context.Context) error { return inst.Store.Backup(ctx, path) })
 	})
 }
 

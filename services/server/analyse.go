@@ -24,22 +24,22 @@ const (
 	analyserPatience = 10 * time.Second
 )
 
-func (n *Node) newAnalyser(settings analyser.Settings) *analyser.Analyser {
-	analyser := analyser.New(n.Store, settings)
-	analyser.Compare = diff.CompareJSON
-	return analyser
+func (inst *Instance) newAnalyser(settings analyser.Settings) *analyser.Analyser {
+	a := analyser.New(inst.Store, settings)
+	a.Compare = diff.CompareJSON
+	return a
 }
 
 // analyseAlways keeps the conclusions up to date until ctx ends, whatever fails.
-func (n *Node) analyseAlways(ctx context.Context) {
-	register := promauto.With(n.Metrics)
+func (inst *Instance) analyseAlways(ctx context.Context) {
+	register := promauto.With(inst.Metrics)
 	failures := register.NewCounter(prometheus.CounterOpts{
 		Name: "fleetline_analyser_failures_total", Help: "Passes of the analyser that failed."})
 	lastSuccess := register.NewGauge(prometheus.GaugeOpts{
 		Name: "fleetline_analyser_last_success_timestamp_seconds", Help: "When the analyser last finished a pass."})
 
 	var failingSince atomic.Pointer[time.Time]
-	n.ReadyWhen(func() error {
+	inst.ReadyWhen(func() error {
 		if since := failingSince.Load(); since != nil && time.Since(*since) > analyserPatience {
 			return errors.New("the analyser keeps failing, so findings are out of date; the log says why")
 		}
@@ -48,14 +48,14 @@ func (n *Node) analyseAlways(ctx context.Context) {
 
 	var warned time.Time
 	for {
-		switch err := n.pass(ctx); {
+		switch err := inst.pass(ctx); {
 		case ctx.Err() != nil:
 			return
 		case err == nil:
 			lastSuccess.SetToCurrentTime()
 			failingSince.Store(nil)
 			if !warned.IsZero() {
-				n.config.Log.Info().Msg("analysing again")
+				inst.config.Log.Info().Msg("analysing again")
 				warned = time.Time{}
 			}
 		case errors.Is(err, store.ErrNotMigrated):
@@ -63,7 +63,7 @@ func (n *Node) analyseAlways(ctx context.Context) {
 			failures.Inc()
 			failingSince.CompareAndSwap(nil, new(time.Now()))
 			if time.Since(warned) > reminderInterval {
-				n.config.Log.Warn().Err(err).Msg("the analyser failed, so findings may be out of date; retrying")
+				inst.config.Log.Warn().Err(err).Msg("the analyser failed, so findings may be out of date; retrying")
 				warned = time.Now()
 			}
 		}
@@ -76,18 +76,18 @@ func (n *Node) analyseAlways(ctx context.Context) {
 }
 
 // pass survives a panic, since a fault in one analysis must not stop the recording.
-func (n *Node) pass(ctx context.Context) (err error) {
+func (inst *Instance) pass(ctx context.Context) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a bug in the analyser: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	if !n.migrated.Load() {
-		if err := n.Store.CheckVersion(ctx); err != nil {
+	if !inst.migrated.Load() {
+		if err := inst.Store.CheckVersion(ctx); err != nil {
 			return err
 		}
-		n.migrated.Store(true)
-		n.config.Log.Info().Msg("the database is set up")
+		inst.migrated.Store(true)
+		inst.config.Log.Info().Msg("the database is set up")
 	}
-	return n.analyser.Pass(ctx)
+	return inst.analyser.Pass(ctx)
 }

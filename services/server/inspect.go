@@ -16,14 +16,14 @@ func HasStore(data folder.Folder) bool {
 
 // Inspect opens a data folder's store and nothing else, so that it is not migrated. It fails as Open does.
 func Inspect(ctx context.Context, command, data string, look func(*store.Store)) error {
-	n := &Node{config: Config{Command: command, Data: data, OneShot: true}}
-	defer n.Close()
-	if err := n.holdFolder(ctx); err != nil {
+	inst := &Instance{config: Config{Command: command, Data: data, OneShot: true}}
+	defer inst.Close()
+	if err := inst.holdFolder(ctx); err != nil {
 		return err
 	}
-	if err := n.openStore(ctx); err != nil {
+	if err := inst.openStore(ctx); err != nil {
 		return err
 	}
-	look(n.Store)
+	look(inst.Store)
 	return nil
 }

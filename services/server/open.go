@@ -34,215 +34,215 @@ const (
 )
 
 // Open starts the parts. If another process holds the data folder, it returns a *folder.HeldError.
-func Open(ctx context.Context, config Config) (*Node, error) {
-	n := &Node{config: config, Metrics: monitor.NewRegistry()}
-	for _, step := range []func(context.Context) error{n.holdFolder, n.openStore, n.openSQLStore, n.openStream, n.startSink, n.startAnalyser, n.startAPI} {
+func Open(ctx context.Context, config Config) (*Instance, error) {
+	inst := &Instance{config: config, Metrics: monitor.NewRegistry()}
+	for _, step := range []func(context.Context) error{inst.holdFolder, inst.openStore, inst.openSQLStore, inst.openStream, inst.startSink, inst.startAnalyser, inst.startAPI} {
 		if err := step(ctx); err != nil {
-			n.Close()
+			inst.Close()
 			return nil, err
 		}
 	}
-	return n, nil
+	return inst, nil
 }
 
-func (n *Node) holdFolder(ctx context.Context) error {
-	if !n.config.holdsFolder() {
+func (inst *Instance) holdFolder(ctx context.Context) error {
+	if !inst.config.holdsFolder() {
 		return nil
 	}
-	if n.config.embedsEngine() {
+	if inst.config.embedsEngine() {
 		// First, so that a machine without the engine gets no folder that looks like a database.
 		if _, err := engine.FindLibrary(); err != nil {
 			return err
 		}
 	}
-	data, err := folder.Find(n.config.Data)
+	data, err := folder.Find(inst.config.Data)
 	if err != nil {
 		return err
 	}
-	holder := folder.Holder{Command: n.config.Command, Leaving: n.config.OneShot, Stream: record.Digest(n.config.NATS)}
-	if n.config.OneShot {
-		n.hold, err = data.TryHold(holder)
+	holder := folder.Holder{Command: inst.config.Command, Leaving: inst.config.OneShot, Stream: record.Digest(inst.config.NATS)}
+	if inst.config.OneShot {
+		inst.hold, err = data.TryHold(holder)
 	} else {
-		n.hold, err = data.Hold(ctx, holder)
+		inst.hold, err = data.Hold(ctx, holder)
 	}
 	if err == nil {
-		n.onClose(n.hold.Release)
+		inst.onClose(inst.hold.Release)
 	}
 	return err
 }
 
-func (n *Node) openStore(ctx context.Context) (err error) {
-	if n.config.embedsEngine() {
-		n.Store, err = n.openEmbeddedStore()
+func (inst *Instance) openStore(ctx context.Context) (err error) {
+	if inst.config.embedsEngine() {
+		inst.Store, err = inst.openEmbeddedStore()
 	} else {
-		n.Store, err = store.OpenServer(ctx, n.config.ClickHouse)
+		inst.Store, err = store.OpenServer(ctx, inst.config.ClickHouse)
 	}
 	if err == nil {
-		n.onClose(func() { _ = n.Store.Close() })
-		n.ReadyWhen(n.Migrated)
+		inst.onClose(func() { _ = inst.Store.Close() })
+		inst.ReadyWhen(inst.Migrated)
 	}
 	return err
 }
 
-func (n *Node) openSQLStore(ctx context.Context) (err error) {
-	if n.config.SQLClickHouse == "" {
+func (inst *Instance) openSQLStore(ctx context.Context) (err error) {
+	if inst.config.SQLClickHouse == "" {
 		return nil
 	}
-	if n.sqlStore, err = store.OpenServer(ctx, n.config.SQLClickHouse); err != nil {
+	if inst.sqlStore, err = store.OpenServer(ctx, inst.config.SQLClickHouse); err != nil {
 		return fmt.Errorf("--sql-clickhouse: %w", err)
 	}
-	n.onClose(func() { _ = n.sqlStore.Close() })
-	if n.sqlStore.Database() != n.Store.Database() {
-		return fmt.Errorf("--sql-clickhouse names the database %s, and --clickhouse %s; they should differ only in their user", n.sqlStore.Database(), n.Store.Database())
+	inst.onClose(func() { _ = inst.sqlStore.Close() })
+	if inst.sqlStore.Database() != inst.Store.Database() {
+		return fmt.Errorf("--sql-clickhouse names the database %s, and --clickhouse %s; they should differ only in their user", inst.sqlStore.Database(), inst.Store.Database())
 	}
 	return nil
 }
 
-func (n *Node) openEmbeddedStore() (*store.Store, error) {
-	dir, err := n.hold.Subfolder(engineFolder)
+func (inst *Instance) openEmbeddedStore() (*store.Store, error) {
+	dir, err := inst.hold.Subfolder(engineFolder)
 	if err != nil {
 		return nil, err
 	}
-	embedded, err := engine.OpenCapped(dir, cmp.Or(n.config.EngineMemory, engine.DefaultMemory))
+	embedded, err := engine.OpenCapped(dir, cmp.Or(inst.config.EngineMemory, engine.DefaultMemory))
 	if err != nil {
 		return nil, err
 	}
-	n.onClose(embedded.Close)
+	inst.onClose(embedded.Close)
 	return store.OpenEmbedded(embedded, store.DefaultDatabase)
 }
 
-func (n *Node) openStream(ctx context.Context) (err error) {
+func (inst *Instance) openStream(ctx context.Context) (err error) {
 	var conn *nats.Conn
 	switch {
-	case n.config.embedsBroker():
-		conn, err = n.startBroker(ctx)
-	case n.config.NATS != "":
-		conn, err = n.config.NATSAccess.Connect(n.config.NATS, n.config.Log)
+	case inst.config.embedsBroker():
+		conn, err = inst.startBroker(ctx)
+	case inst.config.NATS != "":
+		conn, err = inst.config.NATSAccess.Connect(inst.config.NATS, inst.config.Log)
 	default:
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	n.onClose(conn.Close)
-	if n.Stream, err = jetstream.New(conn); err != nil {
+	inst.onClose(conn.Close)
+	if inst.Stream, err = jetstream.New(conn); err != nil {
 		return err
 	}
-	n.publisher = stream.NewPublisher(n.Stream, n.config.Log)
+	inst.publisher = stream.NewPublisher(inst.Stream, inst.config.Log)
 	return nil
 }
 
-func (n *Node) startBroker(ctx context.Context) (*nats.Conn, error) {
-	dir, err := n.brokerDir()
+func (inst *Instance) startBroker(ctx context.Context) (*nats.Conn, error) {
+	dir, err := inst.brokerDir()
 	if err != nil {
 		return nil, err
 	}
-	server, err := broker.Start(ctx, broker.Config{Dir: dir, Listen: n.config.NATSListen, WebSocket: n.config.NATSWebSocket, Authority: n.config.Authority, Log: n.config.Log})
+	server, err := broker.Start(ctx, broker.Config{Dir: dir, Listen: inst.config.NATSListen, WebSocket: inst.config.NATSWebSocket, Authority: inst.config.Authority, Log: inst.config.Log})
 	if err != nil {
 		return nil, err
 	}
-	n.broker = server
-	n.onClose(server.Stop)
-	if n.config.NATSListen != "" {
-		n.config.Log.Info().Str("nats", server.URL()).Msg("taking records from shippers")
+	inst.broker = server
+	inst.onClose(server.Stop)
+	if inst.config.NATSListen != "" {
+		inst.config.Log.Info().Str("nats", server.URL()).Msg("taking records from shippers")
 	}
-	if n.config.NATSWebSocket != "" {
-		n.config.Log.Info().Str("websocket", server.WebSocketURL()).Msg("taking records from shippers")
+	if inst.config.NATSWebSocket != "" {
+		inst.config.Log.Info().Str("websocket", server.WebSocketURL()).Msg("taking records from shippers")
 	}
 	return server.Connect()
 }
 
-func (n *Node) brokerDir() (string, error) {
+func (inst *Instance) brokerDir() (string, error) {
 	switch {
-	case n.config.embedsEngine():
-		return n.hold.Subfolder("nats")
-	case n.hold != nil:
+	case inst.config.embedsEngine():
+		return inst.hold.Subfolder("nats")
+	case inst.hold != nil:
 		// Apart, so that a later command does not drain these records into the embedded engine.
-		return n.hold.Subfolder("nats-for-server")
+		return inst.hold.Subfolder("nats-for-server")
 	}
 	dir, err := os.MkdirTemp("", "fleetline-nats-")
-	n.onClose(func() { _ = os.RemoveAll(dir) })
+	inst.onClose(func() { _ = os.RemoveAll(dir) })
 	return dir, err
 }
 
-func (n *Node) startSink(ctx context.Context) (err error) {
-	if !n.config.runsSink() {
-		err := n.Store.CheckVersion(ctx)
-		n.migrated.Store(err == nil)
-		if errors.Is(err, store.ErrNotMigrated) && n.config.runsAnalyser() {
-			n.config.Log.Info().Msg("waiting for `fleetline sink` to set up the database")
+func (inst *Instance) startSink(ctx context.Context) (err error) {
+	if !inst.config.runsSink() {
+		err := inst.Store.CheckVersion(ctx)
+		inst.migrated.Store(err == nil)
+		if errors.Is(err, store.ErrNotMigrated) && inst.config.runsAnalyser() {
+			inst.config.Log.Info().Msg("waiting for `fleetline sink` to set up the database")
 			return nil
 		}
 		return err
 	}
-	n.sink, err = sink.Open(ctx, sink.Config{
-		Stream: n.Stream, Store: n.Store, Tables: n.config.Tables, Metrics: n.Metrics, Log: n.config.Log,
-		StreamSize: n.config.StreamSize, StreamShare: n.config.StreamShare, StreamReplicas: n.config.StreamReplicas,
+	inst.sink, err = sink.Open(ctx, sink.Config{
+		Stream: inst.Stream, Store: inst.Store, Tables: inst.config.Tables, Metrics: inst.Metrics, Log: inst.config.Log,
+		StreamSize: inst.config.StreamSize, StreamShare: inst.config.StreamShare, StreamReplicas: inst.config.StreamReplicas,
 	})
 	if err != nil {
 		return err
 	}
-	n.migrated.Store(true)
-	n.ReadyWhen(n.sink.Ready)
-	n.start(n.sink.Run)
+	inst.migrated.Store(true)
+	inst.ReadyWhen(inst.sink.Ready)
+	inst.start(inst.sink.Run)
 	return nil
 }
 
-func (n *Node) startAnalyser(ctx context.Context) error {
-	if !n.config.runsAnalyser() {
-		n.analyser = n.newAnalyser(analyser.Settings{Catalogues: n.config.Analysis.Catalogues})
-		if n.config.OneShot && n.hold != nil {
+func (inst *Instance) startAnalyser(ctx context.Context) error {
+	if !inst.config.runsAnalyser() {
+		inst.analyser = inst.newAnalyser(analyser.Settings{Catalogues: inst.config.Analysis.Catalogues})
+		if inst.config.OneShot && inst.hold != nil {
 			// The last holder may have been killed with records in the stream.
-			n.catchUpOrWarn(ctx)
+			inst.catchUpOrWarn(ctx)
 		}
 		return ctx.Err()
 	}
-	n.analyser = n.newAnalyser(n.config.Analysis)
-	if n.config.embedsBroker() {
-		n.onClose(func() {
+	inst.analyser = inst.newAnalyser(inst.config.Analysis)
+	if inst.config.embedsBroker() {
+		inst.onClose(func() {
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCatchUp)
 			defer cancel()
-			n.catchUpOrWarn(ctx)
+			inst.catchUpOrWarn(ctx)
 		})
 	}
-	n.Metrics.MustRegister(census{n})
-	n.start(n.analyseAlways)
-	n.start(n.retainAlways)
+	inst.Metrics.MustRegister(fleetCollector{inst})
+	inst.start(inst.analyseAlways)
+	inst.start(inst.retainAlways)
 	return nil
 }
 
 // catchUpOrWarn does not fail, so that what is stored can still be read when, say, the disk is full.
-func (n *Node) catchUpOrWarn(ctx context.Context) {
-	if err := n.CatchUp(ctx); err != nil && !errors.Is(err, context.Canceled) {
-		n.config.Log.Warn().Err(err).Msg("the latest records are not analysed yet")
+func (inst *Instance) catchUpOrWarn(ctx context.Context) {
+	if err := inst.CatchUp(ctx); err != nil && !errors.Is(err, context.Canceled) {
+		inst.config.Log.Warn().Err(err).Msg("the latest records are not analysed yet")
 	}
 }
 
-func (n *Node) startAPI(context.Context) error {
-	log := n.config.Log
-	if n.config.OneShot {
+func (inst *Instance) startAPI(context.Context) error {
+	log := inst.config.Log
+	if inst.config.OneShot {
 		// The command prints a failed request's error itself.
 		log = log.Level(zerolog.Disabled)
 	}
-	n.Handler = api.Handler(api.Config{
-		Store: n.Store, SQLStore: n.sqlStore, Pipeline: n, Report: n.config.Report, Ready: n.Ready, Metrics: n.Metrics, Log: log,
-		Page: page.Handler(n.Store, n.config.Report.URL),
+	inst.Handler = api.Handler(api.Config{
+		Store: inst.Store, SQLStore: inst.sqlStore, Pipeline: inst, Report: inst.config.Report, Ready: inst.Ready, Metrics: inst.Metrics, Log: log,
+		Page: page.Handler(inst.Store, inst.config.Report.URL),
 	})
-	n.Local = api.WithAdmin(n.Handler, n)
-	if n.hold == nil {
+	inst.Local = api.WithAdmin(inst.Handler, inst)
+	if inst.hold == nil {
 		return nil
 	}
-	socket, err := n.hold.Listen()
+	socket, err := inst.hold.Listen()
 	if err != nil {
 		return err
 	}
 	grace := monitor.Grace
-	if n.config.OneShot {
+	if inst.config.OneShot {
 		grace = oneShotGrace
 	}
-	n.start(func(ctx context.Context) {
-		if err := monitor.Serve(ctx, socket, n.Local, grace, log); err != nil {
-			n.config.Log.Error().Err(err).Msg("the data folder's socket failed")
+	inst.start(func(ctx context.Context) {
+		if err := monitor.Serve(ctx, socket, inst.Local, grace, log); err != nil {
+			inst.config.Log.Error().Err(err).Msg("the data folder's socket failed")
 		}
 	})
 	return nil

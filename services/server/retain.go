@@ -13,8 +13,8 @@ import (
 const retentionInterval, retentionRetry = time.Hour, time.Minute
 
 // retainAlways removes what is past its retention until ctx ends.
-func (n *Node) retainAlways(ctx context.Context) {
-	failing := promauto.With(n.Metrics).NewGauge(prometheus.GaugeOpts{
+func (inst *Instance) retainAlways(ctx context.Context) {
+	failing := promauto.With(inst.Metrics).NewGauge(prometheus.GaugeOpts{
 		Name: "fleetline_retention_failing", Help: "1 while old records that are due cannot be removed."})
 	for wait := passInterval; ; {
 		select {
@@ -22,14 +22,14 @@ func (n *Node) retainAlways(ctx context.Context) {
 			return
 		case <-time.After(wait):
 		}
-		if !n.migrated.Load() {
+		if !inst.migrated.Load() {
 			continue
 		}
 		// Conclusions are frozen as their records expire, so they must be up to date by then.
 		var outcome retention.Outcome
-		err := n.pass(ctx)
+		err := inst.pass(ctx)
 		if err == nil {
-			outcome, err = retention.Apply(ctx, n.Store, n.config.Retention, time.Now())
+			outcome, err = retention.Apply(ctx, inst.Store, inst.config.Retention, time.Now())
 		}
 		failing.Set(0)
 		switch wait = retentionInterval; {
@@ -37,9 +37,9 @@ func (n *Node) retainAlways(ctx context.Context) {
 		case err != nil:
 			wait = retentionRetry
 			failing.Set(1)
-			n.config.Log.Warn().Err(err).Msg("old records are not removed yet; retrying")
+			inst.config.Log.Warn().Err(err).Msg("old records are not removed yet; retrying")
 		case outcome != retention.Outcome{}:
-			n.config.Log.Info().Uint64("changes", outcome.Expired).Uint64("findings", outcome.Forgotten).Msg("removed clusters' weeks that are past their retention")
+			inst.config.Log.Info().Uint64("changes", outcome.Expired).Uint64("findings", outcome.Forgotten).Msg("removed clusters' weeks that are past their retention")
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/fleetline/fleetline/services/server/weekly"
 )
 
-// Service is a node that listens on the network until it is stopped.
+// Service is an instance that listens on the network until it is stopped.
 type Service struct {
 	Config
 	Listen monitor.Address
@@ -30,17 +30,17 @@ type Service struct {
 	ProxyListen, ProxyAddress monitor.Address
 	BasePath                  api.BasePath
 	Schedule                  weekly.Schedule
-	// Prepare, if set, is called before the first request. It may return work to run beside the node.
-	Prepare func(ctx context.Context, n *Node, url string) (work func(context.Context) error, err error)
+	// Prepare, if set, is called before the first request. It may return work to run beside the instance.
+	Prepare func(ctx context.Context, inst *Instance, url string) (work func(context.Context) error, err error)
 }
 
 // Run blocks until ctx ends or a part fails.
 func (s Service) Run(ctx context.Context) error {
-	n, err := Open(ctx, s.Config)
+	inst, err := Open(ctx, s.Config)
 	if err != nil {
 		return err
 	}
-	defer n.Close()
+	defer inst.Close()
 	listener, err := monitor.Listen(s.Listen)
 	if err != nil {
 		return err
@@ -59,17 +59,17 @@ func (s Service) Run(ctx context.Context) error {
 
 	var work func(context.Context) error
 	if s.Prepare != nil {
-		if work, err = s.Prepare(ctx, n, monitor.URL(listener)); err != nil {
+		if work, err = s.Prepare(ctx, inst, monitor.URL(listener)); err != nil {
 			return err
 		}
 	}
-	var handler http.Handler = monitor.Router(n.Metrics, n.Ready)
+	var handler http.Handler = monitor.Router(inst.Metrics, inst.Ready)
 	if s.API {
-		handler = s.Guard.Around(api.Under(s.BasePath, n.Handler))
+		handler = s.Guard.Around(api.Under(s.BasePath, inst.Handler))
 	}
 	log := s.Log
-	if n.hold != nil {
-		log = log.With().Str("data", string(n.hold.Folder)).Logger()
+	if inst.hold != nil {
+		log = log.With().Str("data", string(inst.hold.Folder)).Logger()
 	}
 
 	ctx, stop := context.WithCancel(ctx)
@@ -84,13 +84,13 @@ func (s Service) Run(ctx context.Context) error {
 	if monitoring != nil {
 		s.Log.Info().Str("monitor", monitor.URL(monitoring)).Msg("serving health and metrics")
 		group.Go(func() error {
-			return monitor.Serve(ctx, monitoring, monitor.Router(n.Metrics, n.Ready), monitor.Grace, s.Log)
+			return monitor.Serve(ctx, monitoring, monitor.Router(inst.Metrics, inst.Ready), monitor.Grace, s.Log)
 		})
 	}
-	if n.hold != nil {
+	if inst.hold != nil {
 		group.Go(func() error {
 			<-ctx.Done()
-			n.hold.AnnounceLeaving()
+			inst.hold.AnnounceLeaving()
 			return nil
 		})
 	}
@@ -98,8 +98,8 @@ func (s Service) Run(ctx context.Context) error {
 		s.Log.Warn().Msg("users' SQL runs as the user of --clickhouse; give it a read-only one with --sql-clickhouse")
 	}
 	group.Go(func() error {
-		weekly.Courier{
-			Schedule: s.Schedule, Settings: s.Report, Store: n.Store, CatchUp: n.CatchUp, Metrics: n.Metrics, Log: s.Log, Now: time.Now, FirstRetry: 5 * time.Second,
+		weekly.Sender{
+			Schedule: s.Schedule, Settings: s.Report, Store: inst.Store, CatchUp: inst.CatchUp, Metrics: inst.Metrics, Log: s.Log, Now: time.Now, FirstRetry: 5 * time.Second,
 		}.Run(ctx)
 		return nil
 	})

@@ -39,13 +39,13 @@ func unsynced(t *testing.T, pattern string) (names []string) {
 func TestAnImportIsOnDiskWhenItIsAcceptedAndWhenItIsStored(t *testing.T) {
 	storetest.RequireEngine(t)
 	data := t.TempDir()
-	n, err := Open(t.Context(), Config{Command: "import", Data: data, OneShot: true, Log: zerolog.Nop()})
+	inst, err := Open(t.Context(), Config{Command: "import", Data: data, OneShot: true, Log: zerolog.Nop()})
 	require.NoError(t, err)
-	defer n.Close()
-	require.NoError(t, n.Store.Exec(t.Context(), "SYSTEM STOP MERGES", nil))
+	defer inst.Close()
+	require.NoError(t, inst.Store.Exec(t.Context(), "SYSTEM STOP MERGES", nil))
 
-	resume := n.sink.Pause()
-	err = n.Publish(t.Context(), "hub", record.Batch{Changes: []record.Change{{
+	resume := inst.sink.Pause()
+	err = inst.Publish(t.Context(), "hub", record.Batch{Changes: []record.Change{{
 		Ref: record.Ref{Kind: "ConfigMap", Name: "a", UID: "a"}, ResourceVersion: "1", Op: record.OpCreate, Source: "file-a",
 		Time: time.Now(), Precision: record.Exact, Keyframe: []byte("{}"),
 	}}})
@@ -55,8 +55,8 @@ func TestAnImportIsOnDiskWhenItIsAcceptedAndWhenItIsStored(t *testing.T) {
 		assert.Empty(t, unsynced(t, filepath.Join(data, "nats/jetstream/*/streams/*/msgs/*.blk")))
 	}()
 
-	require.NoError(t, n.CatchUp(t.Context()))
-	parts := storetest.Rows(t, n.Store, "SELECT path FROM system.parts WHERE table IN ('change_records', 'keyframes', 'touches')")
+	require.NoError(t, inst.CatchUp(t.Context()))
+	parts := storetest.Rows(t, inst.Store, "SELECT path FROM system.parts WHERE table IN ('change_records', 'keyframes', 'touches')")
 	require.Len(t, parts, 3)
 	for _, part := range parts {
 		assert.Empty(t, unsynced(t, filepath.Join(part, "*")), part)

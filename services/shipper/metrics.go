@@ -28,7 +28,7 @@ func (c counters) dropsOf(cluster string) func(reason string) {
 	return func(reason string) { c.drops.WithLabelValues(cluster, reason).Inc() }
 }
 
-func (l *line) registerGauges(registry prometheus.Registerer) {
+func (l *pipeline) registerGauges(registry prometheus.Registerer) {
 	gauge := func(name, help string, value func() float64) {
 		promauto.With(registry).NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help, ConstLabels: prometheus.Labels{"cluster": l.name}}, value)
 	}

@@ -55,14 +55,14 @@ func (c Config) HasRunBefore() bool {
 // Shipper records some clusters.
 type Shipper struct {
 	config Config
-	lines  []*line
+	lines  []*pipeline
 	stream *observedStream
 }
 
 // Connect fails unless every cluster answers and accepts its credentials, or the shipper is Patient.
 func Connect(ctx context.Context, config Config) (*Shipper, error) {
 	RouteKlog(config.Log)
-	s := &Shipper{config: config, lines: make([]*line, len(config.Clusters)), stream: observe(config.Stream, config.Metrics)}
+	s := &Shipper{config: config, lines: make([]*pipeline, len(config.Clusters)), stream: observe(config.Stream, config.Metrics)}
 	counters := newCounters(config.Metrics)
 	registerExpiry(config.Metrics, config.Credential)
 	group, ctx := errgroup.WithContext(ctx)

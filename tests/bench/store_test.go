@@ -36,7 +36,7 @@ var tenthOnly = flag.Bool("tenth", false, "stop the large store at a tenth of it
 // large is a store that is being filled with a fortnight.
 type large struct {
 	*testing.B
-	*server.Node
+	*server.Instance
 	fleet   *fleet.Fleet
 	reached time.Duration
 }
@@ -49,7 +49,7 @@ func openLarge(b *testing.B) *large {
 	n, err := server.Open(b.Context(), server.Config{Command: "bench", Data: cmp.Or(*keep, b.TempDir()), OneShot: true, EngineMemory: 12 << 30, Log: zerolog.Nop()})
 	require.NoError(b, err)
 	b.Cleanup(n.Close)
-	l := &large{B: b, Node: n, fleet: f}
+	l := &large{B: b, Instance: n, fleet: f}
 	if covered := l.column("SELECT toString(toUnixTimestamp(covered_until)) FROM clusters WHERE cluster = 'hub'"); len(covered) > 0 {
 		until, _ := time.ParseDuration(covered[0] + "s")
 		l.reached = until - time.Duration(monday.Unix())*time.Second

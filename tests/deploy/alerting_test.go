@@ -148,7 +148,7 @@ func TestADriftWithGapsIsOngoingWhileItGrows(t *testing.T) {
 	} {
 		require.NoError(t, db.Exec(t.Context(), drift, params))
 	}
-	census, err := overview.TakeCensus(t.Context(), db, time.Now())
+	census, err := overview.ReadTotals(t.Context(), db, time.Now())
 	require.NoError(t, err)
 	assert.ElementsMatch(t, []overview.OpenCount{
 		{Type: "drift", Cause: "growing", Count: 1, Ongoing: 1, LongestSeconds: 2400},

@@ -8,8 +8,8 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
-// Keeper holds the objects' states for a tracker, which then has only a few bytes of each in memory.
-type Keeper interface {
+// StateStore holds the objects' states for a tracker, which then has only a few bytes of each in memory.
+type StateStore interface {
 	// Keep is given what Restore needs whenever that changes, and nil once the object is gone.
 	Keep(uid string, state []byte)
 	// Kept returns what Keep was last given.
@@ -19,7 +19,7 @@ type Keeper interface {
 // held is all that stays in memory for an object.
 type held struct {
 	resourceVersion string
-	// compressed is the content, unless a Keeper has it. Its size is 0 for an Event.
+	// compressed is the content, unless a StateStore has it. Its size is 0 for an Event.
 	compressed   []byte
 	keyframeWeek int64
 	size         uint32
@@ -47,8 +47,8 @@ func parseState(state []byte) (held, error) {
 }
 
 func (t *Tracker) hold(uid string, h held) {
-	if h.size = uint32(len(h.compressed)); t.Keeper != nil {
-		t.Keeper.Keep(uid, h.state())
+	if h.size = uint32(len(h.compressed)); t.States != nil {
+		t.States.Keep(uid, h.state())
 		h.compressed = nil
 	} else {
 		// Compressing leaves room to spare.
@@ -60,10 +60,10 @@ func (t *Tracker) hold(uid string, h held) {
 // recall returns what is held of an object, with its content.
 func (t *Tracker) recall(uid string) (held, error) {
 	h := t.objects[uid]
-	if t.Keeper == nil {
+	if t.States == nil {
 		return h, nil
 	}
-	kept, err := parseState(t.Keeper.Kept(uid))
+	kept, err := parseState(t.States.Kept(uid))
 	if err == nil && kept.resourceVersion != h.resourceVersion {
 		err = errors.New("an object's saved state is of another version")
 	}
@@ -80,7 +80,7 @@ func (t *Tracker) body(uid string) ([]byte, error) {
 	return s2.Decode(nil, h.compressed)
 }
 
-// Restore holds an object whose state the Keeper has.
+// Restore holds an object whose state the StateStore has.
 func (t *Tracker) Restore(uid string, state []byte) error {
 	h, err := parseState(state)
 	if h.compressed = nil; err == nil {

@@ -56,8 +56,8 @@ type Sighting struct {
 
 // Tracker follows the objects of one kind. It is not safe for concurrent use.
 type Tracker struct {
-	// Keeper may be set before the first sighting.
-	Keeper Keeper
+	// States may be set before the first sighting.
+	States StateStore
 
 	source   string
 	started  time.Time
@@ -295,8 +295,8 @@ func (t *Tracker) remove(uid string, notBefore, at time.Time) (record.Batch, err
 
 // Forget makes an object's next sighting a first one.
 func (t *Tracker) Forget(uid string) {
-	if delete(t.objects, uid); t.Keeper != nil {
-		t.Keeper.Keep(uid, nil)
+	if delete(t.objects, uid); t.States != nil {
+		t.States.Keep(uid, nil)
 	}
 }
 

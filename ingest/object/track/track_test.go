@@ -270,7 +270,7 @@ func (k keeper) Kept(uid string) []byte        { return k[uid] }
 
 func TestAVersionWhoseBaseWasLostGoesOutWhole(t *testing.T) {
 	tracker, kept := newTracker(), keeper{}
-	tracker.Keeper = kept
+	tracker.States = kept
 	change(t, tracker, Sighting{Action: Listed, Object: widget(t, 1)})
 	stale := kept["u1"]
 	assert.NotNil(t, change(t, tracker, Sighting{Action: Modified, Object: widget(t, 2)}).Patch)

@@ -30,7 +30,7 @@ func (k keeper) Kept(uid string) []byte        { return k.Note(uid) }
 func recordQuietCluster(t testing.TB, s *Spool, lasts time.Duration) {
 	began, random := time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC), rand.New(rand.NewPCG(1, 2))
 	tracker, notes := track.New("watch-ABCDEFGHIJKL", began, redact.New([]byte("0123456789abcdef"), "edge")), map[string][]byte{}
-	tracker.Keeper = keeper{s, notes}
+	tracker.States = keeper{s, notes}
 	var uids [50]string
 	for i := range uids {
 		uids[i] = fmt.Sprintf("%016x-%016x", random.Uint64(), random.Uint64())

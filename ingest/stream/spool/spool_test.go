@@ -44,10 +44,10 @@ func (s *Spool) add(name string, size int) {
 	}}}, map[string][]byte{"last": []byte(name)})
 }
 
-func names(t *testing.T, parcel *Parcel) (all []string) {
+func names(t *testing.T, chunk *Chunk) (all []string) {
 	t.Helper()
-	require.NotNil(t, parcel)
-	batch, err := stream.Decode(parcel.Body)
+	require.NotNil(t, chunk)
+	batch, err := stream.Decode(chunk.Body)
 	require.NoError(t, err)
 	for _, change := range batch.Changes {
 		all = append(all, change.Name)
@@ -74,19 +74,19 @@ func TestAfterAnyCrashTheNotesSayWhatTheBatchesHold(t *testing.T) {
 		var received []string
 		next := uint64(1)
 		send := func() bool {
-			parcel := s.Next()
-			if parcel == nil {
+			chunk := s.Next()
+			if chunk == nil {
 				return false
 			}
-			require.Equal(t, epoch, parcel.Epoch)
-			require.LessOrEqual(t, parcel.First, next, "no number is left out")
-			for _, name := range names(t, parcel) {
+			require.Equal(t, epoch, chunk.Epoch)
+			require.LessOrEqual(t, chunk.First, next, "no number is left out")
+			for _, name := range names(t, chunk) {
 				if n, _ := strconv.Atoi(name); n >= len(received) {
 					received = append(received, name)
 				}
 			}
-			next = max(next, parcel.Last+1)
-			s.MarkSent(parcel)
+			next = max(next, chunk.Last+1)
+			s.MarkSent(chunk)
 			return true
 		}
 		for range 60 {

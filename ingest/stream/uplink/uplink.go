@@ -44,7 +44,7 @@ type Config struct {
 type Uplink struct {
 	Config
 	publisher *stream.Publisher
-	audit     audit
+	checker   checker
 	nextAsk   time.Time
 	// waiting holds what has been sent and is in no receipt yet.
 	waiting []sent
@@ -69,11 +69,11 @@ func (u *Uplink) Run(ctx context.Context, closed <-chan struct{}) error {
 			u.ask(ctx)
 		}
 		u.awaitRoom(ctx, closed)
-		if parcel := u.Spool.Next(); parcel != nil {
-			if err := u.send(ctx, parcel, ""); err != nil && ctx.Err() == nil {
+		if chunk := u.Spool.Next(); chunk != nil {
+			if err := u.send(ctx, chunk, ""); err != nil && ctx.Err() == nil {
 				return err
 			} else if err == nil {
-				u.Spool.MarkSent(parcel)
+				u.Spool.MarkSent(chunk)
 			}
 			continue
 		}
@@ -90,13 +90,13 @@ func (u *Uplink) Run(ctx context.Context, closed <-chan struct{}) error {
 	return nil
 }
 
-func (u *Uplink) send(ctx context.Context, parcel *spool.Parcel, copyID string) error {
-	envelope := stream.Envelope{Cluster: u.Cluster, Epoch: parcel.Epoch, First: parcel.First, Sequence: parcel.Last, Copy: copyID}
-	if err := u.publisher.Send(ctx, envelope, parcel.Body); err != nil {
+func (u *Uplink) send(ctx context.Context, chunk *spool.Chunk, copyID string) error {
+	envelope := stream.Envelope{Cluster: u.Cluster, Epoch: chunk.Epoch, First: chunk.First, Sequence: chunk.Last, Copy: copyID}
+	if err := u.publisher.Send(ctx, envelope, chunk.Body); err != nil {
 		return err
 	}
-	if parcel.Epoch == u.audit.epoch {
-		u.waiting = append(u.waiting, sent{parcel.Last, parcel.Size})
+	if chunk.Epoch == u.checker.epoch {
+		u.waiting = append(u.waiting, sent{chunk.Last, chunk.Size})
 	}
 	return nil
 }
@@ -124,8 +124,8 @@ func (u *Uplink) waitingSize() (size int) {
 
 func (u *Uplink) ask(ctx context.Context) {
 	at := u.Spool.Position()
-	if at.Epoch != u.audit.epoch {
-		u.audit.begin(at)
+	if at.Epoch != u.checker.epoch {
+		u.checker.begin(at)
 		u.waiting = nil
 	}
 	u.nextAsk = time.Now().Add(u.Heartbeat)
@@ -133,12 +133,12 @@ func (u *Uplink) ask(ctx context.Context) {
 	if err != nil {
 		// With no sink at work there is nobody to hold back for, and the stream is the safer place.
 		u.Log.Debug().Err(err).Msg("no receipt")
-		u.waiting, u.audit.knownThrough = nil, 0
+		u.waiting, u.checker.knownThrough = nil, 0
 		return
 	}
 	u.waiting = slices.DeleteFunc(u.waiting, func(s sent) bool { return s.last <= receipt.Highest })
 
-	order := u.audit.judge(at, receipt, time.Now(), u.Heartbeat)
+	order := u.checker.judge(at, receipt, time.Now(), u.Heartbeat)
 	if order.calm {
 		u.nextAsk = time.Now().Add(wait.Jitter((calmHeartbeats-1)*u.Heartbeat, 0.4))
 	}
@@ -157,15 +157,15 @@ func (u *Uplink) resend(ctx context.Context, epoch string, o order) (done bool) 
 	u.Log.Info().Uint64("first", o.resendFirst).Uint64("last", o.resendLast).Msg(o.resendBecause + "; sending batches again")
 	copyID := "/" + rand.Text()[:8]
 	for first := o.resendFirst; ; {
-		parcel := u.Spool.Again(epoch, first, o.resendLast)
-		if parcel == nil {
+		chunk := u.Spool.Again(epoch, first, o.resendLast)
+		if chunk == nil {
 			return true
 		}
-		if u.send(ctx, parcel, copyID) != nil {
+		if u.send(ctx, chunk, copyID) != nil {
 			return false
 		}
-		u.Resent(parcel.Last - first + 1)
-		first = parcel.Last + 1
+		u.Resent(chunk.Last - first + 1)
+		first = chunk.Last + 1
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-//go:embed surroundings.sql
-var surroundingsSQL string
+//go:embed contents.sql
+var contentsSQL string
 
 // guard refuses a formatted query that could do more than read this database. The tree has the parameters' values in it.
 func (r runner) guard(ctx context.Context, formatted string, params store.Params) error {
@@ -31,8 +31,8 @@ func (r runner) guard(ctx context.Context, formatted string, params store.Params
 	if err != nil {
 		return err
 	}
-	s := surroundings{database: r.db.Database()}
-	err = r.db.Each(ctx, store.Query{SQL: surroundingsSQL}, func(row store.Row) error {
+	s := engineContents{database: r.db.Database()}
+	err = r.db.Each(ctx, store.Query{SQL: contentsSQL}, func(row store.Row) error {
 		return row.Scan(&s.otherDatabases, &s.tableFunctions)
 	})
 	if err != nil {
@@ -66,14 +66,14 @@ func checkWords(words []string) error {
 	return nil
 }
 
-// surroundings is what else the engine has.
-type surroundings struct {
+// engineContents is what else the engine has.
+type engineContents struct {
 	database                       string
 	otherDatabases, tableFunctions []string
 }
 
 // check judges names wherever they stand: IN takes a table as FROM does, also through an alias.
-func (s surroundings) check(n *node) error {
+func (s engineContents) check(n *syntaxNode) error {
 	switch {
 	case n.kind == "Set":
 		return refuse("SETTINGS is not allowed")
@@ -100,7 +100,7 @@ func (s surroundings) check(n *node) error {
 	return nil
 }
 
-func (s surroundings) checkCall(call *node) error {
+func (s engineContents) checkCall(call *syntaxNode) error {
 	name, first := strings.ToLower(call.name()), call.firstArgument()
 	switch {
 	case reachingFunctions.MatchString(name), serverFunctions.MatchString(name):
@@ -119,6 +119,6 @@ func (s surroundings) checkCall(call *node) error {
 	return nil
 }
 
-func refuseTableFunction(call *node) error {
+func refuseTableFunction(call *syntaxNode) error {
 	return refuse("the table function %s is not allowed; read from the views, numbers, generate_series or values", call.name())
 }

@@ -5,24 +5,24 @@ import (
 	"strings"
 )
 
-// node is a node of the engine's syntax tree.
-type node struct {
+// syntaxNode is a node of the engine's syntax tree.
+type syntaxNode struct {
 	kind string
 	// text is what follows the kind: a name or a literal, and then any alias.
 	text     string
-	children []*node
+	children []*syntaxNode
 }
 
 // name is the name of a function, a table or an identifier.
-func (n *node) name() string {
+func (n *syntaxNode) name() string {
 	name, _, _ := strings.Cut(n.text, " (alias ")
 	return name
 }
 
 // firstArgument returns an empty node for a call without arguments.
-func (n *node) firstArgument() *node {
+func (n *syntaxNode) firstArgument() *syntaxNode {
 	if len(n.children) == 0 || len(n.children[0].children) == 0 {
-		return &node{}
+		return &syntaxNode{}
 	}
 	return n.children[0].children[0]
 }
@@ -30,15 +30,15 @@ func (n *node) firstArgument() *node {
 var childCount = regexp.MustCompile(` \(children \d+\)$`)
 
 // parseTree reads the output of EXPLAIN AST, which has a line for each node, indented by its depth.
-func parseTree(lines []string) (*node, error) {
-	path := []*node{{}}
+func parseTree(lines []string) (*syntaxNode, error) {
+	path := []*syntaxNode{{}}
 	for _, line := range lines {
 		content := strings.TrimLeft(line, " ")
 		depth := len(line) - len(content)
 		if depth >= len(path) {
 			return nil, refuse("its syntax tree cannot be checked")
 		}
-		n := &node{}
+		n := &syntaxNode{}
 		n.kind, n.text, _ = strings.Cut(childCount.ReplaceAllString(content, ""), " ")
 		path[depth].children = append(path[depth].children, n)
 		path = append(path[:depth+1], n)

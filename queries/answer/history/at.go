@@ -62,12 +62,12 @@ func At(ctx context.Context, db *store.Store, key record.Key, at time.Time) (Sna
 	return snapshot, nil
 }
 
-func (s subject) moment(ctx context.Context, at time.Time) (*moment, error) {
+func (s subject) moment(ctx context.Context, at time.Time) (*neighbours, error) {
 	fleet, err := coverage.Load(ctx, s.db, s.key.Cluster)
 	if err != nil {
 		return nil, err
 	}
-	m := &moment{key: s.key, at: at, coverage: fleet[s.key.Cluster]}
+	m := &neighbours{key: s.key, at: at, coverage: fleet[s.key.Cluster]}
 
 	var last position
 	// A window reads the zero time as no bound at all.

@@ -58,10 +58,10 @@ func TestHistoryAndObjectsFollowARestore(t *testing.T) {
 			}
 			assert.Equal(t, []string{"old 15"}, storetest.Rows(t, db, "SELECT uid, resource_version FROM objects"))
 
-			sheet, err := history.SheetAt(t.Context(), db, widget, second(15))
+			detail, err := history.DetailAt(t.Context(), db, widget, second(15))
 			var sizes []int64
-			for ; err == nil && len(sizes) <= len(want); sheet, err = history.SheetOf(t.Context(), db, widget, *sheet.Earlier) {
-				if sizes = append(sizes, gjson.GetBytes(sheet.Version.Object, "spec.size").Int()); sheet.Earlier == nil {
+			for ; err == nil && len(sizes) <= len(want); detail, err = history.DetailOf(t.Context(), db, widget, *detail.Earlier) {
+				if sizes = append(sizes, gjson.GetBytes(detail.Version.Object, "spec.size").Int()); detail.Earlier == nil {
 					break
 				}
 			}

@@ -10,8 +10,8 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-// Likeness is what makes findings other than stalls one pattern.
-type Likeness struct {
+// PatternKey is what makes findings other than stalls one pattern.
+type PatternKey struct {
 	Type  string `json:"type"`
 	Cause string `json:"cause"`
 	Kind  string `json:"kind"`
@@ -20,9 +20,9 @@ type Likeness struct {
 	Fields string `json:"fields"`
 }
 
-// Pattern is the findings of one likeness that were going on in the period.
+// Pattern is the findings of one key that were going on in the period.
 type Pattern struct {
-	Likeness
+	PatternKey
 	Clusters   int     `json:"clusters"`
 	Count      int     `json:"count"`
 	Open       int     `json:"open"`
@@ -36,16 +36,16 @@ type Pattern struct {
 	Example Example      `json:"example"`
 }
 
-func (o *other) likeness() Likeness {
-	return Likeness{o.findingType, o.cause, o.Object.Kind, cmp.Or(o.actors...), strings.Join(o.paths, " ")}
+func (o *other) key() PatternKey {
+	return PatternKey{o.findingType, o.cause, o.Object.Kind, cmp.Or(o.actors...), strings.Join(o.paths, " ")}
 }
 
 func (in *input) patterns(p Period) []Pattern {
-	before, patterns := group(in.others, p.Previous(), (*other).likeness), []Pattern{}
-	for likeness, members := range group(in.others, p, (*other).likeness) {
-		now, then := tally{count: len(members), clusters: clustersOf(members)}, tally{count: len(before[likeness]), clusters: clustersOf(before[likeness])}
+	before, patterns := group(in.others, p.Previous(), (*other).key), []Pattern{}
+	for key, members := range group(in.others, p, (*other).key) {
+		now, then := tally{count: len(members), clusters: clustersOf(members)}, tally{count: len(before[key]), clusters: clustersOf(before[key])}
 		row := Pattern{
-			Likeness: likeness, Clusters: len(now.clusters), Count: now.count, Before: then.count, MaxSeconds: members[0].age(p),
+			PatternKey: key, Clusters: len(now.clusters), Count: now.count, Before: then.count, MaxSeconds: members[0].age(p),
 			Leaked: []record.Key{}, Trend: in.trend(now, then, p), Example: members[0].Example,
 		}
 		for _, o := range members {

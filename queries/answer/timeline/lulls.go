@@ -30,7 +30,7 @@ func overHappenings(sql, condition string) string {
 	return strings.ReplaceAll(strings.Replace(sql, "$happenings", happeningsSQL, 1), "$chosen", "("+condition+")")
 }
 
-func busyTimes(q *evidence.Inquiry, condition string, params store.Params, window coverage.Interval) ([]coverage.Interval, error) {
+func busyTimes(q *evidence.Reader, condition string, params store.Params, window coverage.Interval) ([]coverage.Interval, error) {
 	params["catalogue"], params["step"] = q.Catalogue.Version(), window.Duration().Microseconds()/lullResolution+1
 	return store.Select(q.Ctx, q.DB, overHappenings(busySQL, condition), within(window, params), func(i *coverage.Interval) []any { return []any{&i.Since, &i.Until} })
 }

@@ -87,7 +87,7 @@ func Tracks(ctx context.Context, db *store.Store, names []record.Key, edges []ti
 			d.names, d.byName[name] = append(d.names, name), &Track{Object: name, Lives: []Life{}, Cells: []Cell{}, Remarks: []Remarks{}}
 		}
 	}
-	// Each fills in fields of its own, and only addLives changes the inquiry.
+	// Each fills in fields of its own, and only addLives changes the reader.
 	var group errgroup.Group
 	for _, add := range []func() error{d.addCells, d.addRemarks, d.addLives} {
 		group.Go(add)
@@ -107,7 +107,7 @@ func Tracks(ctx context.Context, db *store.Store, names []record.Key, edges []ti
 
 // drawing is one call of Tracks.
 type drawing struct {
-	q      *evidence.Inquiry
+	q      *evidence.Reader
 	window coverage.Interval
 	starts []int64
 	names  []record.Key

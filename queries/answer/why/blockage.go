@@ -10,7 +10,7 @@ import (
 )
 
 // blockage says what holds a deletion, who must act, and what waiting brings. A healthy one that is over needs none of it.
-func (s *screen) blockage(b *finding.Blockage, d *stall.Deletion, verdict string) {
+func (s *printer) blockage(b *finding.Blockage, d *stall.Deletion, verdict string) {
 	if b == nil || d.End != nil && !d.Stalled && !d.Forced {
 		return
 	}

@@ -21,7 +21,7 @@ var (
 )
 
 // read fills in what is stored about the subject.
-func (t *teller) read(ctx context.Context, db *store.Store) error {
+func (t *chooser) read(ctx context.Context, db *store.Store) error {
 	const recentLives = 20
 	uids := []string{}
 	for _, life := range t.lives[max(0, len(t.lives)-recentLives):] {

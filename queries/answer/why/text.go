@@ -30,13 +30,13 @@ const (
 	mostNextSteps  = 3
 )
 
-type screen struct {
+type printer struct {
 	strings.Builder
 	width int
 }
 
 // line wraps text under a label. A command is never broken, so that it can be copied.
-func (s *screen) line(label, text string) {
+func (s *printer) line(label, text string) {
 	indent := "\n" + strings.Repeat(" ", len(label))
 	prose, command := wording.CutCommand(text)
 	s.WriteString(label + strings.ReplaceAll(wordwrap.WrapString(strings.Join(strings.Fields(prose), " "), uint(max(s.width-len(label), 20))), "\n", indent))
@@ -47,7 +47,7 @@ func (s *screen) line(label, text string) {
 }
 
 // list puts the first few items under one label.
-func (s *screen) list(label string, items []string, most int) {
+func (s *printer) list(label string, items []string, most int) {
 	const labelWidth = 9
 	if len(items) > most+1 {
 		items = append(items[:most:most], fmt.Sprintf("and %d more (-o json has all)", len(items)-most))
@@ -60,7 +60,7 @@ func (s *screen) list(label string, items []string, most int) {
 
 // Text fits the story on one screen of a given width.
 func (s Story) Text(width int) string {
-	out := &screen{width: width}
+	out := &printer{width: width}
 	name := s.Subject.Kind + "/" + s.Subject.Name
 	if s.Subject.Namespace != "" {
 		name += " -n " + s.Subject.Namespace
@@ -174,7 +174,7 @@ func besides(races []finding.Finding) []string {
 	return []string{fmt.Sprintf("%s beside it, by %s: %s", wording.Count(len(races), "race"), cmp.Or(wording.List(slices.Compact(actors)), "an unknown client"), wording.List(names))}
 }
 
-func (s *screen) timeline(evidence []finding.Evidence) {
+func (s *printer) timeline(evidence []finding.Evidence) {
 	if hidden := len(evidence) - mostSteps; hidden > 1 {
 		s.line("  ", fmt.Sprintf("(%d earlier steps; -o json has all)", hidden))
 		evidence = evidence[hidden:]
@@ -185,7 +185,7 @@ func (s *screen) timeline(evidence []finding.Evidence) {
 	s.WriteString("\n")
 }
 
-func (s *screen) deletion(d *stall.Deletion) {
+func (s *printer) deletion(d *stall.Deletion) {
 	const row = "  %-10s%-9s"
 	s.line("  ", "Asked to go at "+wording.Time(d.Start)+", it waited:")
 	var phases []stall.Phase
@@ -227,7 +227,7 @@ func (s *screen) deletion(d *stall.Deletion) {
 	s.WriteString("\n")
 }
 
-func (s *screen) holds(d *stall.Deletion, old bool) {
+func (s *printer) holds(d *stall.Deletion, old bool) {
 	unfinished := " so far"
 	if old {
 		unfinished = " when last recorded"

@@ -16,8 +16,8 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-// teller chooses what a story leads with.
-type teller struct {
+// chooser chooses what a story leads with.
+type chooser struct {
 	Story
 	activity
 	judge *stall.Judge
@@ -32,7 +32,7 @@ var raceHeadlines = map[string]string{
 	race.Loop:           "RECREATED in a loop",
 }
 
-func (t *teller) tell() {
+func (t *chooser) tell() {
 	deleted := t.Deletion != nil && t.Deletion.Subject.UID == t.life.UID
 	race, loop, prune := t.own(finding.Race), t.own(finding.HotLoop), t.own(finding.Prune)
 	// What still lasts comes before what is over.
@@ -59,7 +59,7 @@ func (t *teller) tell() {
 }
 
 // own returns the latest finding of a type that is about the object itself.
-func (t *teller) own(findingType string) *finding.Finding {
+func (t *chooser) own(findingType string) *finding.Finding {
 	for i, f := range t.Findings {
 		if f.Type == findingType && (f.Key() == t.Subject || t.mayBe(f) || slices.Contains(f.Related, t.Subject) && t.partOf(f)) {
 			return &t.Findings[i]
@@ -69,7 +69,7 @@ func (t *teller) own(findingType string) *finding.Finding {
 }
 
 // partOf tells an object that a finding is about from one that it only rests on.
-func (t *teller) partOf(f finding.Finding) bool {
+func (t *chooser) partOf(f finding.Finding) bool {
 	if f.Type == finding.Drift || f.Type == finding.Prune {
 		return !lifecycle.IsManagedCluster(t.Subject.Ref) && (strings.Contains(f.Summary, t.life.String()) || f.Type == finding.Prune && t.life.Gone != nil ||
 			slices.ContainsFunc(f.Evidence, func(e finding.Evidence) bool { return e.Object == t.Subject }))
@@ -86,7 +86,7 @@ func stillOpen(f *finding.Finding) *finding.Finding {
 
 var headlines = map[string]string{finding.HotLoop: "HOT LOOP", finding.Silence: "SILENT", finding.Drift: "DRIFT"}
 
-func (t *teller) leadWithOther(f *finding.Finding) {
+func (t *chooser) leadWithOther(f *finding.Finding) {
 	t.leadWith(f)
 	if t.Headline = headlines[f.Type] + " for " + wording.Seconds(f.DurationSeconds); f.Type == finding.Prune {
 		t.Headline = "PRUNED at " + wording.Time(f.Start)
@@ -98,7 +98,7 @@ func (t *teller) leadWithOther(f *finding.Finding) {
 	}
 }
 
-func (t *teller) leadWith(f *finding.Finding) {
+func (t *chooser) leadWith(f *finding.Finding) {
 	t.FindingID, t.Verdict, t.Stall = f.ID, f.Summary, f.Stall
 	t.Timeline, t.Unknowns, t.NextSteps = f.Evidence, slices.Clone(f.Unknowns), f.NextSteps
 }
@@ -134,7 +134,7 @@ func deletionHeadline(d *stall.Deletion, life *lifecycle.Life) string {
 	return "DELETED in " + took
 }
 
-func (t *teller) tellDeletion(life *lifecycle.Life) {
+func (t *chooser) tellDeletion(life *lifecycle.Life) {
 	at := slices.IndexFunc(t.Findings, func(f finding.Finding) bool { return f.ID == t.Deletion.FindingID })
 	if at >= 0 && t.Findings[at].Key() == life.Key {
 		t.leadWith(&t.Findings[at])
@@ -155,7 +155,7 @@ func (t *teller) tellDeletion(life *lifecycle.Life) {
 }
 
 // tellQuiet is for an object that nothing is wrong with, though something may have been with the one before.
-func (t *teller) tellQuiet() {
+func (t *chooser) tellQuiet() {
 	if t.life.Requested != nil && !t.life.Requested.Earliest.After(t.until) {
 		t.Headline, t.Verdict = "NOT ANALYSED YET", fmt.Sprintf("The deletion of %s has just been stored. Ask again in a moment.", t.life)
 		return
@@ -187,7 +187,7 @@ func (t *teller) tellQuiet() {
 	t.NextSteps = append(slices.Clone(t.NextSteps), "See each version: "+wording.Fleetline("history", t.Subject))
 }
 
-func (t *teller) describeActivity() string {
+func (t *chooser) describeActivity() string {
 	if dumps := len(t.life.Versions); t.updates == 0 && dumps > 1 && t.life.Dating != "" {
 		return fmt.Sprintf("Dumps show %d versions of it.", dumps)
 	} else if t.updates == 0 {

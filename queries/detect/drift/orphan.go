@@ -62,7 +62,7 @@ func (r release) orphan(site *hublink.Site, tally hublink.Tally, life *lifecycle
 	d := discrepancy{Tally: tally, site: site, hub: r.hub, there: life.Key, detail: r.detail, actors: []string{life.Creator()}}
 	d.hubVersion, d.fields = r.evidence.ResourceVersion, []finding.Field{{Name: life.String(), Hub: "no longer wanted", Managed: present}}
 	seen := tally.Counted[len(tally.Counted)-1].Until
-	d.evidence = []finding.Evidence{r.evidence, hublink.Witness(life, lifecycle.Moment{Latest: seen}, "%s is still there (UID %s)", life, life.UID)}
+	d.evidence = []finding.Evidence{r.evidence, hublink.Witness(life, lifecycle.When{Latest: seen}, "%s is still there (UID %s)", life, life.UID)}
 	if life.Requested != nil && life.Requested.Earliest.Equal(tally.Span.Until) {
 		d.evidence[1] = hublink.Witness(life, *life.Requested, "%s is at last asked to go", life)
 	}

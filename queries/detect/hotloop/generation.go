@@ -21,11 +21,11 @@ var generationSQL string
 // Generations finds loops in snapshots, which show no write but do show how many there have been.
 type Generations struct{}
 
-// Topic implements evidence.Study.
+// Topic implements evidence.Detector.
 func (Generations) Topic() string { return "generations" }
 
-// Subjects implements evidence.Study.
-func (Generations) Subjects(q *evidence.Inquiry, touches []store.Touch) (kinds []record.Key, _ error) {
+// Subjects implements evidence.Detector.
+func (Generations) Subjects(q *evidence.Reader, touches []store.Touch) (kinds []record.Key, _ error) {
 	for _, touch := range touches {
 		if touch.Topic == store.TouchSnapshot && !q.Catalogue.OnlyHeartbeats(touch.GroupKind()) {
 			kinds = append(kinds, touch.Key)
@@ -46,8 +46,8 @@ func (c climb) rate() float64 {
 	return float64(c.to-c.from) / max(c.until.Sub(c.since), time.Second).Seconds()
 }
 
-// Judge implements evidence.Study.
-func (Generations) Judge(q *evidence.Inquiry, kinds []record.Key) (map[record.Key]*evidence.Verdict, error) {
+// Judge implements evidence.Detector.
+func (Generations) Judge(q *evidence.Reader, kinds []record.Key) (map[record.Key]*evidence.Verdict, error) {
 	var names []record.Key
 	for _, tuples := range store.Tuples(kinds, func(k record.Key) []any { return []any{k.Cluster, k.Kind, k.Group} }) {
 		some, err := store.Select(q.Ctx, q.DB, generationSQL, store.Params{"kinds": tuples, "least": SpreadWrites(q.Thresholds)}, store.KeyColumns)
@@ -74,7 +74,7 @@ func (Generations) Judge(q *evidence.Inquiry, kinds []record.Key) (map[record.Ke
 }
 
 // climbOf returns the latest climb of an object. One whose writes were recorded is judged by those.
-func climbOf(q *evidence.Inquiry, life *lifecycle.Life) (latest climb, found bool) {
+func climbOf(q *evidence.Reader, life *lifecycle.Life) (latest climb, found bool) {
 	if life.Reported || life.Born.Earliest.IsZero() || slices.ContainsFunc(life.Sources, func(source string) bool { return !record.FromSnapshot(source) }) {
 		return latest, false
 	}

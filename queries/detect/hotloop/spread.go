@@ -23,7 +23,7 @@ var spreadSQL string
 func SpreadWrites(t evidence.Thresholds) int { return 10 * t.HotWrites }
 
 // readSpread returns in order a run for each object and minute, without what is catalogued as normal.
-func readSpread(q *evidence.Inquiry, params store.Params) (parts []*run, err error) {
+func readSpread(q *evidence.Reader, params store.Params) (parts []*run, err error) {
 	params["least"], params["hot"] = SpreadWrites(q.Thresholds), q.HotWrites
 	err = q.DB.Each(q.Ctx, store.Query{SQL: spreadSQL, Params: params}, func(row store.Row) error {
 		var actor, class string
@@ -52,7 +52,7 @@ func (c *recount) countWriters() error {
 	of := func(r *run, shift time.Duration) writerMinute {
 		return writerMinute{r.kind, r.Actors[0], r.first.Add(shift).Truncate(time.Minute).Unix()}
 	}
-	parts, err := readSpread(c.Inquiry, c.params(reach))
+	parts, err := readSpread(c.Reader, c.params(reach))
 	totals, least := map[writerMinute]int{}, SpreadWrites(c.Thresholds)
 	for _, r := range parts {
 		totals[of(r, 0)] += int(r.writes)
@@ -97,7 +97,7 @@ func (j *judge) confirmSpread(runs []*run) {
 	for b := range batches(stretches) {
 		var parts []*run
 		j.Try(func() (err error) {
-			parts, err = readSpread(j.Inquiry, b.params(0))
+			parts, err = readSpread(j.Reader, b.params(0))
 			return err
 		})
 		found := map[*run]map[record.Key]*run{}

@@ -70,7 +70,7 @@ func (d *drop) describeKept() finding.Finding {
 	for i, kept := range d.kept {
 		counted = append(counted, kept.stayed.Counted...)
 		if seen := counted[len(counted)-1].Until; i < shown {
-			f.Evidence = append(f.Evidence, hublink.Witness(kept.life, lifecycle.Moment{Latest: seen}, "%s is still there (UID %s)", kept.life, kept.life.UID))
+			f.Evidence = append(f.Evidence, hublink.Witness(kept.life, lifecycle.When{Latest: seen}, "%s is still there (UID %s)", kept.life, kept.life.UID))
 		}
 	}
 	counted = hublink.Join(counted)

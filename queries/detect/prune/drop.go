@@ -143,7 +143,7 @@ func (d *drop) unlisted(undone *hublink.Statement) coverage.Interval {
 }
 
 // caused reports whether a deletion can follow from the drop, and not from the hub's object or the site being removed.
-func (d *drop) caused(site *hublink.Site, asked lifecycle.Moment, unlisted coverage.Interval) bool {
+func (d *drop) caused(site *hublink.Site, asked lifecycle.When, unlisted coverage.Interval) bool {
 	until := coverage.Earlier(d.at.Add(slowestAgent), unlisted.Until.Add(lifecycle.Slack+d.skew(site)))
 	if removed := d.After.Life.Requested; removed != nil {
 		until = coverage.Earlier(until, removed.Earliest)

@@ -25,14 +25,14 @@ var (
 	ownedSQL string
 )
 
-// Generators is the study of mass deletions. Its subjects are the generated kinds of each cluster.
+// Generators is the detector of mass deletions. Its subjects are the generated kinds of each cluster.
 type Generators struct{}
 
-// Topic implements evidence.Study.
+// Topic implements evidence.Detector.
 func (Generators) Topic() string { return "generators" }
 
-// Subjects implements evidence.Study. Only a name that is used again can begin a finding.
-func (Generators) Subjects(q *evidence.Inquiry, touches []store.Touch) (kinds []record.Key, _ error) {
+// Subjects implements evidence.Detector. Only a name that is used again can begin a finding.
+func (Generators) Subjects(q *evidence.Reader, touches []store.Touch) (kinds []record.Key, _ error) {
 	var touched []record.Key
 	for _, t := range touches {
 		if t.Topic == store.TouchObject && slices.ContainsFunc(q.Catalogue.Generated, func(g catalogue.Generated) bool { return g.Kind == t.GroupKind() }) {
@@ -47,8 +47,8 @@ func (Generators) Subjects(q *evidence.Inquiry, touches []store.Touch) (kinds []
 	return kinds, q.Err()
 }
 
-// Judge implements evidence.Study.
-func (Generators) Judge(q *evidence.Inquiry, kinds []record.Key) (map[record.Key]*evidence.Verdict, error) {
+// Judge implements evidence.Detector.
+func (Generators) Judge(q *evidence.Reader, kinds []record.Key) (map[record.Key]*evidence.Verdict, error) {
 	verdicts := map[record.Key]*evidence.Verdict{}
 	for _, kind := range kinds {
 		q := q.Fork()
@@ -79,7 +79,7 @@ func (Generators) Judge(q *evidence.Inquiry, kinds []record.Key) (map[record.Key
 
 // generator is an object that makes many of one kind. It has a UID if they name it by an ownerReference.
 type generator struct {
-	*evidence.Inquiry
+	*evidence.Reader
 	entry      catalogue.Generated
 	key        record.Key
 	lastReturn time.Time
@@ -101,7 +101,7 @@ func generatorOf(entry catalogue.Generated, child *lifecycle.Life) (key record.K
 }
 
 // successor returns what the same generator soon made in a child's place, or nil.
-func successor(q *evidence.Inquiry, entry catalogue.Generated, child *lifecycle.Life) *lifecycle.Life {
+func successor(q *evidence.Reader, entry catalogue.Generated, child *lifecycle.Life) *lifecycle.Life {
 	lives := q.World.Lives(child.Key)
 	next := slices.Index(lives, child) + 1
 	if child.Gone == nil || next == len(lives) || lives[next].Born.Earliest.Sub(child.Gone.Earliest) > regret {
@@ -115,7 +115,7 @@ func successor(q *evidence.Inquiry, entry catalogue.Generated, child *lifecycle.
 }
 
 // suspects returns the generators of which enough children came back for a closer look.
-func suspects(q *evidence.Inquiry, entry catalogue.Generated, returned []*lifecycle.Life) (generators []generator) {
+func suspects(q *evidence.Reader, entry catalogue.Generated, returned []*lifecycle.Life) (generators []generator) {
 	returns := map[record.Key][]time.Time{}
 	for _, child := range returned {
 		if key, has := generatorOf(entry, child); has {
@@ -138,7 +138,7 @@ func (g generator) children() []*lifecycle.Life {
 		lives = g.Select(evidence.Selector{Cluster: g.key.Cluster, Kind: g.entry.Kind, Label: g.entry.Label, Value: g.key.Namespace + "." + g.key.Name})
 	} else {
 		kind := hublink.KeyOf(g.key.Cluster, g.entry.Kind, "", "")
-		lives = g.Lives(hublink.Names(g.Inquiry, ownedSQL, store.Params{"cluster": kind.Cluster, "kind": kind.Kind, "group": kind.Group, "owner": g.key.UID})...)
+		lives = g.Lives(hublink.Names(g.Reader, ownedSQL, store.Params{"cluster": kind.Cluster, "kind": kind.Kind, "group": kind.Group, "owner": g.key.UID})...)
 	}
 	return slices.DeleteFunc(slices.Clone(lives), func(child *lifecycle.Life) bool {
 		key, _ := generatorOf(g.entry, child)

@@ -15,7 +15,7 @@ import (
 )
 
 // describeMass makes one finding of sweeps that began together. The first one's generator is its subject.
-func describeMass(q *evidence.Inquiry, sweeps []sweep) finding.Finding {
+func describeMass(q *evidence.Reader, sweeps []sweep) finding.Finding {
 	lead := sweeps[0]
 	first, end := lead.casualties[0].life, lead.during.Until
 	f := finding.Finding{
@@ -74,7 +74,7 @@ func (s sweep) edits() (evidence []finding.Evidence) {
 	}
 	for _, v := range s.Versions(s.life, coverage.Interval{Since: s.during.Since.Add(-s.DriftAfter), Until: s.during.Until}, "spec")[1:] {
 		if v.Touches("spec") {
-			evidence = append(evidence, hublink.Witness(s.life, lifecycle.Moment{Latest: v.Time, Version: v.ResourceVersion},
+			evidence = append(evidence, hublink.Witness(s.life, lifecycle.When{Latest: v.Time, Version: v.ResourceVersion},
 				"%s is edited by %s: %s", s.life, cmp.Or(v.Actor, "an unknown client"), wording.List(v.Paths)))
 		}
 	}

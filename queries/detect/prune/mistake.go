@@ -110,7 +110,7 @@ func (d *drop) editedFirst() *mistake {
 			}
 			return &mistake{
 				sentence: fmt.Sprintf("%s was first updated for revision %.10s, so that revision seems to have it still.", f.life, revision),
-				evidence: []finding.Evidence{hublink.Witness(f.life, lifecycle.Moment{Latest: edit.Time, Version: edit.ResourceVersion},
+				evidence: []finding.Evidence{hublink.Witness(f.life, lifecycle.When{Latest: edit.Time, Version: edit.ResourceVersion},
 					"%s is updated by %s, which deployed it: %s", f.life, agent, wording.List(edit.Paths))},
 			}
 		}

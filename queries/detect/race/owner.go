@@ -106,7 +106,7 @@ func guesses(world *lifecycle.World, b birth) []tie {
 }
 
 // deletingAt reports whether an owner had been asked to go by a moment, and had not been gone for longer than slack.
-func deletingAt(owner *lifecycle.Life, at lifecycle.Moment, slack time.Duration) bool {
+func deletingAt(owner *lifecycle.Life, at lifecycle.When, slack time.Duration) bool {
 	if owner.Requested == nil || slack == 0 && owner.WentAtOnce() || !at.After(*owner.Requested) {
 		return false
 	}

@@ -137,7 +137,7 @@ func (e episode) describeTeardown(f *finding.Finding, creator string) {
 	switch {
 	case last.Reported:
 		f.End = &last.KnownUntil
-		f.Unknowns = []string{"What became of it, and whether it has an ownerReference: only " + last.Hearsay() + " tell of it."}
+		f.Unknowns = []string{"What became of it, and whether it has an ownerReference: only " + last.IndirectSources() + " tell of it."}
 	case last.Gone != nil:
 		f.Summary += " It has gone again."
 	case f.Cause == LeakedAfter || !e.collected:

@@ -22,7 +22,7 @@ var meanwhileSQL string
 
 // examination decides whether one pause is a silence.
 type examination struct {
-	*evidence.Inquiry
+	*evidence.Reader
 	*rhythm
 	writer  *writer
 	pause   pause
@@ -78,7 +78,7 @@ func (e *examination) silences() (found []finding.Finding) {
 	e.verdict.Interests.Add(evidence.Interests{fieldTarget(e.writer.Key, e.writer.path): coverage.Earlier(e.pause.nextSlot.Add(slot), record.MaxTime)})
 	defer func() { e.verdict.Interests.Add(e.Interests(rough)) }()
 	e.Note(evidence.Target{Cluster: e.writer.Cluster, Kind: e.writer.GroupKind()})
-	if e.rhythm = readRhythm(e.Inquiry, e.writer, e.pause); e.rhythm == nil {
+	if e.rhythm = readRhythm(e.Reader, e.writer, e.pause); e.rhythm == nil {
 		return nil
 	}
 	if e.next != nil && e.next.resumed.After(now) {

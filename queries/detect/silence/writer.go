@@ -44,7 +44,7 @@ type writer struct {
 }
 
 // regularFields completes a query of the pulses of some kinds.
-func regularFields(q *evidence.Inquiry, kinds []record.Key, sql string, params store.Params) store.Query {
+func regularFields(q *evidence.Reader, kinds []record.Key, sql string, params store.Params) store.Query {
 	// The query goes by a kind's bare name, so all that share it must be only heartbeats.
 	onlyHeartbeats := map[string]bool{}
 	for _, kind := range kinds {
@@ -66,7 +66,7 @@ func regularFields(q *evidence.Inquiry, kinds []record.Key, sql string, params s
 type writers map[record.Key][]*writer
 
 // readWriters gives each kind's writes within its range, and each writer's next write after that.
-func readWriters(q *evidence.Inquiry, ranges map[record.Key]coverage.Interval) (writers, error) {
+func readWriters(q *evidence.Reader, ranges map[record.Key]coverage.Interval) (writers, error) {
 	all, together := writers{}, map[coverage.Interval][]record.Key{}
 	for kind, within := range ranges {
 		together[within] = append(together[within], kind)
@@ -89,7 +89,7 @@ func readWriters(q *evidence.Inquiry, ranges map[record.Key]coverage.Interval) (
 }
 
 // read adds the first so many rows of each field and actor.
-func (all writers) read(q *evidence.Inquiry, kinds []record.Key, within coverage.Interval, rowsEach uint32) error {
+func (all writers) read(q *evidence.Reader, kinds []record.Key, within coverage.Interval, rowsEach uint32) error {
 	type field struct {
 		kind        record.Key
 		path, actor string
@@ -124,7 +124,7 @@ func (all writers) read(q *evidence.Inquiry, kinds []record.Key, within coverage
 }
 
 // writerOf returns nil for writes that are no regular writer's.
-func (all writers) writerOf(q *evidence.Inquiry, kind record.Key, path, actor string, timeOnly bool) *writer {
+func (all writers) writerOf(q *evidence.Reader, kind record.Key, path, actor string, timeOnly bool) *writer {
 	entry := q.Catalogue.RegularWriter(kind.GroupKind(), path, actor)
 	if entry == nil && (!timeOnly || actor == "" || q.Catalogue.Heartbeat(kind.Ref, []string{path})) {
 		return nil

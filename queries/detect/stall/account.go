@@ -29,7 +29,7 @@ func account(chain []link) []string {
 	case t.Gone != nil && t.whole.Duration() == 0 && t.Gone.Latest.After(t.whole.Until):
 		return []string{fmt.Sprintf("%s was asked to go at %s and was gone by %s. How long that took is not known.", t, wording.Time(t.whole.Since), wording.Time(t.Gone.Latest))}
 	case t.Reported && t.Gone != nil && t.whole.Duration() == 0:
-		return []string{fmt.Sprintf("%s went at %s. Only %s tell of it.", t, wording.Time(t.whole.Until), t.Hearsay())}
+		return []string{fmt.Sprintf("%s went at %s. Only %s tell of it.", t, wording.Time(t.whole.Until), t.IndirectSources())}
 	case t.Gone != nil && t.whole.Duration() == 0:
 		return []string{fmt.Sprintf("%s was deleted at %s, and nothing held it.", t, wording.Time(t.whole.Until))}
 	case t.Gone == nil && t.Reported:
@@ -130,7 +130,7 @@ func namesOf(holds []hold) []string {
 // evidence lists the request, each release and the end.
 func (l link) evidence() []finding.Evidence {
 	var evidence []finding.Evidence
-	note := func(when lifecycle.Moment, version, text string) {
+	note := func(when lifecycle.When, version, text string) {
 		when.Version = version
 		evidence = append(evidence, l.Witness(when, text))
 	}

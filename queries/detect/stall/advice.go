@@ -54,7 +54,7 @@ func (e *examination) unknowns() []string {
 	}
 	switch authors := e.unknownAuthors(); {
 	case e.top.OnlyRequested():
-		return []string{"What held it, and when it went: only " + e.top.Hearsay() + " tell of it."}
+		return []string{"What held it, and when it went: only " + e.top.IndirectSources() + " tell of it."}
 	case e.top.Reported:
 		return append(unknowns, "When it was asked to go, and what else held it: only Events tell of it.")
 	case authors != "":

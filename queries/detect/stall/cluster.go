@@ -14,7 +14,7 @@ import (
 const availableCondition = "ManagedClusterConditionAvailable"
 
 // whileNot returns the parts of a range in which an object had a condition that was not True.
-func whileNot(q *evidence.Inquiry, life *lifecycle.Life, conditionType string, within coverage.Interval) []coverage.Interval {
+func whileNot(q *evidence.Reader, life *lifecycle.Life, conditionType string, within coverage.Interval) []coverage.Interval {
 	return q.Whenever(life, within, func(o *evidence.Object) bool {
 		status := o.Condition(conditionType).Get("status").Str
 		return status != "" && status != "True"
@@ -25,7 +25,7 @@ func whileNot(q *evidence.Inquiry, life *lifecycle.Life, conditionType string, w
 func (e *examination) outage(l link, lives []*lifecycle.Life, conditionType string) (*lifecycle.Life, coverage.Interval, bool) {
 	for _, life := range slices.Backward(lives) {
 		if life.Born.Earliest.Before(l.Until) {
-			since, explains := e.decisive(l, whileNot(e.Inquiry, life, conditionType, l.lately()))
+			since, explains := e.decisive(l, whileNot(e.Reader, life, conditionType, l.lately()))
 			return life, since, explains
 		}
 	}

@@ -34,7 +34,7 @@ type reason struct {
 
 // examination looks for the cause of one deletion.
 type examination struct {
-	*evidence.Inquiry
+	*evidence.Reader
 	judge *Judge
 	top   *timeline
 	chain []link
@@ -59,7 +59,7 @@ func (j *Judge) examine(t *timeline) *examination {
 	if j.examined[t] != nil {
 		return j.examined[t]
 	}
-	e := &examination{Inquiry: j.inquiryOf(t.Life), judge: j, top: t, chain: chainOf(t), holders: map[heldBy]*holder{}}
+	e := &examination{Reader: j.inquiryOf(t.Life), judge: j, top: t, chain: chainOf(t), holders: map[heldBy]*holder{}}
 	j.examined[t] = e
 	e.survey()
 	e.verdict = &reason{cause: FinalizerPending}
@@ -207,7 +207,7 @@ func lastGone(lives []*lifecycle.Life, by time.Time) (last *lifecycle.Life) {
 }
 
 // when words a time on some cluster against the request. It claims no order that the clocks do not bear out.
-func (e *examination) when(cluster string, at lifecycle.Moment) string {
+func (e *examination) when(cluster string, at lifecycle.When) string {
 	asked := *e.top.Requested
 	lead := at.Latest.Sub(asked.Latest)
 	switch {

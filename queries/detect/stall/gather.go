@@ -40,7 +40,7 @@ func (j *Judge) Gather(names ...record.Key) {
 
 // tiedTo returns the names whose deletions were tied to these when they were last judged. Relations only lead one way.
 func (j *Judge) tiedTo(names []record.Key) []record.Key {
-	news := evidence.News{}
+	news := evidence.Arrivals{}
 	for _, name := range names {
 		news.Add(evidence.TargetOf(name), time.Time{})
 	}
@@ -93,7 +93,7 @@ func spanOf(l *lifecycle.Life) coverage.Interval {
 }
 
 // inquiryOf notes what is looked at for one deletion.
-func (j *Judge) inquiryOf(l *lifecycle.Life) *evidence.Inquiry {
+func (j *Judge) inquiryOf(l *lifecycle.Life) *evidence.Reader {
 	if j.inquiries[l] == nil {
 		j.inquiries[l] = j.Fork()
 	}

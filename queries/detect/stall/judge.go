@@ -12,8 +12,8 @@ import (
 
 // Judge explains the deletions that it has gathered. A stall is one that takes StallAfter beyond any grace period.
 type Judge struct {
-	*evidence.Inquiry
-	inquiries map[*lifecycle.Life]*evidence.Inquiry
+	*evidence.Reader
+	inquiries map[*lifecycle.Life]*evidence.Reader
 	silences  map[string][]finding.Finding
 	signs     map[search][]sign
 	// background holds objects that stalls rest on, and that are no part of them.
@@ -26,8 +26,8 @@ type Judge struct {
 }
 
 // NewJudge returns a judge that has gathered nothing yet.
-func NewJudge(q *evidence.Inquiry) *Judge {
-	j := &Judge{Inquiry: q, inquiries: map[*lifecycle.Life]*evidence.Inquiry{}, siblings: map[brood][]*lifecycle.Life{}, silences: map[string][]finding.Finding{}}
+func NewJudge(q *evidence.Reader) *Judge {
+	j := &Judge{Reader: q, inquiries: map[*lifecycle.Life]*evidence.Reader{}, siblings: map[brood][]*lifecycle.Life{}, silences: map[string][]finding.Finding{}}
 	j.signs = map[search][]sign{}
 	j.forget()
 	return j

@@ -85,7 +85,7 @@ func (l *loader) readNames(kinds []record.Key) {
 		return read
 	})
 	for _, tuples := range store.Tuples(kinds, kindFields) {
-		for _, name := range Names(l.Inquiry, namesSQL, store.Params{"kinds": tuples}) {
+		for _, name := range Names(l.Reader, namesSQL, store.Params{"kinds": tuples}) {
 			l.namesOfKind[name.OfKind()] = append(l.namesOfKind[name.OfKind()], name)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 // loader reads many sources together, a step at a time, so that no step costs a query for each.
 type loader struct {
-	*evidence.Inquiry
+	*evidence.Reader
 	memory      *Memory
 	compared    pathsByKind
 	versions    map[record.Key][]*Version
@@ -24,16 +24,16 @@ type loader struct {
 	unasked []record.Key
 }
 
-func newLoader(q *evidence.Inquiry, memory *Memory) *loader {
+func newLoader(q *evidence.Reader, memory *Memory) *loader {
 	return &loader{
-		Inquiry: q.Fork(), memory: memory, compared: comparedPaths(q.Catalogue), versions: map[record.Key][]*Version{},
+		Reader: q.Fork(), memory: memory, compared: comparedPaths(q.Catalogue), versions: map[record.Key][]*Version{},
 		directories: map[string]map[string]listing{}, namesOfKind: map[record.Key][]record.Key{},
 		groups: map[string]map[string][]string{}, outages: map[record.Key][]coverage.Interval{},
 	}
 }
 
-// Read returns the sources under some names, for a study that says itself when to look again.
-func Read(q *evidence.Inquiry, names []record.Key) []*Source {
+// Read returns the sources under some names, for a detector that says itself when to look again.
+func Read(q *evidence.Reader, names []record.Key) []*Source {
 	l := newLoader(q, nil)
 	sources := l.sources(names)
 	l.read(sources)
@@ -57,7 +57,7 @@ func (l *loader) sources(names []record.Key) (sources []*Source) {
 		verdict := &evidence.Verdict{Interests: evidence.Interests{}}
 		for i, m := range l.Catalogue.Mirrors {
 			if m.Kind == name.GroupKind() {
-				sources = append(sources, &Source{Inquiry: l.Fork(), Mirror: &l.Catalogue.Mirrors[i], Key: name, loader: l, verdict: verdict})
+				sources = append(sources, &Source{Reader: l.Fork(), Mirror: &l.Catalogue.Mirrors[i], Key: name, loader: l, verdict: verdict})
 			}
 		}
 	}

@@ -26,7 +26,7 @@ var (
 const klusterletKind = "Klusterlet.operator.open-cluster-management.io"
 
 // Names runs a query that selects keys.
-func Names(q *evidence.Inquiry, sql string, params store.Params) (names []record.Key) {
+func Names(q *evidence.Reader, sql string, params store.Params) (names []record.Key) {
 	q.Try(func() (err error) {
 		names, err = store.Select(q.Ctx, q.DB, sql, params, store.KeyColumns)
 		return err
@@ -35,11 +35,11 @@ func Names(q *evidence.Inquiry, sql string, params store.Params) (names []record
 }
 
 // Subjects returns the mirrored objects that changed, and those that looked at something which did.
-func (study Study) Subjects(q *evidence.Inquiry, touches []store.Touch) (subjects []record.Key, _ error) {
+func (detector Detector) Subjects(q *evidence.Reader, touches []store.Touch) (subjects []record.Key, _ error) {
 	q = q.Fork()
 	var milestones []record.Key
 	var listed []string
-	news := evidence.News{}
+	news := evidence.Arrivals{}
 	for _, t := range touches {
 		if t.Topic != store.TouchObject && t.Topic != store.TouchSpan {
 			continue
@@ -79,11 +79,11 @@ func (study Study) Subjects(q *evidence.Inquiry, touches []store.Touch) (subject
 	for _, target := range addressesOf(q, milestones) {
 		news.Add(target, time.Time{})
 	}
-	return append(subjects, q.Waiting(news, study.Topic())[study.Topic()]...), q.Err()
+	return append(subjects, q.Waiting(news, detector.Topic())[detector.Topic()]...), q.Err()
 }
 
 // addressed returns the mirrored objects in the namespaces of the sites that there is news of.
-func addressed(q *evidence.Inquiry, news evidence.News) (names []record.Key) {
+func addressed(q *evidence.Reader, news evidence.Arrivals) (names []record.Key) {
 	var namespaces []record.Key
 	for target := range news {
 		for _, m := range q.Catalogue.Mirrors {
@@ -99,7 +99,7 @@ func addressed(q *evidence.Inquiry, news evidence.News) (names []record.Key) {
 }
 
 // changed returns the objects of catalogued kinds in which something that is compared was written.
-func changed(q *evidence.Inquiry, touches []store.Touch, compared pathsByKind) (names []record.Key) {
+func changed(q *evidence.Reader, touches []store.Touch, compared pathsByKind) (names []record.Key) {
 	writes := slices.DeleteFunc(slices.Clone(touches), func(t store.Touch) bool {
 		_, catalogued := compared[t.GroupKind()]
 		return !catalogued || t.Topic != store.TouchWrites
@@ -113,7 +113,7 @@ func changed(q *evidence.Inquiry, touches []store.Touch, compared pathsByKind) (
 }
 
 // unlisted returns the objects of catalogued kinds that some clusters' new lists may show to be gone.
-func unlisted(q *evidence.Inquiry, clusters []string, compared pathsByKind) (names []record.Key) {
+func unlisted(q *evidence.Reader, clusters []string, compared pathsByKind) (names []record.Key) {
 	var kinds []record.Key
 	for _, cluster := range clusters {
 		for kind := range compared {
@@ -127,7 +127,7 @@ func unlisted(q *evidence.Inquiry, clusters []string, compared pathsByKind) (nam
 }
 
 // addressesOf returns the addresses to which some objects give a cluster's name.
-func addressesOf(q *evidence.Inquiry, names []record.Key) (targets []evidence.Target) {
+func addressesOf(q *evidence.Reader, names []record.Key) (targets []evidence.Target) {
 	for _, entry := range q.Catalogue.Addresses {
 		var labelled []record.Key
 		for params := range store.Names(slices.DeleteFunc(slices.Clone(names), func(name record.Key) bool { return name.GroupKind() != entry.Kind })) {

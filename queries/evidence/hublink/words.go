@@ -15,7 +15,7 @@ func (v *Version) Witness(format string, args ...any) finding.Evidence {
 }
 
 // Witness makes evidence of a moment in an object's life, naming its cluster.
-func Witness(life *lifecycle.Life, when lifecycle.Moment, format string, args ...any) finding.Evidence {
+func Witness(life *lifecycle.Life, when lifecycle.When, format string, args ...any) finding.Evidence {
 	return life.Witness(when, "on "+life.Cluster+", "+fmt.Sprintf(format, args...))
 }
 

@@ -19,7 +19,7 @@ const Unnamed = "(name unknown)"
 const requestLag = 2 * time.Second
 
 // meets reports whether a request can have been the write of a moment.
-func meets(r *record.Request, m Moment, lag time.Duration) bool {
+func meets(r *record.Request, m When, lag time.Duration) bool {
 	if m.Precision == record.Second {
 		m.Latest = m.Latest.Add(time.Second)
 	}

@@ -18,9 +18,9 @@ type Life struct {
 	record.Key
 	// Versions holds the best sighting of each milestone, in order.
 	Versions []Version
-	Born     Moment
+	Born     When
 	// Requested is nil until the object is asked to go, and Gone until it has.
-	Requested, Gone *Moment
+	Requested, Gone *When
 	// KnownUntil is the last instant at which the object is known to have existed.
 	KnownUntil time.Time
 	Coverage   *coverage.Cluster
@@ -50,7 +50,7 @@ type Life struct {
 // Version is a change with the time at which it was written.
 type Version struct {
 	record.Change
-	When Moment
+	When When
 	// By is the request that removed something, where that is known. With ByTiming, only its time says so.
 	By       *record.Request
 	ByTiming bool
@@ -77,7 +77,7 @@ func newLife(key record.Key, sightings []record.Change, covered *coverage.Cluste
 	case !first.Created.IsZero():
 		l.Born = stamped(first.Created)
 	default:
-		l.Born = Moment{Latest: first.Time, Precision: record.Interval}
+		l.Born = When{Latest: first.Time, Precision: record.Interval}
 	}
 	l.Requested = l.request()
 	if last.Deleted() {
@@ -109,7 +109,7 @@ func (l *Life) add(sightings []record.Change) {
 		})
 		earliest := slices.MaxFunc([]time.Time{best.Earliest, best.Created, l.proven,
 			l.Coverage.VouchedUntil(unaware, l.GroupKind(), best.Time)}, time.Time.Compare)
-		when = Moment{Earliest: coverage.Earlier(earliest, best.Time), Latest: best.Time, Precision: record.Interval}
+		when = When{Earliest: coverage.Earlier(earliest, best.Time), Latest: best.Time, Precision: record.Interval}
 	}
 	for _, sighting := range sightings {
 		l.lastSeen, l.proven = coverage.Later(l.lastSeen, sighting.Time), coverage.Later(l.proven, existedAt(&sighting))
@@ -140,7 +140,7 @@ func existedAt(c *record.Change) time.Time {
 }
 
 // request reads the first deleting version: a Pod's deletionTimestamp moves afterwards.
-func (l *Life) request() *Moment {
+func (l *Life) request() *When {
 	first := l.FirstDeleting()
 	if first == nil {
 		return nil
@@ -154,7 +154,7 @@ func (l *Life) request() *Moment {
 	return &asked
 }
 
-func (l *Life) end(gone Moment) {
+func (l *Life) end(gone When) {
 	if l.Requested == nil || l.WentAtOnce() {
 		l.Requested = &gone
 	}
@@ -165,7 +165,7 @@ func (l *Life) end(gone Moment) {
 
 // vanish ends a life whose last moment nobody saw.
 func (l *Life) vanish(by time.Time) {
-	l.end(Moment{Earliest: coverage.Earlier(l.KnownUntil, by), Latest: by, Precision: record.Interval})
+	l.end(When{Earliest: coverage.Earlier(l.KnownUntil, by), Latest: by, Precision: record.Interval})
 }
 
 // Deletes reports whether the object has a deletion that can be timed. An Event that a request

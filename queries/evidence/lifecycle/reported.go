@@ -25,12 +25,12 @@ func slackOf(m mention.Mention) time.Duration {
 	return time.Duration(m.SlackSeconds) * time.Second
 }
 
-func momentOf(m mention.Mention) Moment {
+func momentOf(m mention.Mention) When {
 	switch slack := slackOf(m); {
 	case m.Request != nil:
 		return exactly(m.Time, "")
 	case slack > 0:
-		return Moment{Earliest: m.Time.Add(-slack), Latest: m.Time, Precision: record.Interval}
+		return When{Earliest: m.Time.Add(-slack), Latest: m.Time, Precision: record.Interval}
 	}
 	return stamped(m.Time)
 }
@@ -84,7 +84,7 @@ func (w *World) reported(name record.Key, mentions []mention.Mention) (lives []*
 	var life *Life
 	for _, m := range mentions {
 		if life == nil || life.isFollowedBy(m) {
-			life = &Life{Key: name, Coverage: w.fleet[name.Cluster], Reported: true, Born: Moment{Latest: m.Time, Precision: record.Interval}}
+			life = &Life{Key: name, Coverage: w.fleet[name.Cluster], Reported: true, Born: When{Latest: m.Time, Precision: record.Interval}}
 			life.UID = record.DerivedUID + record.Digest(name.Group, name.Kind, name.Namespace, name.Name, m.Time.UTC().Format(time.RFC3339))
 			life.Versions = []Version{{Change: record.Change{Ref: life.Ref, Op: record.OpBaseline}, When: life.Born}}
 			lives = append(lives, life)
@@ -153,7 +153,7 @@ func (l *Life) replayFinalizers() {
 			held = []string{"kubernetes"}
 		}
 	}
-	add := func(op record.Op, when Moment, finalizers []string) {
+	add := func(op record.Op, when When, finalizers []string) {
 		l.Versions = append(l.Versions, Version{When: when, Change: record.Change{
 			Ref: l.Ref, Op: op, DeletionTimestamp: l.Requested.Latest, Finalizers: finalizers, FinalizerManagers: make([]string, len(finalizers)),
 		}})

@@ -101,8 +101,8 @@ func (l *Life) WrittenAfterDelete() *record.Request {
 	return nil
 }
 
-// Hearsay completes "only ... tell of it" for a life that is reported.
-func (l *Life) Hearsay() string {
+// IndirectSources completes "only ... tell of it" for a life that is reported.
+func (l *Life) IndirectSources() string {
 	if slices.ContainsFunc(l.Mentions, func(m mention.Mention) bool { return m.Request == nil }) {
 		return "Events"
 	}

@@ -21,10 +21,10 @@ type groupKind struct{ group, kind string }
 
 func (k groupKind) String() string { return record.GroupKind(k.group, k.kind) }
 
-// catalogue holds each kind's spellings, in lower case.
-type catalogue map[groupKind][]string
+// spellings holds each kind's spellings, in lower case.
+type spellings map[groupKind][]string
 
-func loadCatalogue(ctx context.Context, db *store.Store, sql string) (catalogue, error) {
+func loadCatalogue(ctx context.Context, db *store.Store, sql string) (spellings, error) {
 	stored, err := store.Select(ctx, db, sql, nil, func(k *record.KindNames) []any {
 		return []any{&k.Group, &k.Kind, &k.Plural, &k.ShortNames}
 	})
@@ -32,14 +32,14 @@ func loadCatalogue(ctx context.Context, db *store.Store, sql string) (catalogue,
 	for _, common := range record.CommonKinds() {
 		stored = append(stored, common.KindNames)
 	}
-	known := catalogue{}
+	known := spellings{}
 	for _, names := range stored {
 		known.add(names)
 	}
 	return known, err
 }
 
-func (c catalogue) add(names record.KindNames) {
+func (c spellings) add(names record.KindNames) {
 	kind := groupKind{names.Group, names.Kind}
 	for _, spelling := range append(slices.Clip(names.ShortNames), names.Kind, cmp.Or(names.Plural, record.UsualPlural(names.Kind))) {
 		c[kind] = append(c[kind], strings.ToLower(spelling))
@@ -50,7 +50,7 @@ var apiVersion = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?(\.|$)`)
 
 // resolve returns the kinds that RESOURCE[.VERSION][.GROUP] may mean. A dot
 // with no group after it, as in "services.v1.", means the core group.
-func (c catalogue) resolve(text string) []groupKind {
+func (c spellings) resolve(text string) []groupKind {
 	resource, group, qualified := strings.Cut(strings.ToLower(text), ".")
 	unversioned := apiVersion.ReplaceAllString(group, "")
 	for _, fits := range []func(string) bool{
@@ -74,7 +74,7 @@ func (c catalogue) resolve(text string) []groupKind {
 }
 
 // near returns the kinds whose spelling is most like text.
-func (c catalogue) near(text string) []string {
+func (c spellings) near(text string) []string {
 	resource, _, _ := strings.Cut(text, ".")
 	spellings := map[string][]string{}
 	for kind, names := range c {

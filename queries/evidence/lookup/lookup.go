@@ -19,8 +19,8 @@ var (
 	namedSQL string
 	//go:embed matches.sql
 	matchesSQL string
-	//go:embed hearsay.sql
-	hearsaySQL string
+	//go:embed indirect.sql
+	indirectSQL string
 )
 
 // ErrBadName means that a name is not of the form KIND/NAME.
@@ -37,7 +37,7 @@ type Request struct {
 type search struct {
 	Request
 	kindText, objectName string
-	catalogue            catalogue
+	catalogue            spellings
 	kinds                []groupKind
 }
 
@@ -62,7 +62,7 @@ func Find(ctx context.Context, db *store.Store, request Request) (record.Key, er
 		found, err = s.matches(ctx, db, matchesSQL)
 	}
 	if err == nil && found.Total == 0 {
-		found, err = s.matches(ctx, db, hearsaySQL)
+		found, err = s.matches(ctx, db, indirectSQL)
 	}
 	switch {
 	case err != nil:
@@ -78,7 +78,7 @@ func Find(ctx context.Context, db *store.Store, request Request) (record.Key, er
 // soleRecorded answers for a name that is spelt right and fits one recorded object, as most do, without reading every object's kind.
 func (s *search) soleRecorded(ctx context.Context, db *store.Store) (_ record.Key, sole bool, _ error) {
 	const most = 1000
-	var known catalogue
+	var known spellings
 	var named []record.Key
 	err := store.Together(func() (err error) {
 		known, err = loadCatalogue(ctx, db, namedKindsSQL)

@@ -133,7 +133,7 @@ func (s *search) explain(ctx context.Context, db *store.Store) (Reason, string, 
 }
 
 // addCovered adds the kinds that only coverage names, such as one that was always forbidden.
-func (c catalogue) addCovered(fleet coverage.Fleet) {
+func (c spellings) addCovered(fleet coverage.Fleet) {
 	covered := map[string]bool{}
 	for _, cluster := range fleet {
 		for _, span := range cluster.Spans {

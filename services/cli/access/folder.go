@@ -25,7 +25,7 @@ const (
 type attachment struct {
 	*client.Client
 	config  server.Config
-	own     *server.Node
+	own     *server.Instance
 	retries int
 }
 

@@ -34,8 +34,8 @@ var allFiles = []string{keyFile, caKeyFile, ledgerFile, CAFile, CertKeyFile, Cer
 // Files are an authority's files by name.
 type Files map[string][]byte
 
-// Vault is where an authority is kept.
-type Vault interface {
+// Storage is where an authority is kept.
+type Storage interface {
 	fmt.Stringer
 	// Read returns no files if there is no authority yet.
 	Read(ctx context.Context) (Files, error)
@@ -43,10 +43,10 @@ type Vault interface {
 	Update(ctx context.Context, change func(Files) error) error
 }
 
-// ErrMissing means that a vault holds no authority.
+// ErrMissing means that a Storage holds no authority.
 var ErrMissing = errors.New("there is no authority")
 
-// Authority is a vault's content at one moment.
+// Authority is a Storage's content at one moment.
 type Authority struct {
 	files  Files
 	keys   keys
@@ -55,39 +55,39 @@ type Authority struct {
 }
 
 // Load reads an authority. Changes to it are not stored.
-func Load(ctx context.Context, vault Vault) (*Authority, error) {
-	files, err := vault.Read(ctx)
+func Load(ctx context.Context, storage Storage) (*Authority, error) {
+	files, err := storage.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return open(vault, files)
+	return open(storage, files)
 }
 
 // Edit stores what change does to an authority, and returns the result.
-func Edit(ctx context.Context, vault Vault, change func(*Authority) error) (a *Authority, err error) {
+func Edit(ctx context.Context, storage Storage, change func(*Authority) error) (a *Authority, err error) {
 	// Updating would leave a folder behind at a mistyped path.
-	if _, err := Load(ctx, vault); err != nil {
+	if _, err := Load(ctx, storage); err != nil {
 		return nil, err
 	}
-	return edit(ctx, vault, false, change)
+	return edit(ctx, storage, false, change)
 }
 
 // Init makes an authority unless there is one, adds hosts to its servers' certificates, and renews those when they are due.
-func Init(ctx context.Context, vault Vault, hosts []string) (*Authority, error) {
+func Init(ctx context.Context, storage Storage, hosts []string) (*Authority, error) {
 	if err := CheckHosts(hosts); err != nil {
 		return nil, err
 	}
-	return edit(ctx, vault, true, func(a *Authority) error { return a.certify(hosts) })
+	return edit(ctx, storage, true, func(a *Authority) error { return a.certify(hosts) })
 }
 
-func edit(ctx context.Context, vault Vault, create bool, change func(*Authority) error) (a *Authority, err error) {
-	err = vault.Update(ctx, func(files Files) error {
+func edit(ctx context.Context, storage Storage, create bool, change func(*Authority) error) (a *Authority, err error) {
+	err = storage.Update(ctx, func(files Files) error {
 		// The trust file is written last, so without it no server has used what an interrupted start left.
 		if create && len(files[TrustFile]) == 0 && (len(files[keyFile]) == 0 || len(files[ledgerFile]) == 0) {
 			clear(files)
 			files[keyFile], files[ledgerFile] = []byte(rand.Text()+rand.Text()+"\n"), newLedger().encode()
 		}
-		if a, err = open(vault, maps.Clone(files)); err != nil {
+		if a, err = open(storage, maps.Clone(files)); err != nil {
 			return err
 		}
 		if err := change(a); err != nil {
@@ -102,16 +102,16 @@ func edit(ctx context.Context, vault Vault, create bool, change func(*Authority)
 	return a, err
 }
 
-func open(vault Vault, files Files) (_ *Authority, err error) {
+func open(storage Storage, files Files) (_ *Authority, err error) {
 	switch {
 	case len(files[keyFile]) == 0 && len(files[TrustFile]) > 0:
-		return nil, fmt.Errorf("%s has a server's files but no %s; name the authority itself, or restore it from a backup", vault, keyFile)
+		return nil, fmt.Errorf("%s has a server's files but no %s; name the authority itself, or restore it from a backup", storage, keyFile)
 	case len(files[keyFile]) == 0:
-		return nil, fmt.Errorf("%w in %s; check --authority, or make one with `fleetline credential init`", ErrMissing, vault)
+		return nil, fmt.Errorf("%w in %s; check --authority, or make one with `fleetline credential init`", ErrMissing, storage)
 	}
 	a := &Authority{files: files, keys: deriveKeys(files[keyFile]), now: time.Now().UTC().Truncate(time.Second)}
 	if a.ledger, err = decodeLedger(files[ledgerFile]); err != nil {
-		return nil, fmt.Errorf("the authority in %s cannot be used: %w", vault, err)
+		return nil, fmt.Errorf("the authority in %s cannot be used: %w", storage, err)
 	}
 	return a, nil
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// Folder is a vault on disk, which only its owner can read.
+// Folder is a Storage on disk, which only its owner can read.
 type Folder string
 
 func (f Folder) String() string { return string(f) }
@@ -23,7 +23,7 @@ func (f Folder) String() string { return string(f) }
 // Path names one of the authority's files.
 func (f Folder) Path(name string) string { return filepath.Join(string(f), name) }
 
-// Read implements Vault.
+// Read implements Storage.
 func (f Folder) Read(context.Context) (Files, error) {
 	files := Files{}
 	for _, name := range allFiles {
@@ -37,7 +37,7 @@ func (f Folder) Read(context.Context) (Files, error) {
 	return files, nil
 }
 
-// Update implements Vault. The ledger is written before the files that follow from it, which the next update mends.
+// Update implements Storage. The ledger is written before the files that follow from it, which the next update mends.
 func (f Folder) Update(ctx context.Context, change func(Files) error) error {
 	lock := flock.New(f.Path(".lock"))
 	err := os.MkdirAll(string(f), 0o700)

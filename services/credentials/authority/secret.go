@@ -16,10 +16,10 @@ import (
 	"k8s.io/client-go/util/retry"
 )
 
-// SecretPrefix begins the name of a vault that is a Secret: secret:NAMESPACE/NAME.
+// SecretPrefix begins the name of a Storage that is a Secret: secret:NAMESPACE/NAME.
 const SecretPrefix = "secret:"
 
-// Secret is a vault in a Kubernetes Secret, where each file's key is its name with "-" for "/".
+// Secret is a Storage in a Kubernetes Secret, where each file's key is its name with "-" for "/".
 type Secret struct {
 	Client          coreclient.SecretsGetter
 	Namespace, Name string
@@ -27,13 +27,13 @@ type Secret struct {
 
 func (s Secret) String() string { return SecretPrefix + s.Namespace + "/" + s.Name }
 
-// Read implements Vault.
+// Read implements Storage.
 func (s Secret) Read(ctx context.Context) (Files, error) {
 	_, files, err := s.get(ctx)
 	return files, err
 }
 
-// Update implements Vault.
+// Update implements Storage.
 func (s Secret) Update(ctx context.Context, change func(Files) error) error {
 	raced := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 	return retry.OnError(wait.Backoff{Steps: 30, Duration: 100 * time.Millisecond, Jitter: 2}, raced, func() error {

@@ -47,11 +47,11 @@ func (a *Authority) Connect(url string, access stream.Access, log zerolog.Logger
 // Close ends the connection.
 func (s Servers) Close() { s.conn.Close() }
 
-// Tell gives the servers the vault's revocations, and returns how many took them.
-func (s Servers) Tell(ctx context.Context, vault Vault) (servers int, err error) {
+// Tell gives the servers the storage's revocations, and returns how many took them.
+func (s Servers) Tell(ctx context.Context, storage Storage) (servers int, err error) {
 	// A server keeps what it was told last, so this goes on until no other writer has come between.
 	for told := map[string]string{}; ; {
-		files, err := vault.Read(ctx)
+		files, err := storage.Read(ctx)
 		if err != nil {
 			return 0, err
 		}

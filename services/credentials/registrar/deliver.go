@@ -29,8 +29,8 @@ const (
 	writesInAPass = 600
 )
 
-// wish is an object that should exist.
-type wish struct {
+// desired is an object that should exist.
+type desired struct {
 	stamp   string
 	content func() (map[string]any, error)
 }
@@ -61,7 +61,7 @@ func (h *hub) deliver(ctx context.Context, a *authority.Authority, members map[s
 			if entries[cluster].Salt == "" || resource != secrets && !members[cluster] {
 				continue
 			}
-			if w := h.wishFor(resource, a, cluster, entries[cluster]); stamps[cluster] != w.stamp {
+			if w := h.desiredFor(resource, a, cluster, entries[cluster]); stamps[cluster] != w.stamp {
 				steps = append(steps, step{cluster, func() error { return h.write(ctx, resource, cluster, w) }})
 			}
 		}
@@ -79,11 +79,11 @@ func (h *hub) deliver(ctx context.Context, a *authority.Authority, members map[s
 	return failure
 }
 
-func (h *hub) wishFor(resource schema.GroupVersionResource, a *authority.Authority, cluster string, entry authority.Entry) wish {
+func (h *hub) desiredFor(resource schema.GroupVersionResource, a *authority.Authority, cluster string, entry authority.Entry) desired {
 	type object = map[string]any
 	name := SecretPrefix + cluster
-	fixed := func(content object) wish {
-		return wish{record.Digest(fmt.Sprint(content)), func() (object, error) { return content, nil }}
+	fixed := func(content object) desired {
+		return desired{record.Digest(fmt.Sprint(content)), func() (object, error) { return content, nil }}
 	}
 	switch resource {
 	case roles:
@@ -98,13 +98,13 @@ func (h *hub) wishFor(resource schema.GroupVersionResource, a *authority.Authori
 			},
 		})
 	}
-	return wish{record.Digest(entry.Salt, entry.Expires.String()), func() (object, error) {
+	return desired{record.Digest(entry.Salt, entry.Expires.String()), func() (object, error) {
 		credential, err := a.Current(cluster)
 		return object{"kind": "Secret", "data": map[string][]byte{stream.CredentialKey: credential}}, err
 	}}
 }
 
-func (h *hub) write(ctx context.Context, resource schema.GroupVersionResource, cluster string, w wish) error {
+func (h *hub) write(ctx context.Context, resource schema.GroupVersionResource, cluster string, w desired) error {
 	content, err := w.content()
 	if err != nil {
 		return err

@@ -16,10 +16,10 @@ func (r *Registrar) enrol(ctx context.Context, a *authority.Authority) (err erro
 		return nil
 	}
 	members, unknown := r.hub.members()
-	// The first look changes only a copy, and spares the vault a write in most passes.
+	// The first look changes only a copy, and spares the storage a write in most passes.
 	if len(r.decide(a, members, unknown == nil)) > 0 {
 		var done map[string]string
-		a, err = authority.Edit(ctx, r.Vault, func(a *authority.Authority) error {
+		a, err = authority.Edit(ctx, r.Storage, func(a *authority.Authority) error {
 			done = r.decide(a, members, unknown == nil)
 			return nil
 		})

@@ -30,11 +30,11 @@ var (
 type hub struct {
 	Config
 	client  dynamic.Interface
-	mirrors map[schema.GroupVersionResource]*mirror
+	mirrors map[schema.GroupVersionResource]*informer
 }
 
-// mirror is an informer that remembers why it has not synced.
-type mirror struct {
+// informer is an informer that remembers why it has not synced.
+type informer struct {
 	cache.SharedIndexInformer
 	resource string
 	failure  atomic.Pointer[error]
@@ -51,9 +51,9 @@ func newHub(config Config) (*hub, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &hub{Config: config, client: client, mirrors: map[schema.GroupVersionResource]*mirror{}}
+	h := &hub{Config: config, client: client, mirrors: map[schema.GroupVersionResource]*informer{}}
 	add := func(resource schema.GroupVersionResource, namespace string, narrow func(*metav1.ListOptions)) {
-		m := &mirror{SharedIndexInformer: metadatainformer.NewFilteredMetadataInformer(reader, resource, namespace, 0, nil, narrow).Informer(), resource: resource.Resource}
+		m := &informer{SharedIndexInformer: metadatainformer.NewFilteredMetadataInformer(reader, resource, namespace, 0, nil, narrow).Informer(), resource: resource.Resource}
 		m.failure.Store(new(errors.New("no answer yet")))
 		_ = m.SetWatchErrorHandler(func(_ *cache.Reflector, err error) { m.failure.Store(&err) }) // It has not started.
 		h.mirrors[resource] = m
@@ -77,18 +77,18 @@ func (h *hub) start(ctx context.Context) (wait func()) {
 }
 
 // checkUnused keeps a lost authority from being replaced unnoticed.
-func (h *hub) checkUnused(ctx context.Context, vault authority.Vault) error {
+func (h *hub) checkUnused(ctx context.Context, storage authority.Storage) error {
 	if h == nil {
 		return nil
 	}
 	found, err := h.client.Resource(secrets).Namespace(h.Namespace).List(ctx, metav1.ListOptions{LabelSelector: managedBy + "=" + manager, Limit: 1})
 	if err == nil && len(found.Items) > 0 {
-		return fmt.Errorf("%s is gone, though clusters have its credentials; restore it from a backup, or start afresh with `fleetline credential init`", vault)
+		return fmt.Errorf("%s is gone, though clusters have its credentials; restore it from a backup, or start afresh with `fleetline credential init`", storage)
 	}
 	return err
 }
 
-func (m *mirror) list() (objects []*metav1.PartialObjectMetadata, err error) {
+func (m *informer) list() (objects []*metav1.PartialObjectMetadata, err error) {
 	if !m.HasSynced() {
 		return nil, fmt.Errorf("cannot list %s (%w); check that the hub has them, and the registrar's rights", m.resource, *m.failure.Load())
 	}

@@ -27,7 +27,7 @@ const (
 
 // Config says what a registrar looks after.
 type Config struct {
-	Vault authority.Vault
+	Storage authority.Storage
 	// Hosts are added to the servers' certificates.
 	Hosts []string
 	// NATS, if set, is told of revocations and of new certificates.
@@ -67,13 +67,13 @@ func Open(ctx context.Context, config Config) (_ *Registrar, err error) {
 			return nil, err
 		}
 	}
-	if _, err := authority.Load(ctx, r.Vault); errors.Is(err, authority.ErrMissing) {
-		if err := r.hub.checkUnused(ctx, r.Vault); err != nil {
+	if _, err := authority.Load(ctx, r.Storage); errors.Is(err, authority.ErrMissing) {
+		if err := r.hub.checkUnused(ctx, r.Storage); err != nil {
 			return nil, err
 		}
-		r.Log.Info().Stringer("authority", r.Vault).Msg("making a new authority; back it up")
+		r.Log.Info().Stringer("authority", r.Storage).Msg("making a new authority; back it up")
 	}
-	_, err = authority.Init(ctx, r.Vault, r.Hosts)
+	_, err = authority.Init(ctx, r.Storage, r.Hosts)
 	return r, err
 }
 
@@ -105,13 +105,13 @@ func (r *Registrar) Run(ctx context.Context) {
 func (r *Registrar) pass(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	a, err := authority.Load(ctx, r.Vault)
+	a, err := authority.Load(ctx, r.Storage)
 	if err != nil {
 		return err
 	}
 	var certifying error
 	if time.Since(r.certified) > certifyInterval {
-		if _, certifying = authority.Init(ctx, r.Vault, r.Hosts); certifying == nil {
+		if _, certifying = authority.Init(ctx, r.Storage, r.Hosts); certifying == nil {
 			r.certified = time.Now()
 		}
 	}
@@ -129,7 +129,7 @@ func (r *Registrar) tell(ctx context.Context, a *authority.Authority) error {
 		return err
 	}
 	defer servers.Close()
-	count, err := servers.Tell(ctx, r.Vault)
+	count, err := servers.Tell(ctx, r.Storage)
 	if err != nil {
 		return err
 	}

@@ -40,11 +40,11 @@ func TestTheAnalyserFindsTheLedgerAndNothingElse(t *testing.T) {
 	f, err := fleet.New(config)
 	require.NoError(t, err)
 	db := storetest.Open(t)
-	analyser := analyser.New(db, analyser.Settings{})
+	a := analyser.New(db, analyser.Settings{})
 	for step := 1; step <= 3; step++ {
 		_, err := f.Gather(config.Length/3*time.Duration(step), 1<<30, func(batches map[string]*record.Batch) error { return db.Write(t.Context(), batches) })
 		require.NoError(t, err)
-		require.NoError(t, analyser.Pass(t.Context()))
+		require.NoError(t, a.Pass(t.Context()))
 	}
 	var planted []string
 	for _, incident := range f.Ledger {

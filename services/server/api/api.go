@@ -75,8 +75,8 @@ func Handler(config Config) *chi.Mux {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(openAPI)
 	})
-	usual := api.With(newGate(MaxRequests).around)
-	heavy := func() chi.Router { return api.With(newGate(MaxHeavyOfAKind).around) }
+	usual := api.With(newLimiter(MaxRequests).around)
+	heavy := func() chi.Router { return api.With(newLimiter(MaxHeavyOfAKind).around) }
 	usual.Get("/v1/findings", s.handle(RequestTimeout, s.findings))
 	usual.Get("/v1/findings/{id}", s.handle(RequestTimeout, s.finding))
 	usual.Get("/v1/findings/{id}/timeline", s.handle(RequestTimeout, s.findingTimeline))
@@ -109,7 +109,7 @@ func Handler(config Config) *chi.Mux {
 
 	router := monitor.Router(config.Metrics, config.Ready)
 	router.Mount("/api", api)
-	router.NotFound(newGate(MaxRequests).around(http.TimeoutHandler(config.Page, RequestTimeout, "the page took too long")).ServeHTTP)
+	router.NotFound(newLimiter(MaxRequests).around(http.TimeoutHandler(config.Page, RequestTimeout, "the page took too long")).ServeHTTP)
 	return router
 }
 

@@ -39,9 +39,9 @@ func TestMain(m *testing.M) {
 	storetest.Run(m)
 }
 
-// service is a whole node behind the guard. Every answer is checked against its own description.
+// service is a whole instance behind the guard. Every answer is checked against its own description.
 type service struct {
-	node        *server.Node
+	instance    *server.Instance
 	url         string
 	description *openapi3.T
 	routes      routers.Router
@@ -64,7 +64,7 @@ func startOn(t *testing.T, dsn string, clusters ...string) *service {
 	server := httptest.NewServer(api.Guard{}.Around(n.Handler))
 	t.Cleanup(server.Close)
 
-	s := &service{node: n, url: server.URL}
+	s := &service{instance: n, url: server.URL}
 	s.description, err = openapi3.NewLoader().LoadFromData(s.call(t, "GET /api/v1/openapi.json", "").body)
 	require.NoError(t, err)
 	require.NoError(t, s.description.Validate(t.Context()))
@@ -188,7 +188,7 @@ func TestEveryRouteAnswersAsDescribed(t *testing.T) {
 	}
 
 	served := map[string]bool{}
-	require.NoError(t, chi.Walk(s.node.Handler.(chi.Routes), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+	require.NoError(t, chi.Walk(s.instance.Handler.(chi.Routes), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		if strings.HasPrefix(path, api.Prefix) {
 			served[method+" "+path] = true
 		}
@@ -307,7 +307,7 @@ func TestOtherSitesAreRefused(t *testing.T) {
 		}
 	}
 
-	opened := httptest.NewServer(api.Guard{AnyHost: true}.Around(s.node.Handler))
+	opened := httptest.NewServer(api.Guard{AnyHost: true}.Around(s.instance.Handler))
 	defer opened.Close()
 	s.url = opened.URL
 	require.Equal(t, 200, s.call(t, "GET /", "", "Host: fleetline.example", "Origin: https://fleetline.example").status)
@@ -320,10 +320,10 @@ func TestAnExportThatFailsMidwayBreaksTheConnection(t *testing.T) {
 	for i := range 600 {
 		many.Add(0, "ADDED", watchstream.Object{Kind: "Widget", Name: fmt.Sprint(i), UID: fmt.Sprint(i)}, nil, watchstream.Fields{"spec": strings.Repeat("x", 4096)})
 	}
-	_, err := importer.Import(t.Context(), strings.NewReader(many.String()), files.Options{Cluster: "hub", HashKey: []byte("key")}, s.node)
+	_, err := importer.Import(t.Context(), strings.NewReader(many.String()), files.Options{Cluster: "hub", HashKey: []byte("key")}, s.instance)
 	require.NoError(t, err)
-	require.NoError(t, s.node.CatchUp(t.Context()))
-	require.NoError(t, s.node.Store.Exec(t.Context(), "DROP TABLE kind_names", nil))
+	require.NoError(t, s.instance.CatchUp(t.Context()))
+	require.NoError(t, s.instance.Store.Exec(t.Context(), "DROP TABLE kind_names", nil))
 
 	response, err := http.Get(s.url + "/api/v1/export")
 	require.NoError(t, err)

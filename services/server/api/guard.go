@@ -24,16 +24,16 @@ type Guard struct {
 	Log     zerolog.Logger
 }
 
-type visitorKey struct{}
+type callerKey struct{}
 
-// visitor is a request's reader. The zero one is the data's owner, who has come past no guard.
-type visitor struct {
+// caller is a request's reader. The zero one is the data's owner, who has come past no guard.
+type caller struct {
 	signin.Reader
 	readOnly bool
 }
 
-func visitorOf(request *http.Request) visitor {
-	v, _ := request.Context().Value(visitorKey{}).(visitor)
+func callerOf(request *http.Request) caller {
+	v, _ := request.Context().Value(callerKey{}).(caller)
 	return v
 }
 
@@ -61,8 +61,8 @@ func (g Guard) Around(next http.Handler) http.Handler {
 		case reader.Via != signin.ViaToken && !g.answersAs(request.Host):
 			writeError(w, newError(CodeForbidden, "this server answers only as localhost; to use another name, give it with --allowed-host"))
 		default:
-			v := visitor{reader, g.Required() && !slices.Contains(g.Importers, reader.Name)}
-			next.ServeHTTP(w, request.WithContext(context.WithValue(request.Context(), visitorKey{}, v)))
+			v := caller{reader, g.Required() && !slices.Contains(g.Importers, reader.Name)}
+			next.ServeHTTP(w, request.WithContext(context.WithValue(request.Context(), callerKey{}, v)))
 		}
 	})
 }

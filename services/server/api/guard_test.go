@@ -19,7 +19,7 @@ import (
 )
 
 func (s *service) behind(t *testing.T, guard api.Guard) {
-	server := httptest.NewServer(guard.Around(s.node.Handler))
+	server := httptest.NewServer(guard.Around(s.instance.Handler))
 	t.Cleanup(server.Close)
 	s.url = server.URL
 }

@@ -26,7 +26,7 @@ type forwarder interface {
 }
 
 func (s *server) ingest(w http.ResponseWriter, request *http.Request) error {
-	if v := visitorOf(request); v.readOnly {
+	if v := callerOf(request); v.readOnly {
 		return newError(CodeForbidden, "%s may read but not add records; the server's --importers names those who may", v.Name)
 	}
 	p := paramsOf(request)
@@ -53,7 +53,7 @@ func (s *server) ingest(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if v := visitorOf(request); v.Via != "" {
+	if v := callerOf(request); v.Via != "" {
 		s.Log.Info().Str("user", v.Name).Str("cluster", cluster).Int("records", batch.Len()).Msg("imported")
 	}
 	return writeJSON(w, http.StatusAccepted, Accepted{Records: batch.Len()})

@@ -89,9 +89,9 @@ func (s *server) snapshot(ctx context.Context, key record.Key, at time.Time) (Sn
 	return Snapshot{snapshot, redacted.Paths(snapshot.Version.Object), rests.Age}, err
 }
 
-// Sheet is the answer of /version.
-type Sheet struct {
-	history.Sheet
+// Detail is the answer of /version.
+type Detail struct {
+	history.Detail
 	// Redacted holds the path of each value that is not the real one.
 	Redacted []string `json:"redacted"`
 }
@@ -107,11 +107,11 @@ func (s *server) version(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return err
 	}
-	var sheet history.Sheet
+	var detail history.Detail
 	if at.IsZero() {
-		sheet, err = history.SheetOf(request.Context(), s.Store, key, place)
+		detail, err = history.DetailOf(request.Context(), s.Store, key, place)
 	} else {
-		sheet, err = history.SheetAt(request.Context(), s.Store, key, at)
+		detail, err = history.DetailAt(request.Context(), s.Store, key, at)
 	}
-	return reply(w)(Sheet{sheet, redacted.Paths(sheet.Version.Object)}, err)
+	return reply(w)(Detail{detail, redacted.Paths(detail.Version.Object)}, err)
 }

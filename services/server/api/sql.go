@@ -101,7 +101,7 @@ func (s *server) sql(w http.ResponseWriter, request *http.Request) error {
 
 // audit comes before the query, so that it also shows one that ends the process. No --log-level hides it.
 func (s *server) audit(request *http.Request, sent SQLRequest) {
-	v := visitorOf(request)
+	v := callerOf(request)
 	event := s.Log.WithLevel(zerolog.NoLevel).Str(zerolog.LevelFieldName, "info").Str("user", cmp.Or(v.Name, "anonymous")).Str("via", cmp.Or(v.Via, "none")).Str("from", request.RemoteAddr)
 	if sent.Recipe != "" {
 		event = event.Str("recipe", sent.Recipe)

@@ -70,7 +70,7 @@ func TestClickHouseReadsOurParquet(t *testing.T) {
 	assert.Equal(t, []string{
 		`{"z":"it's\t=é","big":18446744073709551615,"small":-5,"share":0.25,"first":true,"end":null,"week":"2026-03-02","list":["a","b"]}`,
 		`{"z":"it's\t=é","big":18446744073709551614,"small":-5,"share":0.25,"first":false,"end":"2026-03-01 09:30:00.123456","week":"2026-03-02","list":["a","b"]}`,
-	}, storetest.Rows(t, s.node.Store, "SELECT formatRowNoNewline('JSONEachRow', *) FROM file('"+path+"')"))
+	}, storetest.Rows(t, s.instance.Store, "SELECT formatRowNoNewline('JSONEachRow', *) FROM file('"+path+"')"))
 }
 
 func TestUsersSQLRunsAsItsOwnUser(t *testing.T) {

@@ -36,9 +36,9 @@ func tracksOf(kind, name string, edges ...int) string {
 
 func (s *service) load(t *testing.T, cluster, stream string) {
 	t.Helper()
-	_, err := importer.Import(t.Context(), strings.NewReader(stream), files.Options{Cluster: cluster, HashKey: []byte("key")}, s.node)
+	_, err := importer.Import(t.Context(), strings.NewReader(stream), files.Options{Cluster: cluster, HashKey: []byte("key")}, s.instance)
 	require.NoError(t, err)
-	require.NoError(t, s.node.CatchUp(t.Context()))
+	require.NoError(t, s.instance.CatchUp(t.Context()))
 }
 
 func (s *service) track(t *testing.T, kind, name string, edges ...int) timeline.Track {
@@ -102,18 +102,18 @@ func TestBrowseNarrowsAndFindsTheLulls(t *testing.T) {
 
 func TestVersionsLeadToEachOtherAcrossARecreation(t *testing.T) {
 	s := start(t, "hub")
-	sheet := decode[history.Sheet](t, s.call(t, "GET /api/v1/version?name=gear/g1&at="+watchstream.At(20), ""))
-	assert.Empty(t, sheet.BaseYAML, "another UID is no base")
-	assert.Nil(t, sheet.Later)
-	walked := []string{sheet.Place.UID + " " + string(sheet.Version.Op)}
-	for sheet.Earlier != nil {
-		p := sheet.Earlier
-		sheet = decode[history.Sheet](t, s.call(t, fmt.Sprintf("GET /api/v1/version?name=gear/g1&uid=%s&resourceVersion=%s&deleted=%t", p.UID, p.ResourceVersion, p.Deleted), ""))
-		walked = append(walked, sheet.Place.UID+" "+string(sheet.Version.Op))
+	detail := decode[history.Detail](t, s.call(t, "GET /api/v1/version?name=gear/g1&at="+watchstream.At(20), ""))
+	assert.Empty(t, detail.BaseYAML, "another UID is no base")
+	assert.Nil(t, detail.Later)
+	walked := []string{detail.Place.UID + " " + string(detail.Version.Op)}
+	for detail.Earlier != nil {
+		p := detail.Earlier
+		detail = decode[history.Detail](t, s.call(t, fmt.Sprintf("GET /api/v1/version?name=gear/g1&uid=%s&resourceVersion=%s&deleted=%t", p.UID, p.ResourceVersion, p.Deleted), ""))
+		walked = append(walked, detail.Place.UID+" "+string(detail.Version.Op))
 	}
 	assert.Equal(t, []string{"uid-g1-again create", "uid-g1 delete", "uid-g1 create"}, walked)
 
-	widget := decode[history.Sheet](t, s.call(t, "GET /api/v1/version?name=widget/w1&at="+watchstream.At(6), ""))
+	widget := decode[history.Detail](t, s.call(t, "GET /api/v1/version?name=widget/w1&at="+watchstream.At(6), ""))
 	assert.Equal(t, strings.Replace(widget.YAML, "size: 2", "size: 1", 1), widget.BaseYAML)
 }
 

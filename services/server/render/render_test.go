@@ -37,7 +37,7 @@ func naming(text string) Document {
 			Stalls:  []report.OpenStall{{Example: example, Root: root, NextStep: "Check on " + strings.ReplaceAll(text, "`", "") + " first."}},
 		}},
 		Causes:       []report.Cause{{Signature: report.Signature{Kind: text, Finalizer: text, Controller: text}, Count: 1, Trend: report.New, Example: example}},
-		Patterns:     []report.Pattern{{Likeness: report.Likeness{Type: finding.Race, Kind: text, Actor: text, Fields: text}, Leaked: []record.Key{key}, Trend: report.New, Example: example}},
+		Patterns:     []report.Pattern{{PatternKey: report.PatternKey{Type: finding.Race, Kind: text, Actor: text, Fields: text}, Leaked: []record.Key{key}, Trend: report.New, Example: example}},
 		Acknowledged: []report.Folded{{Acknowledgement: report.Acknowledgement{Ticket: text, Note: text, Match: map[string]string{"name": text}}}},
 	}}
 }

@@ -38,8 +38,8 @@ type Schedule struct {
 	Delay time.Duration
 }
 
-// Courier delivers the reports of a schedule.
-type Courier struct {
+// Sender delivers the reports of a schedule.
+type Sender struct {
 	Schedule
 	Settings
 	Store *store.Store
@@ -54,7 +54,7 @@ type Courier struct {
 
 // Run delivers each week once to each target until ctx ends. A delivery is recorded after it succeeds,
 // so only a crash between the two repeats one.
-func (c Courier) Run(ctx context.Context) {
+func (c Sender) Run(ctx context.Context) {
 	failing := promauto.With(c.Metrics).NewGaugeVec(prometheus.GaugeOpts{
 		Name: "fleetline_report_failing", Help: "1 while a scheduled report that is due cannot be delivered."}, []string{"target"})
 	var running sync.WaitGroup
@@ -69,7 +69,7 @@ func (c Courier) Run(ctx context.Context) {
 
 type delivery func(context.Context, render.Document) error
 
-func (c Courier) serve(ctx context.Context, target string, deliver delivery, failing prometheus.Gauge) {
+func (c Sender) serve(ctx context.Context, target string, deliver delivery, failing prometheus.Gauge) {
 	retries := backoff.NewExponentialBackOff()
 	retries.InitialInterval, retries.MaxInterval = c.FirstRetry, longestRetry
 	retries.Reset()
@@ -99,7 +99,7 @@ func (c Courier) serve(ctx context.Context, target string, deliver delivery, fai
 	}
 }
 
-func (c Courier) deliverDue(ctx context.Context, target string, deliver delivery, sent map[string]bool) error {
+func (c Sender) deliverDue(ctx context.Context, target string, deliver delivery, sent map[string]bool) error {
 	if weeks, err := c.undelivered(ctx, target); len(weeks) == 0 {
 		return err
 	}
@@ -110,7 +110,7 @@ func (c Courier) deliverDue(ctx context.Context, target string, deliver delivery
 	})
 }
 
-func (c Courier) undelivered(ctx context.Context, target string) ([]report.Period, error) {
+func (c Sender) undelivered(ctx context.Context, target string) ([]report.Period, error) {
 	latest, err := store.Column[string](ctx, c.Store, "SELECT max(week) FROM report_deliveries WHERE target = {target:String}", store.Params{"target": target})
 	if err != nil {
 		return nil, err
@@ -118,7 +118,7 @@ func (c Courier) undelivered(ctx context.Context, target string) ([]report.Perio
 	return c.due(latest[0]), nil
 }
 
-func (c Courier) deliverAll(ctx context.Context, weeks []report.Period, target string, deliver delivery, sent map[string]bool) error {
+func (c Sender) deliverAll(ctx context.Context, weeks []report.Period, target string, deliver delivery, sent map[string]bool) error {
 	for _, week := range weeks {
 		if !sent[week.Week] {
 			if err := c.CatchUp(ctx); err != nil {
@@ -143,7 +143,7 @@ func (c Courier) deliverAll(ctx context.Context, weeks []report.Period, target s
 }
 
 // due lists the weeks after the latest delivered one, the oldest first. A new schedule begins with the last whole week.
-func (c Courier) due(latest string) (weeks []report.Period) {
+func (c Sender) due(latest string) (weeks []report.Period) {
 	week := report.LastWholeWeek(c.Now().Add(-c.Delay).In(c.Location()))
 	for ; week.Week > latest; week = week.Previous() {
 		if weeks = append(weeks, week); latest == "" {
@@ -154,7 +154,7 @@ func (c Courier) due(latest string) (weeks []report.Period) {
 	return weeks
 }
 
-func (c Courier) write(_ context.Context, d render.Document) error {
+func (c Sender) write(_ context.Context, d render.Document) error {
 	if err := os.MkdirAll(c.Dir, 0o755); err != nil {
 		return err
 	}

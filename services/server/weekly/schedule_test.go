@@ -50,17 +50,17 @@ func TestEachWeekIsDeliveredOnceAcrossRestartsAndFailures(t *testing.T) {
 		require.NoError(t, err)
 		ctx, stop := context.WithCancel(t.Context())
 		var running sync.WaitGroup
-		courier := Courier{
+		sender := Sender{
 			Schedule: Schedule{Dir: dir, Webhook: webhook.URL + "/hunter2", Delay: DefaultDelay}, Store: db, Metrics: prometheus.NewRegistry(), Log: zerolog.New(zerolog.SyncWriter(&log)),
 			CatchUp: func(context.Context) error { return nil }, Now: func() time.Time { return at }, FirstRetry: time.Millisecond,
 		}
-		running.Go(func() { courier.Run(ctx) })
+		running.Go(func() { sender.Run(ctx) })
 		require.Eventually(t, func() bool {
 			return len(storetest.Rows(t, db, "SELECT DISTINCT target FROM report_deliveries WHERE week = '"+latest+"'")) == 2
 		}, time.Minute, 20*time.Millisecond)
 		stop()
 		running.Wait()
-		assert.Empty(t, courier.due(latest))
+		assert.Empty(t, sender.due(latest))
 		mu.Lock()
 		defer mu.Unlock()
 		return accepted

@@ -35,7 +35,7 @@ type refusal struct {
 
 func (r *refusal) Error() string { return fmt.Sprintf("the webhook answered %s: %q", r.status, r.body) }
 
-func (c Courier) post(ctx context.Context, d render.Document) error {
+func (c Sender) post(ctx context.Context, d render.Document) error {
 	body, err := render.Slack(d)
 	if err != nil {
 		return err

@@ -13,17 +13,17 @@ import (
 	"github.com/fleetline/fleetline/services/shipper"
 )
 
-// vaultFlags say where an authority is kept.
-type vaultFlags struct{ authority, kubeconfig, context string }
+// authorityFlags say where an authority is kept.
+type authorityFlags struct{ authority, kubeconfig, context string }
 
-func (f *vaultFlags) add(cmd *cobra.Command) {
+func (f *authorityFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.authority, "authority", "", "the authority's `folder`, or its Secret as secret:NAMESPACE/NAME")
 	cmd.Flags().StringVar(&f.kubeconfig, "kubeconfig", "", "the hub's kubeconfig `file` (default: KUBECONFIG, ~/.kube/config, or the Pod's service account)")
 	cmd.Flags().StringVar(&f.context, "context", "", "the hub's `context` (default: the current one)")
 	shipper.CompleteContexts(cmd)
 }
 
-func (f *vaultFlags) open() (authority.Vault, error) {
+func (f *authorityFlags) open() (authority.Storage, error) {
 	path, isSecret := strings.CutPrefix(f.authority, authority.SecretPrefix)
 	switch namespace, name, _ := strings.Cut(path, "/"); {
 	case f.authority == "":
@@ -45,7 +45,7 @@ func (f *vaultFlags) open() (authority.Vault, error) {
 	}
 }
 
-func (f *vaultFlags) hub() (*rest.Config, error) {
+func (f *authorityFlags) hub() (*rest.Config, error) {
 	selection := shipper.Selection{Kubeconfig: f.kubeconfig, Name: "hub"}
 	if f.context != "" {
 		selection.Contexts = []string{f.context}

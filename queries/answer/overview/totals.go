@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	//go:embed census.sql
-	censusSQL string
+	//go:embed totals.sql
+	totalsSQL string
 	//go:embed stopped.sql
 	stoppedSQL string
 )
@@ -24,8 +24,8 @@ const (
 	retiredAfter = 7 * 24 * time.Hour
 )
 
-// Census is the fleet in a few numbers, however many clusters and objects it has.
-type Census struct {
+// Totals is the fleet in a few numbers, however many clusters and objects it has.
+type Totals struct {
 	// Open has every type and cause that was ever found, so that a count can fall to 0.
 	Open []OpenCount
 	// Clusters counts the clusters in each state.
@@ -47,45 +47,45 @@ type OpenCount struct {
 	LongestSeconds float64
 }
 
-// TakeCensus judges the shippers' health as of now.
-func TakeCensus(ctx context.Context, db *store.Store, now time.Time) (Census, error) {
+// ReadTotals judges the shippers' health as of now.
+func ReadTotals(ctx context.Context, db *store.Store, now time.Time) (Totals, error) {
 	fleet, err := readFleet(ctx, db, now)
 	if err != nil {
-		return Census{}, err
+		return Totals{}, err
 	}
-	census := Census{Clusters: map[string]int{Current: 0, Lagging: 0, Silent: 0, Imported: 0}}
+	totals := Totals{Clusters: map[string]int{Current: 0, Lagging: 0, Silent: 0, Imported: 0}}
 	for _, c := range fleet {
-		if census.Clusters[c.State]++; c.State == Current || c.State == Lagging {
-			census.Lag = max(census.Lag, c.behind(now))
+		if totals.Clusters[c.State]++; c.State == Current || c.State == Lagging {
+			totals.Lag = max(totals.Lag, c.behind(now))
 		}
 	}
 	stopped, err := store.Column[string](ctx, db, stoppedSQL, store.Params{
 		"since": now.Add(-retiredAfter).UnixMicro(), "until": now.Add(-Behind).UnixMicro(),
 	})
 	if err != nil {
-		return Census{}, err
+		return Totals{}, err
 	}
 	for _, name := range stopped {
 		if c := fleet[name]; c != nil && c.State != Lagging {
-			census.Stopped++
+			totals.Stopped++
 		}
 	}
 	warnings, err := coverage.Warnings(ctx, db, "", coverage.Interval{Since: record.MinTime, Until: record.MaxTime})
 	if err != nil {
-		return Census{}, err
+		return Totals{}, err
 	}
-	census.Warnings = map[string]int{}
+	totals.Warnings = map[string]int{}
 	for _, problem := range coverage.Problems {
-		census.Warnings[problem] = 0
+		totals.Warnings[problem] = 0
 	}
 	for _, w := range warnings {
 		// A clock that is behind dates its own warning.
 		if c := fleet[w.Cluster]; now.Sub(w.Until) < time.Hour || c != nil && c.State == Current && c.CoveredUntil.Sub(w.Until) < time.Hour {
-			census.Warnings[w.Problem]++
+			totals.Warnings[w.Problem]++
 		}
 	}
-	census.Open, err = store.Select(ctx, db, censusSQL, store.Params{"lately": now.Add(-lately).UnixMicro()}, func(o *OpenCount) []any {
+	totals.Open, err = store.Select(ctx, db, totalsSQL, store.Params{"lately": now.Add(-lately).UnixMicro()}, func(o *OpenCount) []any {
 		return []any{&o.Type, &o.Cause, &o.Count, &o.Ongoing, &o.LongestSeconds}
 	})
-	return census, err
+	return totals, err
 }

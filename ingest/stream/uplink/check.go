@@ -21,8 +21,8 @@ const (
 	longestRest = 6 * time.Hour
 )
 
-// audit decides what a receipt calls for.
-type audit struct {
+// checker decides what a receipt calls for.
+type checker struct {
 	epoch string
 	// knownThrough is one more than the newest batch that the spool had at the start, until the first question.
 	knownThrough uint64
@@ -55,15 +55,15 @@ type order struct {
 	startOver               string
 }
 
-func (a *audit) begin(at spool.Position) {
-	next := audit{epoch: at.Epoch, startedOver: a.startedOver, rest: a.rest}
+func (a *checker) begin(at spool.Position) {
+	next := checker{epoch: at.Epoch, startedOver: a.startedOver, rest: a.rest}
 	if a.epoch == "" {
 		next.knownThrough = at.Newest + 1
 	}
 	*a = next
 }
 
-func (a *audit) judge(at spool.Position, r record.Receipt, now time.Time, heartbeat time.Duration) order {
+func (a *checker) judge(at spool.Position, r record.Receipt, now time.Time, heartbeat time.Duration) order {
 	o, known := order{keep: at.Receipt}, a.knownThrough
 	a.knownThrough = 0
 	switch before := at.Receipt.StoreStarted; {
@@ -108,7 +108,7 @@ func (a *audit) judge(at spool.Position, r record.Receipt, now time.Time, heartb
 	return o
 }
 
-func (a *audit) startOver(o order, reason string, now time.Time, heartbeat time.Duration) order {
+func (a *checker) startOver(o order, reason string, now time.Time, heartbeat time.Duration) order {
 	rested := now.Sub(a.startedOver)
 	if rested < a.rest {
 		return o

@@ -12,16 +12,16 @@ const (
 	drainingPoll = 10 * time.Millisecond
 )
 
-// intake is a watch's body. It notes when nothing was waiting in it, since
+// watchBody is a watch's body. It notes when nothing was waiting in it, since
 // an event that waits behind others is older than the time at which it is read.
-type intake struct {
+type watchBody struct {
 	io.Reader
 	kind *kindWatcher
 	// emptied is when a read last took all that there was. By the next read, that has been reported.
 	emptied time.Time
 }
 
-func (in *intake) Read(buffer []byte) (int, error) {
+func (in *watchBody) Read(buffer []byte) (int, error) {
 	began := in.kind.api.now()
 	in.kind.update(func(s *status) { s.readingSince, s.drained = began, latest(s.drained, in.emptied) })
 	n, err := in.Reader.Read(buffer)

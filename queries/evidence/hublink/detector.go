@@ -12,20 +12,20 @@ import (
 // sourcesAtOnce bounds the memory that their content takes.
 const sourcesAtOnce = 1000
 
-// Study puts each name of a mirrored kind to some analyses, which share one reading of it.
-type Study struct {
+// Detector puts each name of a mirrored kind to some analyses, which share one reading of it.
+type Detector struct {
 	Analyses []func(*Source) []finding.Finding
 	Memory   *Memory
 }
 
-// Topic implements evidence.Study.
-func (Study) Topic() string { return "mirrors" }
+// Topic implements evidence.Detector.
+func (Detector) Topic() string { return "mirrors" }
 
-// Judge implements evidence.Study.
-func (study Study) Judge(q *evidence.Inquiry, names []record.Key) (map[record.Key]*evidence.Verdict, error) {
+// Judge implements evidence.Detector.
+func (detector Detector) Judge(q *evidence.Reader, names []record.Key) (map[record.Key]*evidence.Verdict, error) {
 	verdicts := map[record.Key]*evidence.Verdict{}
 	for some := range slices.Chunk(names, sourcesAtOnce) {
-		l := newLoader(q, study.Memory)
+		l := newLoader(q, detector.Memory)
 		all := l.sources(some)
 		var named, censuses []*Source
 		for _, s := range all {
@@ -39,7 +39,7 @@ func (study Study) Judge(q *evidence.Inquiry, names []record.Key) (map[record.Ke
 		l.read(named)
 		l.readResources(strays)
 		for _, s := range append(named, strays...) {
-			for _, explain := range study.Analyses {
+			for _, explain := range detector.Analyses {
 				s.verdict.Findings = append(s.verdict.Findings, explain(s)...)
 			}
 		}
@@ -51,7 +51,7 @@ func (study Study) Judge(q *evidence.Inquiry, names []record.Key) (map[record.Ke
 	return verdicts, q.Err()
 }
 
-// keepInterests adds what the source's inquiry looked at. Count has already asked for the heartbeats that matter.
+// keepInterests adds what the source's reader looked at. Count has already asked for the heartbeats that matter.
 func (s *Source) keepInterests() {
 	for target := range s.Interests(coverage.Interval{Until: record.MaxTime}) {
 		if target.Kind != evidence.AnyCoverage {

@@ -9,8 +9,8 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-// moment is what is stored about a name on either side of an instant.
-type moment struct {
+// neighbours is what is stored about a name on either side of an instant.
+type neighbours struct {
 	key      record.Key
 	at       time.Time
 	coverage *coverage.Cluster
@@ -22,7 +22,7 @@ type moment struct {
 }
 
 // absence returns nil if last is the version to show.
-func (m *moment) absence() *Absent {
+func (m *neighbours) absence() *Absent {
 	absent := &Absent{Subject: m.key, At: m.at, Notes: []string{}}
 	if m.next != nil {
 		absent.NextRecorded = m.next.Time
@@ -59,7 +59,7 @@ func (m *moment) absence() *Absent {
 }
 
 // successorExisted reports whether the next object under the name may have been there before its first record.
-func (m *moment) successorExisted() bool {
+func (m *neighbours) successorExisted() bool {
 	if m.next == nil || m.last != nil && (m.last.UID == m.next.UID || m.next.Restored()) {
 		return false
 	}
@@ -71,7 +71,7 @@ func (m *moment) successorExisted() bool {
 }
 
 // unlistedAt returns when a complete list lacked the live object, if one had by the instant.
-func (m *moment) unlistedAt() (time.Time, bool) {
+func (m *neighbours) unlistedAt() (time.Time, bool) {
 	if m.last == nil || m.last.Deleted() {
 		return time.Time{}, false
 	}
@@ -80,7 +80,7 @@ func (m *moment) unlistedAt() (time.Time, bool) {
 }
 
 // doubts says why last may not be the version that stood.
-func (m *moment) doubts() []string {
+func (m *neighbours) doubts() []string {
 	notes := []string{}
 	if note := m.blindSpot(m.sources); note != "" {
 		notes = append(notes, note+" This is the last version seen before; the object may have changed or gone.")
@@ -107,19 +107,19 @@ func (m *moment) doubts() []string {
 	return notes
 }
 
-func (m *moment) versionMissing() bool {
+func (m *neighbours) versionMissing() bool {
 	order, _ := record.CompareResourceVersions(m.next.Previous, m.last.ResourceVersion)
 	return order > 0
 }
 
 // watchedBy reports whether one of the sources, or any source if they are nil, watched the kind at the instant.
-func (m *moment) watchedBy(sources []string) bool {
+func (m *neighbours) watchedBy(sources []string) bool {
 	return slices.ContainsFunc(m.spans(sources), func(span record.Coverage) bool {
 		return !span.Since.After(m.at) && !span.Until.Before(m.at)
 	})
 }
 
-func (m *moment) spans(sources []string) []record.Coverage {
+func (m *neighbours) spans(sources []string) []record.Coverage {
 	if m.coverage == nil {
 		return nil
 	}
@@ -131,7 +131,7 @@ func (m *moment) spans(sources []string) []record.Coverage {
 }
 
 // blindSpot describes the lack of coverage at the instant, or returns "".
-func (m *moment) blindSpot(sources []string) string {
+func (m *neighbours) blindSpot(sources []string) string {
 	if m.watchedBy(sources) || m.last != nil && m.last.Time.Equal(m.at) {
 		return ""
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // Within Prometheus's default limit on a scrape.
-const censusTimeout = 8 * time.Second
+const collectTimeout = 8 * time.Second
 
 var (
 	openFindings = prometheus.NewDesc("fleetline_open_findings", "Findings that have not ended.", []string{"type", "cause"}, nil)
@@ -24,22 +24,22 @@ var (
 	storeUp       = prometheus.NewDesc("fleetline_store_up", "1 if the findings and the clusters could be read for this scrape.", nil, nil)
 )
 
-// census reads the fleet's state at each scrape. If it cannot, it leaves the figures out rather than give old ones.
-type census struct{ *Node }
+// fleetCollector reads the fleet's state at each scrape. If it cannot, it leaves the figures out rather than give old ones.
+type fleetCollector struct{ *Instance }
 
-func (census) Describe(to chan<- *prometheus.Desc) {
+func (fleetCollector) Describe(to chan<- *prometheus.Desc) {
 	for _, description := range []*prometheus.Desc{openFindings, ongoing, longest, stopped, clusterStates, fleetLag, warned, storeUp} {
 		to <- description
 	}
 }
 
-func (c census) Collect(to chan<- prometheus.Metric) {
+func (c fleetCollector) Collect(to chan<- prometheus.Metric) {
 	gauge := func(description *prometheus.Desc, value float64, labels ...string) {
 		to <- prometheus.MustNewConstMetric(description, prometheus.GaugeValue, value, labels...)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), censusTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), collectTimeout)
 	defer cancel()
-	taken, err := overview.TakeCensus(ctx, c.Store, time.Now())
+	taken, err := overview.ReadTotals(ctx, c.Store, time.Now())
 	if err != nil {
 		gauge(storeUp, 0)
 		return

@@ -32,9 +32,9 @@ type Rules struct {
 	Catalogue *catalogue.Catalogue
 }
 
-// Inquiry is for one round of judging, and caches what it reads. After a failure its lookups
+// Reader is for one round of judging, and caches what it reads. After a failure its lookups
 // find nothing, so check Err before using any result. It is not safe for concurrent use.
-type Inquiry struct {
+type Reader struct {
 	*shared
 	asked map[Target]bool
 	// Grounds are the objects by which clusters were matched to their names.
@@ -56,31 +56,31 @@ type shared struct {
 	plurals     map[[2]string]string
 }
 
-// New begins an inquiry.
-func New(ctx context.Context, db *store.Store, rules Rules) *Inquiry {
+// New begins a reader.
+func New(ctx context.Context, db *store.Store, rules Rules) *Reader {
 	s := &shared{
 		Rules: rules, Ctx: ctx, DB: db, kinds: map[string][]string{},
 		selections: map[Selector][]*lifecycle.Life{}, objects: map[instant]*Object{}, versions: map[stretch][]*Object{},
 	}
 	s.World, s.err = lifecycle.NewLoader(ctx, db, rules.Catalogue)
-	return &Inquiry{shared: s, asked: map[Target]bool{}}
+	return &Reader{shared: s, asked: map[Target]bool{}}
 }
 
-// Fork returns an inquiry for one subject, which shares the cache and has looked at nothing yet.
-func (q *Inquiry) Fork() *Inquiry { return &Inquiry{shared: q.shared, asked: map[Target]bool{}} }
+// Fork returns a reader for one subject, which shares the cache and has looked at nothing yet.
+func (q *Reader) Fork() *Reader { return &Reader{shared: q.shared, asked: map[Target]bool{}} }
 
-// Err is the first failure of this inquiry or any fork of it.
-func (q *Inquiry) Err() error { return q.err }
+// Err is the first failure of this reader or any fork of it.
+func (q *Reader) Err() error { return q.err }
 
 // Try runs a lookup unless one has failed.
-func (q *Inquiry) Try(lookup func() error) {
+func (q *Reader) Try(lookup func() error) {
 	if q.err == nil {
 		q.err = lookup()
 	}
 }
 
 // Coverage is nil for a cluster that has not been recorded.
-func (q *Inquiry) Coverage(cluster string) *coverage.Cluster {
+func (q *Reader) Coverage(cluster string) *coverage.Cluster {
 	q.asked[Target{Cluster: cluster, Kind: NewSpan}] = true
 	q.Try(func() error { return q.World.ReadCoverage(q.Ctx, cluster) })
 	return q.World.CoverageOf(cluster)

@@ -14,8 +14,8 @@ import (
 )
 
 // tellReported is for an object that only Events or requests tell of, and that had no deletion that can be timed.
-func (t *teller) tellReported() {
-	t.Headline, t.Verdict = stateUnknown, fmt.Sprintf("No version of %s was recorded. Only %s tell of it.", t.life, t.life.Hearsay())
+func (t *chooser) tellReported() {
+	t.Headline, t.Verdict = stateUnknown, fmt.Sprintf("No version of %s was recorded. Only %s tell of it.", t.life, t.life.IndirectSources())
 	if asked := t.life.AskedBy; asked != nil {
 		t.Verdict += fmt.Sprintf(" It was asked to go at %s by %s.", wording.Time(asked.Time), asked.Who())
 	}
@@ -28,7 +28,7 @@ func (t *teller) tellReported() {
 }
 
 // tellUnrecorded is for a name that Events hang on, or that requests give, without their telling of a life.
-func tellUnrecorded(ctx context.Context, db *store.Store, t teller) (Story, error) {
+func tellUnrecorded(ctx context.Context, db *store.Store, t chooser) (Story, error) {
 	if err := t.read(ctx, db); err != nil {
 		return Story{}, err
 	}
@@ -56,7 +56,7 @@ func tellUnrecorded(ctx context.Context, db *store.Store, t teller) (Story, erro
 }
 
 // mayBe matches a loop that was found in a log without bodies, whose subject has a guessed kind and a UID that nothing else gives.
-func (t *teller) mayBe(f finding.Finding) bool {
+func (t *chooser) mayBe(f finding.Finding) bool {
 	unidentified := t.life == nil || t.life.Reported
 	return f.Type == finding.HotLoop && f.Cluster == t.Subject.Cluster && f.Subject.Name == t.Subject.Name && f.Subject.Namespace == t.Subject.Namespace &&
 		strings.EqualFold(f.Subject.GroupKind(), t.Subject.GroupKind()) && (unidentified || f.Subject.UID == t.Subject.UID)

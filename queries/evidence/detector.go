@@ -9,14 +9,14 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-// Study is one analysis. A subject is any key without a UID, on the cluster that its findings belong to.
-type Study interface {
-	// Topic keeps its subjects apart from those of other studies. It is stored.
+// Detector is one analysis. A subject is any key without a UID, on the cluster that its findings belong to.
+type Detector interface {
+	// Topic keeps its subjects apart from those of other detectors. It is stored.
 	Topic() string
 	// Subjects returns what some touches bear on. It may first update tables of its own.
-	Subjects(q *Inquiry, touches []store.Touch) ([]record.Key, error)
+	Subjects(q *Reader, touches []store.Touch) ([]record.Key, error)
 	// Judge gives the verdicts that replace those subjects' earlier ones. A subject that is left out has none.
-	Judge(q *Inquiry, subjects []record.Key) (map[record.Key]*Verdict, error)
+	Judge(q *Reader, subjects []record.Key) (map[record.Key]*Verdict, error)
 }
 
 // Verdict holds a subject's findings, and says what should have it judged again.

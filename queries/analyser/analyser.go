@@ -108,7 +108,7 @@ func Reconsider(ctx context.Context, db *store.Store) error {
 }
 
 func (a *Analyser) analyse(ctx context.Context, touches []store.Touch, rules evidence.Rules, newRules bool) error {
-	q, again := evidence.New(ctx, a.db, rules), agenda{}
+	q, again := evidence.New(ctx, a.db, rules), worklist{}
 	q.Try(func() error { return repeat.Mark(ctx, a.db, about(touches, store.TouchEvents)) })
 	q.Try(func() error {
 		mentioned, err := mention.Index(ctx, a.db, rules.Catalogue, about(touches, store.TouchEvents))
@@ -117,17 +117,17 @@ func (a *Analyser) analyse(ctx context.Context, touches []store.Touch, rules evi
 	})
 	q.Try(func() error { return again.addDue(ctx, a.db, touches) })
 	var topics []string
-	for _, study := range a.studies() {
-		topics = append(topics, study.Topic())
+	for _, detector := range a.detectors() {
+		topics = append(topics, detector.Topic())
 	}
 	again.addInterested(q, touches, topics)
 	if newRules {
 		q.Try(func() error { return again.add(ctx, a.db, judgedSQL, nil) })
 	}
-	for _, study := range a.studies() {
-		subjects := again[study.Topic()]
+	for _, detector := range a.detectors() {
+		subjects := again[detector.Topic()]
 		q.Try(func() error {
-			touched, err := study.Subjects(q, touches)
+			touched, err := detector.Subjects(q, touches)
 			subjects = append(subjects, touched...)
 			return err
 		})
@@ -136,7 +136,7 @@ func (a *Analyser) analyse(ctx context.Context, touches []store.Touch, rules evi
 			return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Namespace, b.Namespace), a.Compare(b))
 		})
 		for some := range slices.Chunk(slices.Compact(subjects), subjectsAtOnce) {
-			q.Try(func() error { return judge(evidence.New(ctx, a.db, rules), study, some) })
+			q.Try(func() error { return judge(evidence.New(ctx, a.db, rules), detector, some) })
 		}
 	}
 	return q.Err()

@@ -24,14 +24,14 @@ const ControllerSilent = "controller-silent"
 //go:embed subjects.sql
 var subjectsSQL string
 
-// Study judges the regular writers of each kind on each cluster.
-type Study struct{}
+// Detector judges the regular writers of each kind on each cluster.
+type Detector struct{}
 
-// Topic implements evidence.Study.
-func (Study) Topic() string { return "silence" }
+// Topic implements evidence.Detector.
+func (Detector) Topic() string { return "silence" }
 
-// Subjects implements evidence.Study.
-func (s Study) Subjects(q *evidence.Inquiry, touches []store.Touch) (days []record.Key, _ error) {
+// Subjects implements evidence.Detector.
+func (s Detector) Subjects(q *evidence.Reader, touches []store.Touch) (days []record.Key, _ error) {
 	written := map[record.Key]coverage.Interval{}
 	for _, touch := range touches {
 		if touch.Topic == store.TouchWrites {
@@ -46,7 +46,7 @@ func (s Study) Subjects(q *evidence.Inquiry, touches []store.Touch) (days []reco
 	fields := func(k record.Key) []any {
 		return []any{k.Cluster, k.Kind, k.Group, written[k].Since.UnixMicro(), written[k].Until.UnixMicro()}
 	}
-	news := evidence.News{}
+	news := evidence.Arrivals{}
 	for some, tuples := range store.Tuples(kinds, fields) {
 		query := regularFields(q, some, subjectsSQL, store.Params{
 			"news": tuples, "earliest": written[some[0]].Since.Truncate(time.Hour).UnixMicro(), "reach": (day + lookBack).Microseconds(), "topic": s.Topic(), "least": q.SilentAfter.Microseconds(),
@@ -79,8 +79,8 @@ func fieldTarget(kind record.Key, path string) evidence.Target {
 	return evidence.Target{Cluster: kind.Cluster, Kind: kind.GroupKind(), Name: path}
 }
 
-// Judge implements evidence.Study.
-func (Study) Judge(q *evidence.Inquiry, subjects []record.Key) (map[record.Key]*evidence.Verdict, error) {
+// Judge implements evidence.Detector.
+func (Detector) Judge(q *evidence.Reader, subjects []record.Key) (map[record.Key]*evidence.Verdict, error) {
 	var clusters []string
 	days, ranges := map[record.Key]coverage.Interval{}, map[record.Key]coverage.Interval{}
 	for _, subject := range subjects {
@@ -106,7 +106,7 @@ func (Study) Judge(q *evidence.Inquiry, subjects []record.Key) (map[record.Key]*
 	return verdicts, err
 }
 
-func judge(q *evidence.Inquiry, w *writer, within coverage.Interval, v *evidence.Verdict) {
+func judge(q *evidence.Reader, w *writer, within coverage.Interval, v *evidence.Verdict) {
 	slots := w.slots[w.index(within.Since):w.index(within.Until)]
 	if len(slots) == 0 {
 		return
@@ -117,7 +117,7 @@ func judge(q *evidence.Inquiry, w *writer, within coverage.Interval, v *evidence
 		v.At(coverage.Later(now, slots[0]).Add(q.SilentAfter))
 	}
 	for _, p := range w.pauses(within, q.SilentAfter) {
-		e := examination{Inquiry: q.Fork(), writer: w, pause: p, covered: covered, verdict: v}
+		e := examination{Reader: q.Fork(), writer: w, pause: p, covered: covered, verdict: v}
 		for _, f := range e.silences() {
 			// One write may advance several fields.
 			if !slices.ContainsFunc(v.Findings, func(other finding.Finding) bool { return sameIncident(f, other) }) {

@@ -1,7 +1,7 @@
 // Package server wires the stream, the sink, the store, the analyser and the API
 // into one process. The parts are the same whether their servers are embedded or not.
 //
-// Whatever is embedded lives in the data folder, which the node then holds. The
+// Whatever is embedded lives in the data folder, which the instance then holds. The
 // embedded engine belongs to one process, so that process runs the sink and the analyser too.
 package server
 
@@ -80,8 +80,8 @@ func (c Config) embedsBroker() bool { return c.runsSink() && c.NATS == "" }
 // A one-shot call into an outside database needs no lasting stream, since it waits until all is stored.
 func (c Config) holdsFolder() bool { return c.embedsEngine() || c.embedsBroker() && !c.OneShot }
 
-// Node is a set of running parts.
-type Node struct {
+// Instance is a set of running parts.
+type Instance struct {
 	Store *store.Store
 	// Stream is nil in a query service that was given only a database.
 	Stream  jetstream.JetStream
@@ -107,84 +107,84 @@ type Node struct {
 }
 
 // Close stops the parts, the last started first, and lets go of the data folder.
-func (n *Node) Close() {
-	for _, stop := range slices.Backward(n.stops) {
+func (inst *Instance) Close() {
+	for _, stop := range slices.Backward(inst.stops) {
 		stop()
 	}
-	n.stops = nil
+	inst.stops = nil
 }
 
-func (n *Node) onClose(stop func()) { n.stops = append(n.stops, stop) }
+func (inst *Instance) onClose(stop func()) { inst.stops = append(inst.stops, stop) }
 
 // start runs a part until its turn comes in Close, whatever happens to the caller's context.
-func (n *Node) start(run func(context.Context)) {
+func (inst *Instance) start(run func(context.Context)) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { run(ctx) })
-	n.onClose(func() {
+	inst.onClose(func() {
 		cancel()
 		running.Wait()
 	})
 }
 
 // Publish implements api.Pipeline.
-func (n *Node) Publish(ctx context.Context, cluster string, batch record.Batch) error {
+func (inst *Instance) Publish(ctx context.Context, cluster string, batch record.Batch) error {
 	body, err := stream.Encode(batch)
 	if err != nil {
 		return err
 	}
-	return n.Forward(ctx, cluster, batch, body)
+	return inst.Forward(ctx, cluster, batch, body)
 }
 
 // Forward is Publish for a batch that has been encoded already.
-func (n *Node) Forward(ctx context.Context, cluster string, batch record.Batch, body []byte) error {
-	if n.publisher == nil {
+func (inst *Instance) Forward(ctx context.Context, cluster string, batch record.Batch, body []byte) error {
+	if inst.publisher == nil {
 		return api.ErrNoStream
 	}
 	began := time.Now()
-	if err := n.publisher.Forward(ctx, cluster, batch, body); err != nil || n.broker == nil {
+	if err := inst.publisher.Forward(ctx, cluster, batch, body); err != nil || inst.broker == nil {
 		return err
 	}
 	// No spool holds an import's batches, so nothing would send them again.
-	return n.broker.Sync(began)
+	return inst.broker.Sync(began)
 }
 
 // CatchUp implements api.Pipeline.
-func (n *Node) CatchUp(ctx context.Context) error {
-	if n.sink != nil {
-		n.sink.Hurry()
+func (inst *Instance) CatchUp(ctx context.Context) error {
+	if inst.sink != nil {
+		inst.sink.Hurry()
 	}
-	if n.Stream != nil {
-		if err := stream.WaitStored(ctx, n.Stream, SinkPatience); err != nil {
-			if n.sink != nil && n.sink.Ready() != nil {
-				return fmt.Errorf("%w; the records are safe in the stream, and are stored once that is mended", n.sink.Ready())
+	if inst.Stream != nil {
+		if err := stream.WaitStored(ctx, inst.Stream, SinkPatience); err != nil {
+			if inst.sink != nil && inst.sink.Ready() != nil {
+				return fmt.Errorf("%w; the records are safe in the stream, and are stored once that is mended", inst.sink.Ready())
 			}
 			return err
 		}
 	}
-	return n.pass(ctx)
+	return inst.pass(ctx)
 }
 
 // Migrated implements api.Pipeline.
-func (n *Node) Migrated() error {
-	if !n.migrated.Load() {
+func (inst *Instance) Migrated() error {
+	if !inst.migrated.Load() {
 		return store.ErrNotMigrated
 	}
 	return nil
 }
 
 // ReadyWhen adds a condition to Ready.
-func (n *Node) ReadyWhen(check func() error) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.checks = append(n.checks, check)
+func (inst *Instance) ReadyWhen(check func() error) {
+	inst.mu.Lock()
+	defer inst.mu.Unlock()
+	inst.checks = append(inst.checks, check)
 }
 
-// Ready says what keeps the node from its work, or returns nil.
-func (n *Node) Ready(ctx context.Context) error {
-	n.mu.Lock()
-	checks := slices.Clone(n.checks)
-	n.mu.Unlock()
+// Ready says what keeps the instance from its work, or returns nil.
+func (inst *Instance) Ready(ctx context.Context) error {
+	inst.mu.Lock()
+	checks := slices.Clone(inst.checks)
+	inst.mu.Unlock()
 	for _, check := range checks {
 		if err := check(); err != nil {
 			return err
@@ -192,7 +192,7 @@ func (n *Node) Ready(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
-	if n.Store.Ping(ctx) != nil {
+	if inst.Store.Ping(ctx) != nil {
 		return errors.New("ClickHouse does not answer")
 	}
 	return nil

@@ -8,23 +8,23 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-// Moment is when something happened, as well as that is known.
-type Moment struct {
+// When is when something happened, as well as that is known.
+type When struct {
 	Earliest, Latest time.Time
 	Precision        record.Precision
 	// Version is the resourceVersion of the very write, if that was seen.
 	Version string
 }
 
-func exactly(at time.Time, version string) Moment { return Moment{at, at, record.Exact, version} }
+func exactly(at time.Time, version string) When { return When{at, at, record.Exact, version} }
 
-func stamped(at time.Time) Moment { return Moment{Earliest: at, Latest: at, Precision: record.Second} }
+func stamped(at time.Time) When { return When{Earliest: at, Latest: at, Precision: record.Second} }
 
 // Separate watches can deliver this far out of order.
 const receiptJitter = 250 * time.Millisecond
 
 // After reports whether m surely came after other.
-func (m Moment) After(other Moment) bool {
+func (m When) After(other When) bool {
 	if other.Precision == record.Second {
 		return !m.Earliest.Before(other.Latest.Add(time.Second))
 	}
@@ -45,7 +45,7 @@ func Coarser(a, b record.Precision) record.Precision {
 }
 
 // Witness makes evidence of something that happened to the object. What nobody saw happen is inferred.
-func (l *Life) Witness(when Moment, text string) finding.Evidence {
+func (l *Life) Witness(when When, text string) finding.Evidence {
 	evidence := finding.Evidence{Time: when.Latest, Confidence: finding.Observed, Text: text, Object: l.Key, ResourceVersion: when.Version}
 	if when.Precision == record.Interval {
 		evidence.Confidence = finding.Inferred

@@ -11,7 +11,7 @@ import (
 func TestAGateRunsAFewHoldsMoreAndRefusesTheRest(t *testing.T) {
 	const atOnce, beyond = 2, 5
 	entered, release, answers := make(chan bool, 1000), make(chan bool), make(chan *httptest.ResponseRecorder)
-	handler := newGate(atOnce).around(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+	handler := newLimiter(atOnce).around(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
 		entered <- true
 		<-release
 	}))

@@ -18,8 +18,8 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-// line is one cluster's way from its watches through its spool to the stream.
-type line struct {
+// pipeline is one cluster's way from its watches through its spool to the stream.
+type pipeline struct {
 	name            string
 	watcher         *live.Watcher
 	spool           *spool.Spool
@@ -28,8 +28,8 @@ type line struct {
 	log             zerolog.Logger
 }
 
-func openLine(ctx context.Context, config Config, cluster Cluster, counters counters) (_ *line, err error) {
-	l := &line{
+func openLine(ctx context.Context, config Config, cluster Cluster, counters counters) (_ *pipeline, err error) {
+	l := &pipeline{
 		name: cluster.Name, heartbeat: config.Heartbeat, log: config.Log.With().Str("cluster", cluster.Name).Logger(),
 		records: counters.records.WithLabelValues(cluster.Name), resent: counters.resent.WithLabelValues(cluster.Name),
 	}
@@ -71,7 +71,7 @@ func (j countedJournal) Add(records record.Batch, notes map[string][]byte) {
 }
 
 // run records until watching ends, and sends until all is sent or sending ends.
-func (l *line) run(watching, sending context.Context, js jetstream.JetStream) error {
+func (l *pipeline) run(watching, sending context.Context, js jetstream.JetStream) error {
 	watching, stop := context.WithCancel(watching)
 	var running sync.WaitGroup
 	watched := make(chan struct{})

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// How many requests run at once. Users' SQL, exports and imports each have a gate of their own, so none keeps `why` waiting.
+// How many requests run at once. Users' SQL, exports and imports each have a limiter of their own, so none keeps `why` waiting.
 const (
 	MaxRequests     = 32
 	MaxHeavyOfAKind = 4
@@ -14,14 +14,14 @@ const (
 	turnWait   = 20 * time.Second
 )
 
-// gate lets a few requests run, and a few more wait.
-type gate struct{ running, admitted chan struct{} }
+// limiter lets a few requests run, and a few more wait.
+type limiter struct{ running, admitted chan struct{} }
 
-func newGate(atOnce int) gate {
-	return gate{make(chan struct{}, atOnce), make(chan struct{}, atOnce+maxWaiting)}
+func newLimiter(atOnce int) limiter {
+	return limiter{make(chan struct{}, atOnce), make(chan struct{}, atOnce+maxWaiting)}
 }
 
-func (g gate) around(next http.Handler) http.Handler {
+func (g limiter) around(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		select {
 		case g.admitted <- struct{}{}:
@@ -41,7 +41,7 @@ func (g gate) around(next http.Handler) http.Handler {
 	})
 }
 
-func (g gate) refuse(w http.ResponseWriter) {
+func (g limiter) refuse(w http.ResponseWriter) {
 	w.Header().Set("Retry-After", "5")
 	writeError(w, newError(CodeBusy, "%d requests of this kind are running, which is the limit; try again in a moment", cap(g.running)))
 }

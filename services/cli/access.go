@@ -14,14 +14,14 @@ import (
 	"github.com/fleetline/fleetline/services/server/signin"
 )
 
-// doorFlags say who may read the API, and over what.
-type doorFlags struct {
+// accessFlags say who may read the API, and over what.
+type accessFlags struct {
 	tokens, socket, userHeader, cert, key string
 	proxyListen, proxyAddress             monitor.Address
 	proxies, hosts, importers             []string
 }
 
-func (f *doorFlags) add(flags *pflag.FlagSet) {
+func (f *accessFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.tokens, "tokens", "", "a `folder` with a file for each reader, which holds their token")
 	flags.StringVar(&f.socket, "proxy-socket", "", "serve a proxy that signs readers in, on this machine, at a Unix socket with this `path`")
 	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "the `addresses` or ranges of such a proxy; anyone who can send from there can choose a name")
@@ -34,10 +34,10 @@ func (f *doorFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.key, "tls-key", "", "the key `file` of --tls-cert")
 }
 
-func (f *doorFlags) signsIn() bool { return f.tokens != "" || f.socket != "" || len(f.proxies) > 0 }
+func (f *accessFlags) signsIn() bool { return f.tokens != "" || f.socket != "" || len(f.proxies) > 0 }
 
 // apply sets a service's guard and TLS.
-func (f *doorFlags) apply(s *server.Service, allowRemote bool) (err error) {
+func (f *accessFlags) apply(s *server.Service, allowRemote bool) (err error) {
 	guard := &s.Guard
 	// With a login, the names still matter: see Guard.Hosts.
 	guard.AnyHost, guard.UserHeader, guard.Log = allowRemote && !f.signsIn(), f.userHeader, s.Log

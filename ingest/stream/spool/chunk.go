@@ -7,8 +7,8 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-// Parcel is some consecutive batches of one epoch, made into one.
-type Parcel struct {
+// Chunk is some consecutive batches of one epoch, made into one.
+type Chunk struct {
 	Epoch       string
 	First, Last uint64
 	// Size is before compression.
@@ -46,7 +46,7 @@ func (s *Spool) Unsent() uint64 {
 }
 
 // Next returns the oldest batches that have not been sent, or nil.
-func (s *Spool) Next() *Parcel {
+func (s *Spool) Next() *Chunk {
 	s.mu.Lock()
 	entries := s.span(s.Sent+1, s.sendable)
 	s.mu.Unlock()
@@ -54,7 +54,7 @@ func (s *Spool) Next() *Parcel {
 }
 
 // Again returns as many as fit of some batches that were sent before, or nil if the first is no longer held.
-func (s *Spool) Again(epoch string, first, last uint64) *Parcel {
+func (s *Spool) Again(epoch string, first, last uint64) *Chunk {
 	s.mu.Lock()
 	var entries []entry
 	if before := s.Index - s.Sequence; epoch == s.Epoch {
@@ -77,16 +77,16 @@ func (s *Spool) span(firstIndex, lastIndex uint64) (entries []entry) {
 }
 
 // pack lets a batch that cannot be read go alone, as it is. The sink then sets it aside, and that time shows as a gap.
-func (s *Spool) pack(entries []entry) *Parcel {
+func (s *Spool) pack(entries []entry) *Chunk {
 	if len(entries) == 0 {
 		return nil
 	}
 	first := entries[0]
-	alone := &Parcel{Epoch: first.Epoch, First: first.Sequence, Last: first.Sequence, Size: first.Size, Body: s.body(first), lastIndex: first.index}
+	alone := &Chunk{Epoch: first.Epoch, First: first.Sequence, Last: first.Sequence, Size: first.Size, Body: s.body(first), lastIndex: first.index}
 	if len(entries) == 1 {
 		return alone
 	}
-	parcel := Parcel{Epoch: first.Epoch, First: first.Sequence}
+	chunk := Chunk{Epoch: first.Epoch, First: first.Sequence}
 	var all record.Batch
 	for _, e := range entries {
 		batch, err := stream.Decode(s.body(e))
@@ -94,13 +94,13 @@ func (s *Spool) pack(entries []entry) *Parcel {
 			break
 		}
 		all.Append(batch)
-		parcel.Last, parcel.lastIndex, parcel.Size = e.Sequence, e.index, parcel.Size+e.Size
+		chunk.Last, chunk.lastIndex, chunk.Size = e.Sequence, e.index, chunk.Size+e.Size
 	}
 	var err error
-	if parcel.Body, err = stream.Encode(all); err != nil || parcel.Last == 0 {
+	if chunk.Body, err = stream.Encode(all); err != nil || chunk.Last == 0 {
 		return alone
 	}
-	return &parcel
+	return &chunk
 }
 
 func (s *Spool) body(e entry) []byte {
@@ -110,11 +110,11 @@ func (s *Spool) body(e entry) []byte {
 	return s.file.body(e.index)
 }
 
-// MarkSent records that the stream has taken a parcel from Next.
-func (s *Spool) MarkSent(parcel *Parcel) {
+// MarkSent records that the stream has taken a chunk from Next.
+func (s *Spool) MarkSent(chunk *Chunk) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for ; s.Sent < parcel.lastIndex; s.Sent++ {
+	for ; s.Sent < chunk.lastIndex; s.Sent++ {
 		s.unsent -= int64(s.at(s.Sent + 1).Bytes)
 	}
 	s.makeRoom()

@@ -28,14 +28,14 @@ const (
 	sustained = 5 * time.Minute
 )
 
-// Study judges the loops of each kind on each cluster.
-type Study struct{}
+// Detector judges the loops of each kind on each cluster.
+type Detector struct{}
 
-// Topic implements evidence.Study.
-func (Study) Topic() string { return "loops" }
+// Topic implements evidence.Detector.
+func (Detector) Topic() string { return "loops" }
 
-// Subjects implements evidence.Study.
-func (Study) Subjects(q *evidence.Inquiry, touches []store.Touch) ([]record.Key, error) {
+// Subjects implements evidence.Detector.
+func (Detector) Subjects(q *evidence.Reader, touches []store.Touch) ([]record.Key, error) {
 	var written []stretch
 	for _, touch := range touches {
 		if touch.Topic == store.TouchWrites && !q.Catalogue.OnlyHeartbeats(touch.GroupKind()) {
@@ -45,9 +45,9 @@ func (Study) Subjects(q *evidence.Inquiry, touches []store.Touch) ([]record.Key,
 	return updateMinutes(q, written)
 }
 
-// Judge implements evidence.Study.
-func (Study) Judge(q *evidence.Inquiry, kinds []record.Key) (map[record.Key]*evidence.Verdict, error) {
-	j := &judge{Inquiry: q, verdicts: map[record.Key]*evidence.Verdict{}, namesakes: map[record.Ref][]string{}}
+// Judge implements evidence.Detector.
+func (Detector) Judge(q *evidence.Reader, kinds []record.Key) (map[record.Key]*evidence.Verdict, error) {
+	j := &judge{Reader: q, verdicts: map[record.Key]*evidence.Verdict{}, namesakes: map[record.Ref][]string{}}
 	var clusters []string
 	for _, kind := range kinds {
 		clusters = append(clusters, kind.Cluster)
@@ -76,7 +76,7 @@ func (Study) Judge(q *evidence.Inquiry, kinds []record.Key) (map[record.Key]*evi
 
 // judge holds one round of judging. Each of its steps reads for all kinds and clusters at once.
 type judge struct {
-	*evidence.Inquiry
+	*evidence.Reader
 	verdicts map[record.Key]*evidence.Verdict
 	// fleet holds the runs of every cluster, unconfirmed, by kind without a cluster.
 	fleet map[record.Ref][]*run

@@ -20,8 +20,8 @@ type Place struct {
 	Deleted         bool   `json:"deleted"`
 }
 
-// Sheet is one version in full, with the way to its neighbours.
-type Sheet struct {
+// Detail is one version in full, with the way to its neighbours.
+type Detail struct {
 	Subject record.Key `json:"subject"`
 	Place   Place      `json:"place"`
 	// Version has the whole Object, or else a Problem.
@@ -40,24 +40,24 @@ type Sheet struct {
 // ErrNoVersion means that there is no such version to show.
 var ErrNoVersion = errors.New("there is no version to show")
 
-// SheetAt returns the version that stood under a name at some time.
-func SheetAt(ctx context.Context, db *store.Store, name record.Key, at time.Time) (Sheet, error) {
+// DetailAt returns the version that stood under a name at some time.
+func DetailAt(ctx context.Context, db *store.Store, name record.Key, at time.Time) (Detail, error) {
 	snapshot, err := At(ctx, db, name, at)
 	if absent, isAbsent := errors.AsType[*Absent](err); isAbsent {
-		return Sheet{}, fmt.Errorf("%w: %s", ErrNoVersion, strings.Join(append([]string{absent.state() + "."}, absent.Notes...), " "))
+		return Detail{}, fmt.Errorf("%w: %s", ErrNoVersion, strings.Join(append([]string{absent.state() + "."}, absent.Notes...), " "))
 	} else if err != nil {
-		return Sheet{}, err
+		return Detail{}, err
 	}
-	sheet, err := SheetOf(ctx, db, name, snapshot.place)
-	sheet.Notes = append(sheet.Notes, snapshot.Notes...)
-	return sheet, err
+	detail, err := DetailOf(ctx, db, name, snapshot.place)
+	detail.Notes = append(detail.Notes, snapshot.Notes...)
+	return detail, err
 }
 
-// SheetOf returns one version. Evidence does not say whether a version is a deletion, so either will do if only one is stored.
-func SheetOf(ctx context.Context, db *store.Store, name record.Key, place Place) (Sheet, error) {
+// DetailOf returns one version. Evidence does not say whether a version is a deletion, so either will do if only one is stored.
+func DetailOf(ctx context.Context, db *store.Store, name record.Key, place Place) (Detail, error) {
 	s, err := newSubject(ctx, db, name.WithoutUID())
 	if err != nil {
-		return Sheet{}, err
+		return Detail{}, err
 	}
 	number, count, _ := strings.Cut(place.ResourceVersion, "@")
 	least, _ := strconv.ParseInt(count, 10, 64) // Without a count, the first version with the number is meant.
@@ -65,26 +65,26 @@ func SheetOf(ctx context.Context, db *store.Store, name record.Key, place Place)
 	other := position{UID: place.UID, ResourceVersion: number, Deleted: !place.Deleted}
 	stored, err := s.sightings(ctx, []position{asked, other})
 	if err != nil {
-		return Sheet{}, err
+		return Detail{}, err
 	}
 	for _, p := range []position{asked, other} {
 		for p.Restores = max(0, least); p.Restores <= int64(len(s.restores.Times)); p.Restores++ {
 			if change, found := stored[p]; found {
-				return s.sheet(ctx, change)
+				return s.detail(ctx, change)
 			}
 		}
 	}
-	return Sheet{}, fmt.Errorf("%w: version %s of %s on %s is not stored", ErrNoVersion, place.ResourceVersion, name.Ref, name.Cluster)
+	return Detail{}, fmt.Errorf("%w: version %s of %s on %s is not stored", ErrNoVersion, place.ResourceVersion, name.Ref, name.Cluster)
 }
 
-func (s subject) sheet(ctx context.Context, change record.Change) (Sheet, error) {
+func (s subject) detail(ctx context.Context, change record.Change) (Detail, error) {
 	earlier, err := s.neighbour(ctx, &change, true)
 	if err != nil {
-		return Sheet{}, err
+		return Detail{}, err
 	}
 	later, err := s.neighbour(ctx, &change, false)
 	if err != nil {
-		return Sheet{}, err
+		return Detail{}, err
 	}
 	changes := []record.Change{change}
 	if earlier != nil && earlier.UID == change.UID && !repeatsOlder(s.idOf(&change), s.idOf(earlier)) {
@@ -92,27 +92,27 @@ func (s subject) sheet(ctx context.Context, change record.Change) (Sheet, error)
 	}
 	chains, err := s.chains(ctx, changes)
 	if err != nil {
-		return Sheet{}, err
+		return Detail{}, err
 	}
 	refined, err := s.refinements(ctx, position{ResourceVersion: change.ResourceVersion})
 	if err != nil {
-		return Sheet{}, err
+		return Detail{}, err
 	}
 
-	sheet := Sheet{
+	detail := Detail{
 		Subject: s.idOf(&change).Key, Place: *s.placeOf(&change), Version: refined.describe(change),
 		Earlier: s.placeOf(earlier), Later: s.placeOf(later), Notes: []string{},
 	}
-	if sheet.Version.Object, sheet.YAML, err = spell(chains, s.idOf(&change)); err != nil {
-		sheet.Version.Problem = err.Error()
+	if detail.Version.Object, detail.YAML, err = spell(chains, s.idOf(&change)); err != nil {
+		detail.Version.Problem = err.Error()
 	} else if len(changes) > 1 {
-		if _, sheet.BaseYAML, err = spell(chains, s.idOf(earlier)); err != nil {
-			sheet.Notes = append(sheet.Notes, "The version before cannot be shown: "+err.Error()+".")
-		} else if sheet.Version.Previous != earlier.ResourceVersion && !change.Deleted() {
-			sheet.Notes = append(sheet.Notes, "There may have been other versions between this and the one recorded before it.")
+		if _, detail.BaseYAML, err = spell(chains, s.idOf(earlier)); err != nil {
+			detail.Notes = append(detail.Notes, "The version before cannot be shown: "+err.Error()+".")
+		} else if detail.Version.Previous != earlier.ResourceVersion && !change.Deleted() {
+			detail.Notes = append(detail.Notes, "There may have been other versions between this and the one recorded before it.")
 		}
 	}
-	return sheet, nil
+	return detail, nil
 }
 
 // neighbour returns the next version that a history would list in one direction, or nil.

@@ -14,9 +14,9 @@ const heartbeat = 10 * time.Second
 
 var storeStarted = time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
 
-// hearing is an audit of a spool that holds batches 1 to 10.
+// hearing is a checker of a spool that holds batches 1 to 10.
 type hearing struct {
-	audit
+	checker
 	at  spool.Position
 	now time.Time
 }

@@ -10,13 +10,13 @@ import (
 	"github.com/fleetline/fleetline/queries/finding"
 )
 
-// studies run in this order. Names come last, since a stall may rest on a silence.
-func (a *Analyser) studies() []evidence.Study {
-	return []evidence.Study{
-		hotloop.Study{},
+// detectors run in this order. Names come last, since a stall may rest on a silence.
+func (a *Analyser) detectors() []evidence.Detector {
+	return []evidence.Detector{
+		hotloop.Detector{},
 		hotloop.Generations{},
-		silence.Study{},
-		hublink.Study{Analyses: []func(*hublink.Source) []finding.Finding{drift.Explain, prune.Explain}, Memory: a.mirrors},
+		silence.Detector{},
+		hublink.Detector{Analyses: []func(*hublink.Source) []finding.Finding{drift.Explain, prune.Explain}, Memory: a.mirrors},
 		prune.Generators{},
 
 		names{a.Compare},
