@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/fleetline/fleetline/queries/answer/history"
 	"github.com/fleetline/fleetline/queries/evidence"
 	"github.com/fleetline/fleetline/queries/evidence/chain"
 	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
@@ -24,7 +23,7 @@ type snapshotPair struct {
 // refine stores what other records show of the subjects' versions.
 func refine(q *evidence.Reader, compare Compare) error {
 	set, world := conclusion.Set{}, q.World.World
-	add := func(life *lifecycle.Life, c *record.Change, r history.Refinement) {
+	add := func(life *lifecycle.Life, c *record.Change, r conclusion.Refinement) {
 		r.UID, r.ResourceVersion, r.Deleted = c.UID, c.ResourceVersion, c.Deleted()
 		set.Add(conclusion.ScopeOf(life.Key), r.Key(), r)
 	}
@@ -36,12 +35,12 @@ func refine(q *evidence.Reader, compare Compare) error {
 				set.Open(conclusion.ScopeOf(name))
 			}
 			for i := range life.Superseded {
-				add(life, &life.Superseded[i], history.Refinement{Superseded: true})
+				add(life, &life.Superseded[i], conclusion.Refinement{Superseded: true})
 			}
 			for i := range life.Versions {
 				switch v := &life.Versions[i]; {
 				case v.By != nil && v.Actor == "" && v.ResourceVersion != "":
-					add(life, &v.Change, history.Refinement{User: v.By.User})
+					add(life, &v.Change, conclusion.Refinement{User: v.By.User})
 				case i > 0 && compare != nil && record.FromSnapshot(v.Source) && record.FromSnapshot(life.Versions[i-1].Source):
 					s := snapshotPair{life, &life.Versions[i-1], v}
 					pairs, whole[chain.IDOf(life.Cluster, &v.Change)], whole[chain.IDOf(life.Cluster, &s.before.Change)] = append(pairs, s), &v.Change, &s.before.Change
@@ -58,7 +57,7 @@ func refine(q *evidence.Reader, compare Compare) error {
 		// A version whose content is not stored stays a baseline.
 		if err == nil {
 			added, removed := record.DiffFinalizers(s.before.Finalizers, s.after.Finalizers)
-			add(s.life, &s.after.Change, history.Refinement{
+			add(s.life, &s.after.Change, conclusion.Refinement{
 				Previous: s.before.ResourceVersion, Paths: paths, Class: class, FinalizersAdded: added, FinalizersRemoved: removed,
 			})
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/fleetline/fleetline/queries/analyser"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
@@ -15,15 +14,17 @@ WHERE database = currentDatabase() AND name = 'cluster'
 ORDER BY table`
 
 // Erase removes every row of a cluster, and the quarantined messages that came on its subject. It returns how many there were.
-// What was concluded of other clusters from its records is withdrawn by the next pass.
-func Erase(ctx context.Context, db *store.Store, cluster, subject string) (rows uint64, err error) {
+// rejudge must have the analyser withdraw what it concluded of other clusters from those records.
+func Erase(ctx context.Context, db *store.Store, cluster, subject string,
+	rejudge func(context.Context, *store.Store) error,
+) (rows uint64, err error) {
 	tables, err := store.Column[string](ctx, db, clusterTablesSQL, nil)
 	if err != nil {
 		return 0, err
 	}
 	erase := func(ctx context.Context) error {
 		// First, so that it holds even if the rest is cut short.
-		if err := analyser.Reconsider(ctx, db); err != nil {
+		if err := rejudge(ctx, db); err != nil {
 			return err
 		}
 		for _, table := range append(tables, "quarantine_records") {

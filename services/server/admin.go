@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/ingest/stream/spool"
+	"github.com/fleetline/fleetline/queries/analyser"
 	"github.com/fleetline/fleetline/queries/retention"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/engine"
@@ -28,7 +29,7 @@ func (inst *Instance) Erase(ctx context.Context, cluster string) (rows uint64, e
 			return 0, err
 		}
 	}
-	if rows, err = retention.Erase(ctx, inst.Store, cluster, stream.Subject(cluster)); err != nil {
+	if rows, err = retention.Erase(ctx, inst.Store, cluster, stream.Subject(cluster), analyser.Reconsider); err != nil {
 		return rows, err
 	}
 	if err := inst.pass(ctx); err != nil {

@@ -5,12 +5,15 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/fleetline/fleetline/queries/finding"
 )
 
 const (
@@ -38,22 +41,60 @@ func dependencies(t *testing.T, pattern string) []string {
 
 func within(path, folder string) bool { return strings.HasPrefix(path+"/", folder+"/") }
 
-func TestLayersImportOnlyWhatIsBelowThem(t *testing.T) {
-	for layer, allowed := range map[string][]string{
-		"schema/record":       nil,
-		"schema":              nil,
-		"ingest":              {"schema/record"},
-		"queries":             {"schema"},
-		"services":            {"schema", "ingest", "queries", "web", "services/demo/fleet"},
-		"services/demo/fleet": {"schema/record", "ingest"},
-	} {
-		for _, path := range dependencies(t, layer+"/...") {
-			if own, isOwn := strings.CutPrefix(path, module); isOwn {
-				permitted := slices.ContainsFunc(append(allowed, layer), func(folder string) bool { return within(own, folder) })
-				assert.True(t, permitted, "%s must not depend on %s", layer, own)
+// levels is each top folder's listing. A package may import from its own entry, and from the levels below that.
+var levels = map[string][][]string{
+	"services": {{"cmd"}, {"cli"}, {"server"}, {"sink", "shipper"}, {"credentials"}, {"demo"}, {"internal"}},
+	"queries":  {{"answer"}, {"analyser"}, {"detect", "retention"}, {"evidence"}, {"finding"}, {"catalogue", "coverage"}},
+	"ingest":   {{"live", "files"}, {"object", "stream"}},
+	"schema":   {{"store"}, {"record"}},
+}
+
+// outside is what each top folder may import from the others.
+var outside = map[string][]string{
+	"services": {"queries", "ingest", "schema", "web"},
+	"queries":  {"schema"},
+	"ingest":   {"schema/record"},
+}
+
+func TestImportsPointDown(t *testing.T) {
+	for top, rows := range levels {
+		for i, row := range rows {
+			allowed := slices.Clone(outside[top])
+			for _, lower := range slices.Concat(rows[i+1:]...) {
+				allowed = append(allowed, top+"/"+lower)
+			}
+			for _, name := range row {
+				entry := top + "/" + name
+				for _, path := range dependencies(t, entry+"/...") {
+					own, isOwn := strings.CutPrefix(path, module)
+					permitted := within(own, entry) || slices.ContainsFunc(allowed, func(folder string) bool { return within(own, folder) })
+					assert.True(t, !isOwn || permitted, "%s must not depend on %s", entry, own)
+				}
 			}
 		}
 	}
+}
+
+func subfolders(t *testing.T, folder string) (names []string) {
+	t.Helper()
+	entries, err := os.ReadDir(filepath.Join(root, folder))
+	require.NoError(t, err)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+func TestEveryFolderHasALevel(t *testing.T) {
+	for top, rows := range levels {
+		assert.ElementsMatch(t, slices.Concat(rows...), subfolders(t, top), top)
+	}
+}
+
+func TestEachFindingTypeHasItsDetector(t *testing.T) {
+	assert.ElementsMatch(t, finding.Types, subfolders(t, "queries/detect"))
 }
 
 func TestBannedDependencies(t *testing.T) {
@@ -71,18 +112,18 @@ func TestBannedDependencies(t *testing.T) {
 			natsServer: "only services embed a server",
 		},
 		"services/cmd/fleetline-shipper": {
-			clickHouse:                      "a shipper has no database",
-			natsServer:                      "a shipper is only a client",
-			"github.com/ebitengine/purego":  "it would need glibc, where a shipper is one static file",
-			"html/template":                 "a shipper serves no page",
-			module + "queries":              "a better analysis must need no rollout to the fleet",
-			module + "schema/store":         "a shipper has no database",
-			module + "services/server/api":  "a shipper answers no questions",
-			module + "services/server/page": "a shipper serves no page",
-			module + "tests":                "only the demo has a generated fleet",
-			module + "web":                  "a shipper serves no page",
+			clickHouse:                     "a shipper has no database",
+			natsServer:                     "a shipper is only a client",
+			"github.com/ebitengine/purego": "it would need glibc, where a shipper is one static file",
+			"html/template":                "a shipper serves no page",
+			module + "queries":             "a better analysis must need no rollout to the fleet",
+			module + "schema/store":        "a shipper has no database",
+			module + "services/server":     "a shipper answers no questions",
+			module + "services/demo":       "a shipper has no demo",
+			module + "web":                 "a shipper serves no page",
 		},
 		"services/cmd/...": {
+			module + "tests":              "it is for tests",
 			"go.etcd.io/etcd":             "it is for tests",
 			"github.com/stretchr/testify": "it is for tests",
 		},

@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/fleetline/fleetline/queries/finding/conclusion"
@@ -15,29 +14,8 @@ import (
 //go:embed refinements.sql
 var refinementsSQL string
 
-// Refinement is what the analyser knows of a version from other records than its own.
-type Refinement struct {
-	UID             string `json:"uid"`
-	ResourceVersion string `json:"resourceVersion"`
-	Deleted         bool   `json:"deleted"`
-	// Superseded marks an audit log's stand-in for a deletion that a watch has recorded, or the other way round.
-	Superseded bool `json:"superseded,omitempty"`
-	// User sent the request that made the version.
-	User string `json:"user,omitempty"`
-
-	// The rest compares a snapshot's version with that of the snapshot before.
-	Previous          string       `json:"previous,omitempty"`
-	Class             record.Class `json:"class,omitempty"`
-	Paths             []string     `json:"paths,omitempty"`
-	FinalizersAdded   []string     `json:"finalizersAdded,omitempty"`
-	FinalizersRemoved []string     `json:"finalizersRemoved,omitempty"`
-}
-
-// Key identifies the version among those of a name.
-func (r Refinement) Key() string { return fmt.Sprintf("%s/%s/%t", r.UID, r.ResourceVersion, r.Deleted) }
-
 // refinements holds those of some versions by their key.
-type refinements map[string][]Refinement
+type refinements map[string][]conclusion.Refinement
 
 func (s subject) refinements(ctx context.Context, positions ...position) (refinements, error) {
 	params := s.params("")
@@ -49,7 +27,7 @@ func (s subject) refinements(ctx context.Context, positions ...position) (refine
 	found := refinements{}
 	return found, s.db.Each(ctx, store.Query{SQL: refinementsSQL, Params: params}, func(row store.Row) error {
 		var doc string
-		var r Refinement
+		var r conclusion.Refinement
 		err := row.Scan(&doc)
 		if err == nil {
 			err = json.Unmarshal([]byte(doc), &r)
@@ -59,12 +37,12 @@ func (s subject) refinements(ctx context.Context, positions ...position) (refine
 	})
 }
 
-func (found refinements) of(c *record.Change) []Refinement {
-	return found[Refinement{UID: c.UID, ResourceVersion: c.ResourceVersion, Deleted: c.Deleted()}.Key()]
+func (found refinements) of(c *record.Change) []conclusion.Refinement {
+	return found[conclusion.Refinement{UID: c.UID, ResourceVersion: c.ResourceVersion, Deleted: c.Deleted()}.Key()]
 }
 
 func (found refinements) supersede(c *record.Change) bool {
-	return slices.ContainsFunc(found.of(c), func(r Refinement) bool { return r.Superseded })
+	return slices.ContainsFunc(found.of(c), func(r conclusion.Refinement) bool { return r.Superseded })
 }
 
 func (found refinements) describe(c record.Change) Version {
