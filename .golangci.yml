@@ -8,11 +8,16 @@ linters:
   enable:
     - bodyclose
     - errorlint
+    - lll
     - misspell
     - nolintlint
     - unconvert
     - usestdlibvars
     - wastedassign
+  settings:
+    lll:
+      line-length: 140
+      tab-width: 4
   exclusions:
     presets:
       # Unchecked errors of Close, Remove and printing.

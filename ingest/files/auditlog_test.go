@@ -39,11 +39,17 @@ func TestWhatRequestsDid(t *testing.T) {
 			entry(1, "patch", response(5, "")) + entry(2, "patch", response(5, "")) + entry(3, "patch", response(6, "")),
 			[]string{"1 unknown", "2 none", "3 updated", "baseline 5 interval", "update 6 exact"},
 		},
-		"a deletion that began before the log": {entry(30, "delete", response(2, asked+`,"finalizers":["a"]`)), []string{"30 unknown", "baseline 2 interval"}},
-		"a Status":                             {entry(1, "delete", `,"responseStatus":{"details":{"uid":"u1"}}`), []string{"1 deleted", "delete 0 exact"}},
+		"a deletion that began before the log": {
+			entry(30, "delete", response(2, asked+`,"finalizers":["a"]`)), []string{"30 unknown", "baseline 2 interval"},
+		},
+		"a Status": {
+			entry(1, "delete", `,"responseStatus":{"details":{"uid":"u1"}}`), []string{"1 deleted", "delete 0 exact"},
+		},
 		"what changes nothing": {
-			entry(1, "create", `,"requestURI":"/x?dryRun=All"`+response(1, "")) + entry(2, "delete", `,"requestObject":{"dryRun":["All"]}`+response(1, "")) +
-				entry(3, "delete", `,"responseStatus":{"code":403}`) + entry(4, "delete", `,"stage":"RequestReceived"`) + entry(5, "get", response(1, "")) +
+			entry(1, "create", `,"requestURI":"/x?dryRun=All"`+response(1, "")) + entry(2, "delete",
+				`,"requestObject":{"dryRun":["All"]}`+response(1, "")) +
+				entry(3, "delete", `,"responseStatus":{"code":403}`) + entry(4, "delete",
+				`,"stage":"RequestReceived"`) + entry(5, "get", response(1, "")) +
 				entry(6, "create", `,"objectRef":{"apiGroup":"authorization.k8s.io","resource":"subjectaccessreviews"}`),
 			[]string{"1 dry-run", "2 dry-run", "3 failed"},
 		},
@@ -62,8 +68,9 @@ func TestALogVouchesOnlyForKindsWithEveryBody(t *testing.T) {
 func TestRenewalsAreThinnedToTheLast(t *testing.T) {
 	var log strings.Builder
 	for n := 1; n <= 400; n++ {
-		log.WriteString(entry(n, "update", fmt.Sprintf(`,"objectRef":{"apiGroup":"coordination.k8s.io","resource":"leases","uid":"u1","resourceVersion":"%d"}`, n)+
-			strings.NewReplacer("ConfigMap", "Lease", `"v1"`, `"coordination.k8s.io/v1"`).Replace(response(n+1, ""))))
+		log.WriteString(entry(n, "update",
+			fmt.Sprintf(`,"objectRef":{"apiGroup":"coordination.k8s.io","resource":"leases","uid":"u1","resourceVersion":"%d"}`, n)+
+				strings.NewReplacer("ConfigMap", "Lease", `"v1"`, `"coordination.k8s.io/v1"`).Replace(response(n+1, ""))))
 	}
 	all := effects(mustRead(t, log.String(), east))
 	assert.Equal(t, []string{"400 updated", "update 2 exact", "update 302 exact", "update 401 exact"}, all[399:])

@@ -68,7 +68,8 @@ func readHeader(opening document.Document) (header record.ExportHeader, err erro
 		return header, opening.Fault(errors.New("this is not the first line of a Fleetline export"))
 	}
 	if header.Version != record.ExportVersion && header.Version != record.ExportVersionWithRequests {
-		return header, opening.Fault(fmt.Errorf("the export has format %d and this Fleetline reads up to %d; upgrade Fleetline", header.Version, record.ExportVersionWithRequests))
+		return header, opening.Fault(fmt.Errorf("the export has format %d and this Fleetline reads up to %d; upgrade Fleetline",
+			header.Version, record.ExportVersionWithRequests))
 	}
 	for _, cluster := range header.Clusters {
 		if err := record.CheckClusterName(cluster); err != nil {

@@ -15,7 +15,9 @@ import (
 
 // export gives each cluster the same records, and returns the lines.
 func export(t *testing.T, records record.Batch, clusters ...string) []string {
-	lines := []string{treetest.JSON(t, record.ExportHeader{Fleetline: record.ExportMark, Version: record.ExportVersion, Clusters: clusters})}
+	lines := []string{
+		treetest.JSON(t, record.ExportHeader{Fleetline: record.ExportMark, Version: record.ExportVersion, Clusters: clusters}),
+	}
 	for _, cluster := range clusters {
 		lines = append(lines, treetest.JSON(t, record.ExportLine{Cluster: cluster, Batch: records}))
 	}
@@ -78,7 +80,8 @@ func TestADamagedExportClaimsNoCoverage(t *testing.T) {
 func TestALongHistoryOfCoverageIsEmittedInPieces(t *testing.T) {
 	var records record.Batch
 	for span := range 1000 {
-		records.Coverage = append(records.Coverage, record.Coverage{Source: "s", Span: strconv.Itoa(span), Since: second(1), Until: second(2)})
+		records.Coverage = append(records.Coverage,
+			record.Coverage{Source: "s", Span: strconv.Itoa(span), Since: second(1), Until: second(2)})
 	}
 	spans := 0
 	_, err := Read(strings.NewReader(strings.Join(export(t, records, "a"), "\n")), Options{}, func(_ string, piece record.Batch) error {

@@ -39,7 +39,8 @@ Events:
 
 func configMap(name string) string {
 	return fmt.Sprintf(`{"apiVersion":"v1","data":{"script":"größe\n$ kubectl get pods\n`+"```"+`\n"},"kind":"ConfigMap",`+
-		`"metadata":{"creationTimestamp":"2026-03-02T09:00:00Z","name":%q,"namespace":"shop","resourceVersion":"7","uid":"u-%[1]s"}}`+"\n", name)
+		`"metadata":{"creationTimestamp":"2026-03-02T09:00:00Z","name":%q,"namespace":"shop","resourceVersion":"7","uid":"u-%[1]s"}}`+"\n",
+		name)
 }
 
 func listOf(kind string, items ...string) string {
@@ -54,13 +55,15 @@ func asYAML(t testing.TB, text string) string {
 
 // entry is an audit entry of second n for the ConfigMap settings. rest holds further fields, which override the usual ones.
 func entry(n int, verb, rest string) string {
-	return fmt.Sprintf(`{"kind":"Event","apiVersion":"audit.k8s.io/v1","level":"RequestResponse","auditID":"id-%d","stage":"ResponseComplete","verb":%q,"user":{"username":"jo"},`+
+	return fmt.Sprintf(`{"kind":"Event","apiVersion":"audit.k8s.io/v1","level":"RequestResponse",`+
+		`"auditID":"id-%d","stage":"ResponseComplete","verb":%q,"user":{"username":"jo"},`+
 		`"objectRef":{"resource":"configmaps","namespace":"shop","name":"settings","apiVersion":"v1"},"responseStatus":{"code":200},`+
 		`"requestReceivedTimestamp":%q,"stageTimestamp":%[3]q%s}`+"\n", n, verb, second(n).Format(time.RFC3339), rest)
 }
 
 func response(version int, metadata string) string {
-	return fmt.Sprintf(`,"responseObject":{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"settings","namespace":"shop","uid":"u1","resourceVersion":"%d"%s},"data":{"größe":"%[1]d"}}`, version, metadata)
+	return fmt.Sprintf(`,"responseObject":{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"settings",`+
+		`"namespace":"shop","uid":"u1","resourceVersion":"%d"%s},"data":{"größe":"%[1]d"}}`, version, metadata)
 }
 
 var auditLog = entry(1, "create", response(1, "")) + entry(2, "patch", response(2, "")) + entry(3, "get", "")

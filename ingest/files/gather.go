@@ -113,7 +113,8 @@ func (r *reader) finish() {
 	for _, d := range slices.DeleteFunc(r.dumps, func(d dump) bool { return d.Objects == 0 }) {
 		d.Cluster = clusterOf(d.name)
 		if first, known := identities[d.Cluster]; d.ClusterUID != "" && known && first.ClusterUID != d.ClusterUID && d.Cluster != "" {
-			r.fault(archive.File{Name: d.name}, fmt.Errorf("its kube-system is not that of %s, so it is another cluster than %s; import it under its own name", first.name, d.Cluster))
+			r.fault(archive.File{Name: d.name}, fmt.Errorf(
+				"its kube-system is not that of %s, so it is another cluster than %s; import it under its own name", first.name, d.Cluster))
 			d.Cluster = ""
 		} else if d.ClusterUID != "" {
 			identities[d.Cluster] = d

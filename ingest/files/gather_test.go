@@ -25,7 +25,8 @@ func namesByCluster(clusters map[string]record.Batch) map[string]string {
 }
 
 var mustGather = map[string]string{
-	"must-gather.local.1/timestamp":                                          "2026-03-02 10:00:05.5 +0100 CET m=+0.3\n2026-03-02 10:09:00 +0100 CET m=+535\n",
+	"must-gather.local.1/timestamp": "2026-03-02 10:00:05.5 +0100 CET m=+0.3\n" +
+		"2026-03-02 10:09:00 +0100 CET m=+535\n",
 	"must-gather.local.1/one-sha256-ab/namespaces/shop/core/configmaps.json": listOf("List", configMap("a")),
 	"must-gather.local.1/one-sha256-ab/namespaces/shop/pods/p/logs/now.log":  configMap("logged"),
 	"must-gather.local.1/one-sha256-ab/version":                              "4.8\n",
@@ -61,8 +62,13 @@ func TestWhoseClusterAFolderIs(t *testing.T) {
 	system := func(uid string) string {
 		return `{"apiVersion":"v1","kind":"Namespace","metadata":{"name":"kube-system","uid":"` + uid + `"}}`
 	}
-	byCluster := map[string]string{"g/hub/cluster/namespaces/a.json": configMap("a"), "g/hub/namespaces/shop/b.json": configMap("b"), "g/dr1/namespaces/shop/c.json": configMap("c")}
-	byFolder := map[string]string{"one/must-gather.local.1/namespaces/a.json": configMap("a"), "two/must-gather.local.2/namespaces/b.json": configMap("b")}
+	byCluster := map[string]string{
+		"g/hub/cluster/namespaces/a.json": configMap("a"), "g/hub/namespaces/shop/b.json": configMap("b"),
+		"g/dr1/namespaces/shop/c.json": configMap("c"),
+	}
+	byFolder := map[string]string{
+		"one/must-gather.local.1/namespaces/a.json": configMap("a"), "two/must-gather.local.2/namespaces/b.json": configMap("b"),
+	}
 	for _, c := range []struct {
 		members      map[string]string
 		given, fault string
@@ -72,8 +78,14 @@ func TestWhoseClusterAFolderIs(t *testing.T) {
 		{byCluster, "east", "", map[string]string{"hub": "ab", "dr1": "c"}},
 		{byFolder, "", "", map[string]string{"one": "a", "two": "b"}},
 		{byFolder, "east", "", map[string]string{"east": "ab"}},
-		{map[string]string{"one/namespaces/a.json": system("1"), "two/namespaces/a.json": system("2")}, "east", "two: its kube-system is not that of one", map[string]string{"east": "kube-system"}},
-		{map[string]string{"b/cluster-resources/configmaps/shop.json": "[" + strings.Replace(configMap("a"), `"kind":"ConfigMap",`, "", 1) + "]"}, "east", "", map[string]string{"east": "a"}},
+		{
+			map[string]string{"one/namespaces/a.json": system("1"), "two/namespaces/a.json": system("2")},
+			"east", "two: its kube-system is not that of one", map[string]string{"east": "kube-system"},
+		},
+		{
+			map[string]string{"b/cluster-resources/configmaps/shop.json": "[" + strings.Replace(configMap("a"),
+				`"kind":"ConfigMap",`, "", 1) + "]"}, "east", "", map[string]string{"east": "a"},
+		},
 	} {
 		clusters, _, err := readFolder(t, c.members, time.Time{}, Options{Cluster: c.given})
 		if assert.Equal(t, c.want, namesByCluster(clusters)); c.fault == "" {
@@ -85,7 +97,9 @@ func TestWhoseClusterAFolderIs(t *testing.T) {
 }
 
 func TestADamagedMemberStopsNoOther(t *testing.T) {
-	members := map[string]string{"a.json": configMap("a"), "b.json": "\n" + configMap("b")[:60], "c.log.gz": zipped(t, auditLog)[:90], "d.json": configMap("d")}
+	members := map[string]string{
+		"a.json": configMap("a"), "b.json": "\n" + configMap("b")[:60], "c.log.gz": zipped(t, auditLog)[:90], "d.json": configMap("d"),
+	}
 	clusters, summary, err := read(t, tarOf(t, members), east)
 	assert.ErrorContains(t, err, "b.json: line 2: the file is cut short here")
 	assert.ErrorContains(t, err, "c.log.gz: line 1: the file is cut short here")

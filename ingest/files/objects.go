@@ -87,7 +87,8 @@ func objectOf(doc document.Document, fileName string) (tree.Map, error) {
 		return nil, err
 	}
 	for _, field := range []string{"creationTimestamp", "deletionTimestamp"} {
-		if value := metadata[field]; value != nil && value != "" && value != "null" && tree.Time(value).IsZero() && !strings.HasPrefix(fmt.Sprint(value), "0001-") {
+		if value := metadata[field]; value != nil && value != "" && value != "null" && tree.Time(value).IsZero() &&
+			!strings.HasPrefix(fmt.Sprint(value), "0001-") {
 			return nil, fmt.Errorf("the %s is %.40q; it must be a time with a zone, like 2026-03-01T09:30:00Z", field, fmt.Sprint(value))
 		}
 	}

@@ -13,7 +13,8 @@ func TestAStreamWithoutReceiptsGoesByItsObjectsOwnTimes(t *testing.T) {
 	version := 0
 	event := func(action, name string, created int, metadata, status string) string {
 		version++
-		return indented(t, fmt.Sprintf(`{"type":%q,"object":{"apiVersion":"v1","kind":"Pod","metadata":{"name":%q,"uid":%[2]q,"resourceVersion":"%d","creationTimestamp":%q%s},"status":{%s}}}`+"\n",
+		return indented(t, fmt.Sprintf(`{"type":%q,"object":{"apiVersion":"v1","kind":"Pod",`+
+			`"metadata":{"name":%q,"uid":%[2]q,"resourceVersion":"%d","creationTimestamp":%q%s},"status":{%s}}}`+"\n",
 			action, name, version, second(created).Format(time.RFC3339), metadata, status))
 	}
 	const asked = `,"deletionTimestamp":"2026-03-02T10:00:50Z","deletionGracePeriodSeconds":30`

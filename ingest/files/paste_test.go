@@ -17,7 +17,8 @@ func everyFormat(t *testing.T) map[string]string {
 	return map[string]string{
 		"a table": eventTable, "a table without a header": eventTable[strings.Index(eventTable, "\n")+1:], "describe": description,
 		"JSON": indented(t, list), "YAML": asYAML(t, list), "one object": asYAML(t, configMap("a")),
-		"a watch stream": life, "an audit log": auditLog, "an audit list": asYAML(t, listOf("EventList", strings.Split(strings.TrimSpace(auditLog), "\n")...)),
+		"a watch stream": life, "an audit log": auditLog,
+		"an audit list": asYAML(t, listOf("EventList", strings.Split(strings.TrimSpace(auditLog), "\n")...)),
 	}
 }
 
@@ -67,11 +68,13 @@ func TestEveryShapeOfADumpGivesTheSameRecords(t *testing.T) {
 	want := mustRead(t, a+b, eastAt(second(30)))
 	require.Len(t, want.Changes, 2)
 	for shape, text := range map[string]string{
-		"an array": "[" + a + "," + b + "]", "a list": listOf("List", a, b), "a typed list": listOf("ConfigMapList", bare.Replace(a), bare.Replace(b)),
-		"documents": asYAML(t, a) + "---\n" + asYAML(t, b), "files joined": asYAML(t, a) + asYAML(t, b),
+		"an array": "[" + a + "," + b + "]", "a list": listOf("List", a, b),
+		"a typed list": listOf("ConfigMapList", bare.Replace(a), bare.Replace(b)),
+		"documents":    asYAML(t, a) + "---\n" + asYAML(t, b), "files joined": asYAML(t, a) + asYAML(t, b),
 		"an unquoted version": strings.ReplaceAll(asYAML(t, listOf("List", a, b)), `"7"`, "7"),
 		"cluster-info dump": indented(t, listOf("PodList")+listOf("ConfigMapList", bare.Replace(a))) +
-			"==== START logs for container c of pod shop/p ====\n{\"half\": \xff\n$ ls\nend==== END logs for container c of pod shop/p ====\n" +
+			"==== START logs for container c of pod shop/p ====\n{\"half\": \xff\n$ ls\n" +
+			"end==== END logs for container c of pod shop/p ====\n" +
 			indented(t, listOf("ConfigMapList", bare.Replace(b))) + "Cluster info dumped to standard output\n",
 	} {
 		assert.Equal(t, want, mustRead(t, text, eastAt(second(30))), shape)
@@ -108,7 +111,8 @@ func TestLinesThatEndInCRAloneAreRefusedAsSuch(t *testing.T) {
 }
 
 func TestEveryFormatIsRedacted(t *testing.T) {
-	secret := strings.NewReplacer("ConfigMap", "Secret", "configmaps", "secrets", `"größe":"1"`, `"pin":"planted"`, `"script":"`, `"pin":"planted`)
+	secret := strings.NewReplacer("ConfigMap", "Secret", "configmaps", "secrets", `"größe":"1"`,
+		`"pin":"planted"`, `"script":"`, `"pin":"planted`)
 	token := `{"apiVersion":"oauth.openshift.io/v1","kind":"OAuthAccessToken","metadata":{"name":"planted"}}`
 	for _, text := range []string{
 		secret.Replace(configMap("a")) + token,
@@ -127,9 +131,12 @@ func TestEveryFormatIsRedacted(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, text := range []string{eventTable, description, life, auditLog, configMap("a"), asYAML(f, listOf("List", configMap("a"))), "$ oc get ev\n```\n" + eventTable,
-		strings.ReplaceAll(life, "observedAt", "seen"), entry(1, "deletecollection", `,"responseObject":`+listOf("ConfigMapList", configMap("a"))),
-		tarOf(f, map[string]string{"a/namespaces/b.json": configMap("a"), "a/timestamp": "2026-03-02 10:00:00 +0000"}), zipOf(f, map[string]string{"a": life})} {
+	for _, text := range []string{eventTable, description, life, auditLog, configMap("a"),
+		asYAML(f, listOf("List", configMap("a"))), "$ oc get ev\n```\n" + eventTable,
+		strings.ReplaceAll(life, "observedAt", "seen"),
+		entry(1, "deletecollection", `,"responseObject":`+listOf("ConfigMapList", configMap("a"))),
+		tarOf(f, map[string]string{"a/namespaces/b.json": configMap("a"), "a/timestamp": "2026-03-02 10:00:00 +0000"}),
+		zipOf(f, map[string]string{"a": life})} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

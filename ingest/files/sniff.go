@@ -29,7 +29,8 @@ var (
 	jsonStart       = regexp.MustCompile(`^(?:\{\s*(?:["}]|$)|\[\s*(?:[{\]]|$))`)
 	yamlStart       = regexp.MustCompile(`^(?:- +)?"?[a-z]\w*"?:(?:\s|$)`)
 	complaint       = regexp.MustCompile(`^(?:error|warning|note):`)
-	kubernetesField = regexp.MustCompile(`\b(?:apiVersion|auditID|observedAt|involvedObject|fleetline|kind"?: ?"?[A-Z]\w+|type"?: ?"?(?:ADDED|MODIFIED|DELETED))\b`)
+	kubernetesField = regexp.MustCompile(
+		`\b(?:apiVersion|auditID|observedAt|involvedObject|fleetline|kind"?: ?"?[A-Z]\w+|type"?: ?"?(?:ADDED|MODIFIED|DELETED))\b`)
 )
 
 // start is where a section's data begins, and what comes before that.

@@ -210,7 +210,9 @@ func (s *Summary) noteLeaving(object tree.Map) {
 	if due := tree.Time(object, "metadata", "deletionTimestamp"); !due.IsZero() && len(s.Leaving) < MaxLeaving {
 		ref := track.RefOf(object)
 		s.Leaving = append(slices.DeleteFunc(s.Leaving, func(l Leaving) bool { return l.Ref == ref }),
-			Leaving{ref, due, tree.Int(object, "metadata", "deletionGracePeriodSeconds"), append([]string{}, track.FinalizersOf(object)...)})
+			Leaving{
+				ref, due, tree.Int(object, "metadata", "deletionGracePeriodSeconds"), append([]string{}, track.FinalizersOf(object)...),
+			})
 	}
 }
 

@@ -30,7 +30,8 @@ func (r *reader) table(file archive.File, text io.Reader, line int, command stri
 	default:
 		r.noteFormat("Event table")
 	}
-	if r.skip("line", "no row of the table; a message that goes on there was read without its end", place(file, t.FirstStray), t.Strays); len(t.Rows) > 0 {
+	if r.skip("line", "no row of the table; a message that goes on there was read without its end",
+		place(file, t.FirstStray), t.Strays); len(t.Rows) > 0 {
 		r.tables = append(r.tables, pendingTable{t, archive.File{Name: file.Name, Modified: file.Modified}})
 	}
 	return err

@@ -60,8 +60,10 @@ func (e *watchEvent) parse(doc document.Document) (tree.Map, error) {
 		}
 	}
 	ref := track.RefOf(object)
-	e.uid, e.version, e.names = ref.UID, tree.String(object, "metadata", "resourceVersion"), record.KindNames{Group: ref.Group, Kind: ref.Kind}
-	if version := tree.Get[any](object, "metadata", "resourceVersion"); ref.Kind == "" || ref.Name == "" || version != nil && version != e.version {
+	e.uid, e.version, e.names = ref.UID, tree.String(object, "metadata",
+		"resourceVersion"), record.KindNames{Group: ref.Group, Kind: ref.Kind}
+	if version := tree.Get[any](object, "metadata", "resourceVersion"); ref.Kind == "" || ref.Name == "" ||
+		version != nil && version != e.version {
 		return nil, errors.New("the object lacks its kind or metadata.name, or one of those or its resourceVersion is not text")
 	}
 	// These are the core Events again, under another name.

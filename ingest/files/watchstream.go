@@ -45,7 +45,8 @@ func (r *reader) watchStream(file archive.File, doc document.Document, rest next
 	s := watchStream{reader: r, cluster: cluster, clock: &receipts{}, redactor: r.redactor(cluster), runs: map[string]*watchRun{}}
 	if doc.Get("observedAt").Str == "" {
 		s.clock = &ownTimes{closed: cmp.Or(r.At, file.Modified.UTC().Truncate(time.Second)), previous: map[string]time.Time{}}
-		r.note(`Without "observedAt", changes are dated by the objects' own times: to the second, or only between two others. The end of a deletion has none.`)
+		r.note(`Without "observedAt", changes are dated by the objects' own times: to the second, ` +
+			`or only between two others. The end of a deletion has none.`)
 	}
 	for ; fault == nil; doc, fault = rest() {
 		ready, err := s.take(doc)

@@ -105,13 +105,16 @@ func TestRecordedLoop(t *testing.T) {
 func TestANewListEndsItsKindsCoverage(t *testing.T) {
 	secret := strings.NewReplacer("ConfigMap", "Secret", "u1", "u2").Replace
 	createdMeanwhile := strings.NewReplacer("settings", "other", "u1", "u3").Replace(line("ADDED", 899))
-	text := line("ADDED", 1) + secret(line("ADDED", 2)) + line("MODIFIED", 3) + createdMeanwhile + line("ADDED", 900) + line("MODIFIED", 910) + secret(line("MODIFIED", 920))
+	text := line("ADDED", 1) + secret(line("ADDED", 2)) + line("MODIFIED", 3) + createdMeanwhile + line("ADDED",
+		900) + line("MODIFIED", 910) + secret(line("MODIFIED", 920))
 	records := mustRead(t, text, east)
 	covered := map[string][]time.Time{}
 	for _, span := range records.Coverage {
 		covered[strings.Join(span.Watched, " ")] = append(covered[strings.Join(span.Watched, " ")], span.Since, span.Until)
 	}
-	assert.Equal(t, map[string][]time.Time{"ConfigMap": {second(1), second(3), second(900), second(920)}, "Secret": {second(1), second(920)}}, covered)
+	assert.Equal(t, map[string][]time.Time{
+		"ConfigMap": {second(1), second(3), second(900), second(920)}, "Secret": {second(1), second(920)},
+	}, covered)
 	relisted := records.Changes[4]
 	assert.NotEqual(t, records.Changes[0].Source, relisted.Source)
 	assert.Empty(t, relisted.Previous, "versions may lie between")

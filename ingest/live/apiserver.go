@@ -182,7 +182,8 @@ func (a *apiServer) get(ctx context.Context, path string, query url.Values, into
 // clusterUID is empty if namespaces may not be listed.
 func (a *apiServer) clusterUID(ctx context.Context) string {
 	var found metav1.PartialObjectMetadataList
-	if a.get(ctx, "/api/v1/namespaces", url.Values{"fieldSelector": {"metadata.name=kube-system"}}, &found) != nil || len(found.Items) == 0 {
+	if a.get(ctx, "/api/v1/namespaces", url.Values{"fieldSelector": {"metadata.name=kube-system"}}, &found) != nil ||
+		len(found.Items) == 0 {
 		return ""
 	}
 	return string(found.Items[0].UID)
@@ -197,9 +198,12 @@ func explain(host string, err error) error {
 	var certificate *tls.CertificateVerificationError
 	switch {
 	case apierrors.IsUnauthorized(err), apierrors.IsForbidden(err):
-		return fmt.Errorf("the API server at %s refuses the kubeconfig's credentials (%w); log in again, or choose another --context", host, err)
+		return fmt.Errorf("the API server at %s refuses the kubeconfig's credentials (%w); log in again, or choose another --context",
+			host, err)
 	case errors.As(err, &certificate):
-		return fmt.Errorf("the API server at %s has a certificate that the kubeconfig does not trust (%w); check its certificate-authority", host, certificate.Err)
+		return fmt.Errorf("the API server at %s has a certificate that the kubeconfig does not trust (%w); check its certificate-authority",
+			host, certificate.Err)
 	}
-	return fmt.Errorf("cannot reach the API server at %s (%w); check that `kubectl version` works with the same kubeconfig and context", host, err)
+	return fmt.Errorf("cannot reach the API server at %s (%w); check that `kubectl version` works with the same kubeconfig and context",
+		host, err)
 }

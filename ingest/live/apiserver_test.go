@@ -23,12 +23,14 @@ func TestConnectSaysWhatToDo(t *testing.T) {
 		spoil func(*rest.Config)
 		want  string
 	}{
-		"unreachable":        {func(c *rest.Config) { c.Host = down.Host }, "cannot reach the API server at " + down.Host},
-		"not Kubernetes":     {func(c *rest.Config) { c.Host = website.URL }, "check that `kubectl version` works"},
-		"wrong token":        {func(c *rest.Config) { c.BearerToken = "expired" }, "refuses the kubeconfig's credentials"},
-		"no credentials":     {func(c *rest.Config) { c.BearerToken = "" }, "refuses the kubeconfig's credentials"},
-		"another plane's CA": {func(c *rest.Config) { c.CAData = modernEtcd.Plane(t).Admin.CAData }, "a certificate that the kubeconfig does not trust"},
-		"a CA that is none":  {func(c *rest.Config) { c.CAData = []byte("text") }, "the kubeconfig cannot be used"},
+		"unreachable":    {func(c *rest.Config) { c.Host = down.Host }, "cannot reach the API server at " + down.Host},
+		"not Kubernetes": {func(c *rest.Config) { c.Host = website.URL }, "check that `kubectl version` works"},
+		"wrong token":    {func(c *rest.Config) { c.BearerToken = "expired" }, "refuses the kubeconfig's credentials"},
+		"no credentials": {func(c *rest.Config) { c.BearerToken = "" }, "refuses the kubeconfig's credentials"},
+		"another plane's CA": {func(c *rest.Config) {
+			c.CAData = modernEtcd.Plane(t).Admin.CAData
+		}, "a certificate that the kubeconfig does not trust"},
+		"a CA that is none": {func(c *rest.Config) { c.CAData = []byte("text") }, "the kubeconfig cannot be used"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			config := rest.CopyConfig(plane.Admin)

@@ -37,7 +37,9 @@ func causeOf(err error) cause {
 	case apierrors.IsUnauthorized(err):
 		return cause{"the API server refuses the shipper's credentials (401)", renew}
 	case apierrors.IsForbidden(err):
-		return cause{"the API server forbids it (403)", "Give the shipper the rights to list and watch, or leave the kinds out with --exclude."}
+		return cause{
+			"the API server forbids it (403)", "Give the shipper the rights to list and watch, or leave the kinds out with --exclude.",
+		}
 	case errors.Is(err, errSilentAPI):
 		return cause{"the API does not answer", "Mend or delete its APIService, or leave the group out with --exclude."}
 	case errors.As(err, &status):
@@ -62,5 +64,7 @@ func causeOf(err error) cause {
 	case onTheWay, errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET):
 		return cause{"the API server cannot be reached", reach}
 	}
-	return cause{"the watch keeps breaking", "The shipper's log says how. Check for a proxy that cuts long requests, and the shipper's CPU."}
+	return cause{
+		"the watch keeps breaking", "The shipper's log says how. Check for a proxy that cuts long requests, and the shipper's CPU.",
+	}
 }

@@ -156,7 +156,9 @@ func (w *Watcher) cover(book *spanBuilder, now time.Time) []record.Coverage {
 			return nil
 		}
 		book.open.Until = now
-		return []record.Coverage{{Source: w.source, Span: book.open.Span, Since: book.open.Since, Until: now, ClockOffsetMillis: offset.Milliseconds()}}
+		return []record.Coverage{
+			{Source: w.source, Span: book.open.Span, Since: book.open.Since, Until: now, ClockOffsetMillis: offset.Milliseconds()},
+		}
 	}
 	span := func(since time.Time, kinds []string) record.Coverage {
 		book.spans++

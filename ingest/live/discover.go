@@ -83,7 +83,8 @@ func (w *Watcher) discover(ctx context.Context) error {
 
 	if first {
 		if unused := w.config.Rules.unused(all); len(unused) > 0 {
-			w.config.Log.Warn().Str("patterns", strings.Join(unused, ",")).Msg("part of --include or --exclude matches no kind that the cluster has now")
+			w.config.Log.Warn().Str("patterns", strings.Join(unused, ",")).
+				Msg("part of --include or --exclude matches no kind that the cluster has now")
 		}
 		signal(w.beatSoon)
 	}
@@ -101,7 +102,8 @@ func watchable(lists []*metav1.APIResourceList) iter.Seq2[record.KindNames, stri
 				if group == "events.k8s.io" || !slices.Contains(resource.Verbs, "list") || !slices.Contains(resource.Verbs, "watch") {
 					continue
 				}
-				if !yield(record.KindNames{Group: group, Kind: resource.Kind, Plural: resource.Name, ShortNames: resource.ShortNames}, list.GroupVersion) {
+				if !yield(record.KindNames{Group: group, Kind: resource.Kind, Plural: resource.Name, ShortNames: resource.ShortNames},
+					list.GroupVersion) {
 					return
 				}
 			}
@@ -131,7 +133,9 @@ func (w *Watcher) serve(ctx context.Context, names record.KindNames, apiVersion 
 		w.kinds[groupKind] = kind
 		w.running.Go(func() { kind.run(ctx) })
 	}
-	kind.served, kind.endpoint = true, endpoint{apiVersion: apiVersion, kind: names.Kind, plural: names.Plural, namespace: w.config.Rules.namespace(names)}
+	kind.served, kind.endpoint = true, endpoint{
+		apiVersion: apiVersion, kind: names.Kind, plural: names.Plural, namespace: w.config.Rules.namespace(names),
+	}
 	if kind.problem == notServed {
 		signal(kind.wake)
 	}

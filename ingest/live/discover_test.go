@@ -59,7 +59,8 @@ func TestAKindGoesOnUnderItsNextVersion(t *testing.T) {
 	r := recordKinds(t, plane.Admin, "crds", "sprockets")
 
 	const schema = `schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}`
-	client.Patch(crd, `spec: {versions: [{name: v1, served: false, storage: true, `+schema+`}, {name: v2, served: true, storage: false, `+schema+`}]}`)
+	client.Patch(crd, `spec: {versions: [{name: v1, served: false, storage: true, `+schema+
+		`}, {name: v2, served: true, storage: false, `+schema+`}]}`)
 	r.await("a second list", func() bool { return len(r.covered("Sprocket.versions.example.com")) > 1 })
 	sprocket.SetAPIVersion("versions.example.com/v2")
 	client.Delete(sprocket)
@@ -96,7 +97,8 @@ func TestAnUnavailableAPIServiceStopsNothingElse(t *testing.T) {
 	client := plane.As(t, "user")
 	// Its Service does not exist, so the API server dials nothing.
 	service := client.Create(`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.down.example.com},
-		spec: {group: down.example.com, version: v1, groupPriorityMinimum: 100, versionPriority: 100, insecureSkipTLSVerify: true, service: {namespace: default, name: absent}}}`)
+		spec: {group: down.example.com, version: v1, groupPriorityMinimum: 100, versionPriority: 100, insecureSkipTLSVerify: true,
+		service: {namespace: default, name: absent}}}`)
 	running := recordKinds(t, plane.Admin, "configmaps", "apiservices")
 	running.awaitUnwatched("*.down.example.com", "its API does not answer")
 

@@ -145,9 +145,10 @@ func (w *Watcher) failingKinds(now time.Time) map[string]streak {
 		}
 	}
 	// Without --include, a shipper records what its rights allow, and those may be few on purpose.
-	rightsChoose := len(w.config.Rules.Include) == 0 && slices.ContainsFunc(slices.Collect(maps.Values(w.kinds)), func(k *kindWatcher) bool {
-		return k.problem != forbidden
-	})
+	rightsChoose := len(w.config.Rules.Include) == 0 &&
+		slices.ContainsFunc(slices.Collect(maps.Values(w.kinds)), func(k *kindWatcher) bool {
+			return k.problem != forbidden
+		})
 	for name, kind := range w.kinds {
 		// A kind that discovery lacks has gone, or its group is silent.
 		if !kind.served || kind.problem == "" && now.Sub(kind.liveSince) >= settleTime {

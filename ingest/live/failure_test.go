@@ -68,16 +68,22 @@ func TestAFailureFromTheStartIsReportedWithItsCause(t *testing.T) {
 	plane := oldEtcd.Plane(t)
 	l, down := link.ToCluster(t, plane.Admin)
 	l.Cut()
-	plugin := &api.ExecConfig{APIVersion: "client.authentication.k8s.io/v1", Command: "false", InteractiveMode: api.NeverExecInteractiveMode}
+	plugin := &api.ExecConfig{
+		APIVersion: "client.authentication.k8s.io/v1", Command: "false", InteractiveMode: api.NeverExecInteractiveMode,
+	}
 	for name, c := range map[string]struct {
 		spoil func(*rest.Config)
 		want  string
 	}{
-		"wrong token":    {func(c *rest.Config) { c.BearerToken = "expired" }, "the API server refuses the shipper's credentials (401). Renew"},
+		"wrong token": {func(c *rest.Config) {
+			c.BearerToken = "expired"
+		}, "the API server refuses the shipper's credentials (401). Renew"},
 		"no credentials": {func(c *rest.Config) { c.BearerToken = "" }, "the API server forbids it (403)"},
 		"unreachable":    {func(c *rest.Config) { c.Host = down.Host }, "the API server cannot be reached"},
-		"another CA":     {func(c *rest.Config) { c.CAData = modernEtcd.Plane(t).Admin.CAData }, "the API server's certificate is not trusted"},
-		"exec plugin":    {func(c *rest.Config) { c.BearerToken, c.ExecProvider = "", plugin }, "the kubeconfig's exec plugin fails"},
+		"another CA": {func(c *rest.Config) {
+			c.CAData = modernEtcd.Plane(t).Admin.CAData
+		}, "the API server's certificate is not trusted"},
+		"exec plugin": {func(c *rest.Config) { c.BearerToken, c.ExecProvider = "", plugin }, "the kubeconfig's exec plugin fails"},
 		"expired certificate": {func(c *rest.Config) {
 			c.Wrap(func(http.RoundTripper) http.RoundTripper {
 				later, err := rest.TLSConfigFor(plane.Admin)

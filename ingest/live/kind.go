@@ -118,7 +118,8 @@ type kindWatcher struct {
 func (w *Watcher) newKind(groupKind string) *kindWatcher {
 	k := &kindWatcher{
 		Watcher: w, groupKind: groupKind, wake: make(chan struct{}, 1), status: status{problem: starting},
-		tracker: track.New(w.source, w.started, w.config.Redactor), notes: map[string][]byte{}, loops: loops{owed: map[string]record.Change{}},
+		tracker: track.New(w.source, w.started, w.config.Redactor), notes: map[string][]byte{},
+		loops: loops{owed: map[string]record.Change{}},
 	}
 	k.tracker.States = k
 	return k

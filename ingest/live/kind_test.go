@@ -27,7 +27,9 @@ func TestDelayedChangesAreAllRecordedAndNoneIsCalledExact(t *testing.T) {
 	}{
 		"a cut link":     {func(l *link.Link, _ *recorder) { l.Cut() }, func(l *link.Link, _ *recorder) { l.Mend() }, 2 * promptly},
 		"a stalled link": {func(l *link.Link, _ *recorder) { l.Stall() }, func(l *link.Link, _ *recorder) { l.Resume() }, 4 * promptly},
-		"a slow spool":   {func(_ *link.Link, r *recorder) { r.outlet.Lock() }, func(_ *link.Link, r *recorder) { r.outlet.Unlock() }, 2 * promptly},
+		"a slow spool": {func(_ *link.Link, r *recorder) {
+			r.outlet.Lock()
+		}, func(_ *link.Link, r *recorder) { r.outlet.Unlock() }, 2 * promptly},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -105,7 +107,8 @@ func TestARelistInventsNothingAndHidesNothing(t *testing.T) {
 			l, linked := link.ToCluster(t, plane.Admin)
 			r := recordKinds(t, linked)
 			const reused = `{apiVersion: v1, kind: ConfigMap, metadata: {name: reused, namespace: default}}`
-			same, edited, deleted, replaced := client.Create(configMap("same")), client.Create(configMap("edited")), client.Create(configMap("deleted")), client.Create(reused)
+			same, edited, deleted, replaced := client.Create(configMap("same")), client.Create(configMap("edited")),
+				client.Create(configMap("deleted")), client.Create(reused)
 			r.awaitChanges(replaced, 1)
 
 			l.Cut()
@@ -125,7 +128,9 @@ func TestARelistInventsNothingAndHidesNothing(t *testing.T) {
 			require.Len(t, covered, 2)
 			assert.True(t, covered[0].Until.Before(from) && covered[1].Since.After(to), "the gap holds the missed writes")
 			assert.Len(t, r.changesOf(same), 1)
-			for object, want := range map[*controlplane.Object]record.Op{edited: record.OpUpdate, deleted: record.OpDelete, replaced: record.OpDelete} {
+			for object, want := range map[*controlplane.Object]record.Op{
+				edited: record.OpUpdate, deleted: record.OpDelete, replaced: record.OpDelete,
+			} {
 				changes := r.changesOf(object)
 				require.Len(t, changes, 2)
 				assert.Equal(t, []any{want, record.Interval, ""}, []any{changes[1].Op, changes[1].Precision, changes[1].Actor})

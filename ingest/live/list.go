@@ -78,7 +78,8 @@ func (k *kindWatcher) list(ctx context.Context, at endpoint) error {
 func (k *kindWatcher) olderThanHeld(object tree.Map) bool {
 	k.tracking.Lock()
 	defer k.tracking.Unlock()
-	order, _ := record.CompareResourceVersions(tree.String(object, "metadata", "resourceVersion"), k.tracker.HeldVersion(track.RefOf(object).UID))
+	order, _ := record.CompareResourceVersions(tree.String(object, "metadata", "resourceVersion"),
+		k.tracker.HeldVersion(track.RefOf(object).UID))
 	return order < 0
 }
 

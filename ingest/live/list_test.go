@@ -23,7 +23,8 @@ func TestALongListIsPagedAndSurvivesABrokenPage(t *testing.T) {
 		size, _ := strconv.Atoi(pageSize)
 		var objects []*controlplane.Object
 		for range size + 20 {
-			objects = append(objects, client.Create(`{apiVersion: v1, kind: LimitRange, metadata: {generateName: paged-, namespace: kube-public}}`))
+			objects = append(objects,
+				client.Create(`{apiVersion: v1, kind: LimitRange, metadata: {generateName: paged-, namespace: kube-public}}`))
 		}
 		var laterPages atomic.Int32
 		r := recordKinds(t, intercept(plane.Admin, func(request *http.Request, next http.RoundTripper) (*http.Response, error) {

@@ -62,7 +62,9 @@ func (w *Watcher) begin(prefix string) *spanBuilder {
 	}
 	w.source, w.started = prefix+rand.Text()[:12], w.api.now()
 	w.kinds, w.recalled, w.skipped, w.clusterUID, w.ready = map[string]*kindWatcher{}, nil, nil, "", false
-	w.journal.Add(record.Batch{}, map[string][]byte{sourceKey: note(sourceNote{w.source, w.started, w.config.Redactor.Fingerprint(), w.config.Rules.SecretsIn})})
+	w.journal.Add(record.Batch{}, map[string][]byte{
+		sourceKey: note(sourceNote{w.source, w.started, w.config.Redactor.Fingerprint(), w.config.Rules.SecretsIn}),
+	})
 	return &spanBuilder{}
 }
 

@@ -28,7 +28,9 @@ const (
 
 var (
 	oldEtcd    = controlplane.Shared{Options: controlplane.Options{ControllerManager: true}}
-	modernEtcd = controlplane.Shared{Options: controlplane.Options{ModernEtcd: true, APIServerFlags: []string{"--event-ttl=2s", "--lease-reuse-duration-seconds=1"}}}
+	modernEtcd = controlplane.Shared{
+		Options: controlplane.Options{ModernEtcd: true, APIServerFlags: []string{"--event-ttl=2s", "--lease-reuse-duration-seconds=1"}},
+	}
 )
 
 func TestMain(m *testing.M) {
@@ -236,7 +238,8 @@ func assertDated(t *testing.T, c record.Change, from, to time.Time) {
 	case record.Second:
 		last = c.Time.Add(time.Second)
 	}
-	assert.False(t, earliest.After(to) || last.Before(from), "%s %s, %s from %s to %s, was made from %s to %s", c.Op, c.Name, c.Precision, earliest, last, from, to)
+	assert.False(t, earliest.After(to) || last.Before(from), "%s %s, %s from %s to %s, was made from %s to %s",
+		c.Op, c.Name, c.Precision, earliest, last, from, to)
 }
 
 // configMap has a name of its own, so that a test can be repeated on a shared plane.

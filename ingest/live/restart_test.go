@@ -80,7 +80,9 @@ func TestNotesThatCannotBeTrustedBeginANewSource(t *testing.T) {
 		spoil  func(*recorder, *Config)
 		source string
 	}{
-		"another hash key": {func(_ *recorder, c *Config) { c.Redactor = redact.New([]byte("fedcba9876543210"), "east") }, record.WatchSource},
+		"another hash key": {func(_ *recorder, c *Config) {
+			c.Redactor = redact.New([]byte("fedcba9876543210"), "east")
+		}, record.WatchSource},
 		"unreadable notes": {func(r *recorder, _ *Config) { r.notes[spansKey] = []byte("{") }, record.WatchSource},
 		"a clock set back": {func(r *recorder, _ *Config) { r.notes[untilKey] = note(time.Now().Add(3 * time.Hour)) }, record.ClockSource},
 	} {

@@ -44,7 +44,8 @@ func TestRules(t *testing.T) {
 
 func TestAnExcludedKindIsNamedAndNeverRead(t *testing.T) {
 	t.Parallel()
-	r := start(t, testConfig(t, oldEtcd.Plane(t).Admin, Rules{Include: []string{"ns", "*.rbac.authorization.k8s.io"}, Exclude: []string{"*bindings", "role"}}))
+	r := start(t, testConfig(t, oldEtcd.Plane(t).
+		Admin, Rules{Include: []string{"ns", "*.rbac.authorization.k8s.io"}, Exclude: []string{"*bindings", "role"}}))
 	assert.Equal(t, []string{"ClusterRole.rbac.authorization.k8s.io", "Namespace"}, r.lastSpan().Watched)
 	assert.Equal(t, "excluded by --include or --exclude", r.lastSpan().Unwatched["Role.rbac.authorization.k8s.io"])
 	var recorded []string
@@ -56,7 +57,9 @@ func TestAnExcludedKindIsNamedAndNeverRead(t *testing.T) {
 }
 
 func TestADotMeansTheCoreGroupAndSecretsInIncludesSecrets(t *testing.T) {
-	core, knative := record.KindNames{Kind: "Service", Plural: "services"}, record.KindNames{Group: "serving.knative.dev", Kind: "Service", Plural: "services"}
+	core, knative := record.KindNames{Kind: "Service", Plural: "services"}, record.KindNames{
+		Group: "serving.knative.dev", Kind: "Service", Plural: "services",
+	}
 	secret := record.KindNames{Kind: "Secret", Plural: "secrets"}
 	rules := Rules{Include: []string{"services."}}
 	assert.Equal(t, []bool{true, false, false}, []bool{rules.allow(core), rules.allow(knative), rules.allow(secret)})

@@ -100,7 +100,8 @@ func New(config Config) (*Watcher, error) {
 	}
 	return &Watcher{
 		config: config, api: api, budget: rate.NewLimiter(rate.Limit(config.LoopBudget), config.LoopBudget*loopBurstSeconds),
-		listSlots: make(chan struct{}, 4), rediscover: make(chan struct{}, 1), beatSoon: make(chan struct{}, 1), successor: make(chan string, 1),
+		listSlots: make(chan struct{}, 4), rediscover: make(chan struct{}, 1), beatSoon: make(chan struct{}, 1),
+		successor: make(chan string, 1),
 	}, nil
 }
 

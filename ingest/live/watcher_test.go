@@ -27,9 +27,11 @@ func TestAQuietClusterIsOneUnbrokenSpan(t *testing.T) {
 		r := recordKinds(t, readOnly)
 		opening := r.spans()
 		t.Logf("ready after %s, with %d kinds and %d spans", time.Since(began), len(r.lastSpan().Watched), len(opening))
-		assert.Subset(t, r.lastSpan().Watched, []string{"Pod", "Event", "Secret", "Deployment.apps", "CustomResourceDefinition.apiextensions.k8s.io"})
+		assert.Subset(t, r.lastSpan().Watched,
+			[]string{"Pod", "Event", "Secret", "Deployment.apps", "CustomResourceDefinition.apiextensions.k8s.io"})
 		assert.Empty(t, r.lastSpan().Unwatched)
-		assert.Contains(t, r.all().Kinds, record.KindNames{Group: "apps", Kind: "Deployment", Plural: "deployments", ShortNames: []string{"deploy"}})
+		assert.Contains(t, r.all().Kinds,
+			record.KindNames{Group: "apps", Kind: "Deployment", Plural: "deployments", ShortNames: []string{"deploy"}})
 
 		// Long enough for a watch that the old etcd cannot serve to be refused.
 		beats := len(r.all().Coverage) + 20
@@ -61,7 +63,8 @@ func TestAnObjectsWholeLife(t *testing.T) {
 		user.InstallCRD("life.example.com", "Widget", controlplane.Namespaced)
 		r := recordKinds(t, plane.Admin, "widgets.life.example.com")
 
-		widget := user.Create(`{apiVersion: life.example.com/v1, kind: Widget, metadata: {name: w, namespace: default}, spec: {size: 9007199254740993}}`)
+		widget := user.Create(
+			`{apiVersion: life.example.com/v1, kind: Widget, metadata: {name: w, namespace: default}, spec: {size: 9007199254740993}}`)
 		held := []*controlplane.Object{
 			widget,
 			first.Patch(widget, `metadata: {finalizers: [example.com/first]}`),
@@ -126,10 +129,13 @@ func TestWhatTheGarbageCollectorDoesIsBlamedOnNobody(t *testing.T) {
 	t.Parallel()
 	plane := oldEtcd.Plane(t)
 	r, client := recordKinds(t, plane.Admin, "configmaps"), plane.As(t, "user")
-	for policy, finalizer := range map[metav1.DeletionPropagation]string{metav1.DeletePropagationForeground: "foregroundDeletion", metav1.DeletePropagationOrphan: "orphan"} {
+	for policy, finalizer := range map[metav1.DeletionPropagation]string{
+		metav1.DeletePropagationForeground: "foregroundDeletion", metav1.DeletePropagationOrphan: "orphan",
+	} {
 		owner := client.Create(configMap("owner"))
 		child := client.Create(fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {generateName: child-, namespace: default,
-			ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: %s, uid: %s, blockOwnerDeletion: true}]}}`, owner.GetName(), owner.GetUID()))
+			ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: %s, uid: %s, blockOwnerDeletion: true}]}}`,
+			owner.GetName(), owner.GetUID()))
 		client.Delete(owner, policy)
 
 		owners, children := r.awaitChanges(owner, 3), r.awaitChanges(child, 2)
@@ -146,7 +152,8 @@ func TestAPodKeepsItsFirstGracePeriod(t *testing.T) {
 	t.Parallel()
 	plane := modernEtcd.Plane(t)
 	r, client := recordKinds(t, plane.Admin, "pods"), plane.As(t, "user")
-	pod := client.Create(`{apiVersion: v1, kind: Pod, metadata: {generateName: bound-, namespace: default}, spec: {nodeName: node, containers: [{name: app, image: app}]}}`)
+	pod := client.Create(`{apiVersion: v1, kind: Pod, metadata: {generateName: bound-, namespace: ` +
+		`default}, spec: {nodeName: node, containers: [{name: app, image: app}]}}`)
 	client.Delete(pod)
 	require.NoError(t, client.Resource(pod).Delete(t.Context(), pod.GetName(), *metav1.NewDeleteOptions(0)))
 
@@ -161,8 +168,9 @@ func TestAnEventIsRecordedOnceAndItsExpiryNotAtAll(t *testing.T) {
 	t.Parallel()
 	plane := modernEtcd.Plane(t)
 	r, client := recordKinds(t, plane.Admin, "event*"), plane.As(t, "operator")
-	const manifest = `{apiVersion: events.k8s.io/v1, kind: Event, metadata: {generateName: e-, namespace: default}, type: Warning, reason: Failed, action: Sync,
-		note: no room, regarding: {kind: Pod, namespace: default, name: web}, reportingController: operator, reportingInstance: one, eventTime: "2026-03-02T10:00:00.250000Z"}`
+	const manifest = `{apiVersion: events.k8s.io/v1, kind: Event, metadata: {generateName: e-, namespace: default},
+		type: Warning, reason: Failed, action: Sync, note: no room, regarding: {kind: Pod, namespace: default, name: web},
+		reportingController: operator, reportingInstance: one, eventTime: "2026-03-02T10:00:00.250000Z"}`
 	event := client.Create(manifest)
 	client.Patch(event, `series: {count: 2, lastObservedTime: "2026-03-02T10:00:05.500000Z"}`)
 	client.WaitGone(event)

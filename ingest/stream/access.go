@@ -136,5 +136,6 @@ func advice(err error) string {
 func refused(err error) bool {
 	text := strings.ToLower(err.Error())
 	// Over WebSocket the server may hang up before its refusal has been read.
-	return strings.Contains(text, "closed by remote after tls handshake") || strings.Contains(text, nats.AUTHORIZATION_ERR) || strings.Contains(text, nats.AUTHENTICATION_EXPIRED_ERR) || strings.Contains(text, nats.AUTHENTICATION_REVOKED_ERR)
+	return strings.Contains(text, "closed by remote after tls handshake") || strings.Contains(text, nats.AUTHORIZATION_ERR) ||
+		strings.Contains(text, nats.AUTHENTICATION_EXPIRED_ERR) || strings.Contains(text, nats.AUTHENTICATION_REVOKED_ERR)
 }

@@ -77,7 +77,8 @@ func (p *Publisher) Send(ctx context.Context, envelope Envelope, body []byte) (e
 
 func tooLarge(err error) bool {
 	var refusal *jetstream.APIError
-	return errors.Is(err, nats.ErrMaxPayload) || errors.As(err, &refusal) && refusal.ErrorCode == jetstream.JSErrCodeStreamMessageExceedsMaximum
+	return errors.Is(err, nats.ErrMaxPayload) ||
+		errors.As(err, &refusal) && refusal.ErrorCode == jetstream.JSErrCodeStreamMessageExceedsMaximum
 }
 
 func (p *Publisher) sendParts(ctx context.Context, envelope Envelope, parts [][]byte) error {

@@ -40,7 +40,8 @@ func ReplicatedConsumer(ctx context.Context, js jetstream.JetStream, replicas in
 		err = replicate(ctx, js, replicas)
 	}
 	if err != nil && replicas > 1 {
-		return nil, fmt.Errorf("cannot keep the stream %s on %d servers (%w); check --stream-replicas, and that so many run as one cluster with JetStream", Name, replicas, err)
+		return nil, fmt.Errorf("cannot keep the stream %s on %d servers (%w); check --stream-replicas, "+
+			"and that so many run as one cluster with JetStream", Name, replicas, err)
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot create the stream %s (%w); start nats-server with JetStream enabled (-js)", Name, err)
 	}
@@ -104,7 +105,8 @@ func WaitStored(ctx context.Context, js jetstream.JetStream, patience time.Durat
 	last, progressed := state.LastSeq, time.Now()
 	for state.Msgs > 0 && state.FirstSeq <= last {
 		if time.Since(progressed) > patience {
-			return fmt.Errorf("no sink has stored anything for %s; the records are safe in NATS, and appear once `fleetline sink` runs", patience)
+			return fmt.Errorf("no sink has stored anything for %s; the records are safe in NATS, and appear once `fleetline sink` runs",
+				patience)
 		}
 		if err := sleep(ctx, 20*time.Millisecond); err != nil {
 			return err

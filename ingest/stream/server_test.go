@@ -63,7 +63,8 @@ func (b *broker) stop() {
 }
 
 func (b *broker) connect(options ...nats.Option) jetstream.JetStream {
-	conn, err := Connect(b.server.ClientURL(), zerolog.New(&b.log), append(options, nats.CustomReconnectDelay(func(int) time.Duration { return poll }))...)
+	conn, err := Connect(b.server.ClientURL(), zerolog.New(&b.log),
+		append(options, nats.CustomReconnectDelay(func(int) time.Duration { return poll }))...)
 	require.NoError(b.t, err)
 	b.t.Cleanup(conn.Close)
 	js, err := jetstream.New(conn)

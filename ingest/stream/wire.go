@@ -142,7 +142,8 @@ func ReadEnvelope(subject string, header nats.Header) (e Envelope, err error) {
 	}
 	if first := header.Get(headerFirst); first != "" {
 		// The store doubles a number to make a row's version of it.
-		if e.First, err = strconv.ParseUint(first, 10, 64); err != nil || e.First < 1 || e.First > e.Sequence || e.Sequence > math.MaxInt64 {
+		if e.First, err = strconv.ParseUint(first, 10, 64); err != nil || e.First < 1 || e.First > e.Sequence ||
+			e.Sequence > math.MaxInt64 {
 			return e, errors.New("the message's " + headerFirst + " header is wrong")
 		}
 	}

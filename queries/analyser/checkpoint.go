@@ -71,8 +71,12 @@ type insert struct {
 
 // advance returns the checkpoint that follows once all that has been touched is analysed.
 func (c checkpoint) advance(ctx context.Context, db *store.Store, settings Settings, catalogue string) (checkpoint, error) {
-	next := checkpoint{Settings: settings, Revision: revision, Catalogue: catalogue, Through: c.Through, Done: map[string]uint64{}, version: c.version + 1}
-	inserts, err := store.Select(ctx, db, insertsSQL, store.Params{"from": c.from()}, func(i *insert) []any { return []any{&i.id, &i.at, &i.touches} })
+	next := checkpoint{
+		Settings: settings, Revision: revision, Catalogue: catalogue, Through: c.Through, Done: map[string]uint64{}, version: c.version + 1,
+	}
+	inserts, err := store.Select(ctx, db, insertsSQL, store.Params{"from": c.from()}, func(i *insert) []any {
+		return []any{&i.id, &i.at, &i.touches}
+	})
 	if err != nil {
 		return c, err
 	}

@@ -43,7 +43,8 @@ func refine(q *evidence.Reader, compare Compare) error {
 					add(life, &v.Change, conclusion.Refinement{User: v.By.User})
 				case i > 0 && compare != nil && record.FromSnapshot(v.Source) && record.FromSnapshot(life.Versions[i-1].Source):
 					s := snapshotPair{life, &life.Versions[i-1], v}
-					pairs, whole[chain.IDOf(life.Cluster, &v.Change)], whole[chain.IDOf(life.Cluster, &s.before.Change)] = append(pairs, s), &v.Change, &s.before.Change
+					pairs, whole[chain.IDOf(life.Cluster, &v.Change)], whole[chain.IDOf(life.Cluster, &s.before.Change)] =
+						append(pairs, s), &v.Change, &s.before.Change
 				}
 			}
 		}
@@ -53,7 +54,8 @@ func refine(q *evidence.Reader, compare Compare) error {
 		return err
 	}
 	for _, s := range pairs {
-		paths, class, err := compare(bodies.Keyframe(chain.IDOf(s.life.Cluster, &s.before.Change)), bodies.Keyframe(chain.IDOf(s.life.Cluster, &s.after.Change)))
+		paths, class, err := compare(bodies.Keyframe(chain.IDOf(s.life.Cluster, &s.before.Change)),
+			bodies.Keyframe(chain.IDOf(s.life.Cluster, &s.after.Change)))
 		// A version whose content is not stored stays a baseline.
 		if err == nil {
 			added, removed := record.DiffFinalizers(s.before.Finalizers, s.after.Finalizers)

@@ -17,7 +17,8 @@ var (
 	vanishedSQL string
 )
 
-const judgedSQL = "SELECT JSONExtractString(doc, 'topic'), cluster, api_group, kind, namespace, name, '' FROM revisits FINAL WHERE NOT withdrawn"
+const judgedSQL = "SELECT JSONExtractString(doc, 'topic'), cluster, api_group, kind, namespace, name, " +
+	"'' FROM revisits FINAL WHERE NOT withdrawn"
 
 // worklist holds subjects by their detector's topic.
 type worklist map[string][]record.Key

@@ -78,7 +78,8 @@ func Load(extensions ...File) (*Catalogue, error) {
 
 var plainWords = strings.NewReplacer(
 	"yaml: unmarshal errors:\n  ", "", "yaml: ", "", "\n  ", "; ", " not found in type catalogue.", " is no field of a ",
-	"found character that cannot start any token", "a tab, `, @ or % stands where YAML allows none; indent with spaces, and quote such text")
+	"found character that cannot start any token",
+	"a tab, `, @ or % stands where YAML allows none; indent with spaces, and quote such text")
 
 func (f File) explain(fault error) error {
 	text := plainWords.Replace(fault.Error())

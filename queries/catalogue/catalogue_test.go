@@ -68,7 +68,9 @@ func TestEventsAreReadForTheirSubjects(t *testing.T) {
 		"Deleted RoleBinding.rbac.authorization.k8s.io/a:b.c -n n:\ndetails":                         {{About: role, Means: Deleting}},
 		Combined + "Created RoleBinding.rbac.authorization.k8s.io/a:b.c -n n because it was missing": {{About: role, Means: Created}},
 		`Failed to create RoleBinding.rbac.authorization.k8s.io/a:b.c -n n: "a:b.c" already exists`:  {{About: role, Means: Noted}},
-		`no: failed calling webhook "w.example.com": EOF`:                                            {{About: controller, Means: WebhookFailed, Detail: "w.example.com"}},
+		`no: failed calling webhook "w.example.com": EOF`: {
+			{About: controller, Means: WebhookFailed, Detail: "w.example.com"},
+		},
 		"Deleted Secret/x":    {{About: record.Ref{Kind: "Secret", Name: "x"}, Means: Deleting, Loose: true}},
 		"Deleted <unknown>/x": nil,
 		"Deleted pod: web-1":  nil,

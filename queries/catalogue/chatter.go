@@ -39,7 +39,9 @@ func (h Heartbeat) check(*Catalogue) error {
 
 // OnlyHeartbeats reports whether every write to a kind is a heartbeat.
 func (c Chatter) OnlyHeartbeats(groupKind string) bool {
-	return slices.ContainsFunc(c.Heartbeats, func(h Heartbeat) bool { return h.Kind.Matches(groupKind) && !h.Name.Given() && !h.Path.Given() })
+	return slices.ContainsFunc(c.Heartbeats, func(h Heartbeat) bool {
+		return h.Kind.Matches(groupKind) && !h.Name.Given() && !h.Path.Given()
+	})
 }
 
 // Heartbeat reports whether a write to these paths is by design.

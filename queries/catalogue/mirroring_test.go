@@ -18,9 +18,10 @@ func TestMirroringMistakesGiveTheirLine(t *testing.T) {
 		mirror + "lists: {path: spec.items, origin: guessed}":                   "line 2: `lists` needs a `path`, and an `origin`",
 		mirror + "lists: {path: spec.items, origin: live, pattern: '(?P<n>.)'}": "line 4: the pattern needs the groups",
 		mirror + "copy: {kind: bundles, named: b}":                              `line 2: "bundles" is not a kind`,
-		mirror + "copy: {kind: Bundle, named: '*-b'}":                           "line 2: `source` and a `named` that begins with * go together",
-		"clusterAddresses:\n  - {kind: Secret, label: x, address: a, name: n}":  "line 2: a cluster address needs",
-		"generated:\n  - {kind: Bundle.example.com}":                            "line 2: a kind is left out",
+		mirror +
+			"copy: {kind: Bundle, named: '*-b'}": "line 2: `source` and a `named` that begins with * go together",
+		"clusterAddresses:\n  - {kind: Secret, label: x, address: a, name: n}": "line 2: a cluster address needs",
+		"generated:\n  - {kind: Bundle.example.com}":                           "line 2: a kind is left out",
 	} {
 		_, err := catalogue.Load(catalogue.File{Name: "mine.yaml", Text: []byte(text)})
 		assert.ErrorContains(t, err, "mine.yaml: "+want)

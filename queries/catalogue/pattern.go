@@ -94,7 +94,9 @@ type Objects struct {
 // Covers reports whether an object with some owners is one of them.
 func (o Objects) Covers(object record.Ref, owners []record.Owner) bool {
 	return o.Kind.Matches(object.GroupKind()) && o.Name.Matches(object.Name) &&
-		(!o.Owner.Given() || slices.ContainsFunc(owners, func(owner record.Owner) bool { return o.Owner.Matches(record.GroupKind(owner.Group, owner.Kind)) }))
+		(!o.Owner.Given() || slices.ContainsFunc(owners, func(owner record.Owner) bool {
+			return o.Owner.Matches(record.GroupKind(owner.Group, owner.Kind))
+		}))
 }
 
 func (o Objects) check(*Catalogue) error {

@@ -28,18 +28,21 @@ func Emptied(ctx context.Context, db *store.Store, clusters ...string) (Expiry, 
 
 func readExpiry(ctx context.Context, db *store.Store, clusters []string, refilled bool) (Expiry, error) {
 	expiry := Expiry{}
-	for _, tuples := range store.Tuples(slices.Compact(slices.Sorted(slices.Values(clusters))), func(name string) []any { return []any{name} }) {
-		err := db.Each(ctx, store.Query{SQL: expiredSQL, Params: store.Params{"clusters": tuples, "refilled": refilled}}, func(row store.Row) error {
-			var cluster string
-			var week Interval
-			err := row.Scan(&cluster, &week.Since, &week.Until)
-			if weeks := expiry[cluster]; len(weeks) > 0 && weeks[len(weeks)-1].Until.Equal(week.Since) {
-				weeks[len(weeks)-1].Until = week.Until
-			} else {
-				expiry[cluster] = append(weeks, week)
-			}
-			return err
-		})
+	for _, tuples := range store.Tuples(slices.Compact(slices.Sorted(slices.Values(clusters))), func(name string) []any {
+		return []any{name}
+	}) {
+		err := db.Each(ctx, store.Query{SQL: expiredSQL, Params: store.Params{"clusters": tuples, "refilled": refilled}},
+			func(row store.Row) error {
+				var cluster string
+				var week Interval
+				err := row.Scan(&cluster, &week.Since, &week.Until)
+				if weeks := expiry[cluster]; len(weeks) > 0 && weeks[len(weeks)-1].Until.Equal(week.Since) {
+					weeks[len(weeks)-1].Until = week.Until
+				} else {
+					expiry[cluster] = append(weeks, week)
+				}
+				return err
+			})
 		if err != nil {
 			return nil, err
 		}

@@ -36,6 +36,8 @@ func Warnings(ctx context.Context, db *store.Store, cluster string, within Inter
 	if cluster == "" {
 		sql = strings.Replace(sql, "cluster = {cluster:String}", "true", 1)
 	}
-	warnings, err := store.Select(ctx, db, sql, params, func(w *Warning) []any { return []any{&w.Cluster, &w.Problem, &w.Since, &w.Until, &w.Message} })
+	warnings, err := store.Select(ctx, db, sql, params, func(w *Warning) []any {
+		return []any{&w.Cluster, &w.Problem, &w.Since, &w.Until, &w.Message}
+	})
 	return append([]Warning{}, warnings...), err
 }

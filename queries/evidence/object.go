@@ -130,7 +130,9 @@ func (q *Reader) Versions(life *lifecycle.Life, within coverage.Interval, prefix
 	}
 	var changes []record.Change
 	for _, tuples := range store.Tuples([]record.Key{life.Key}, objectFields) {
-		params := store.Params{"objects": tuples, "since": within.Since.UnixMicro(), "until": within.Until.UnixMicro(), "prefixes": prefixes}
+		params := store.Params{
+			"objects": tuples, "since": within.Since.UnixMicro(), "until": within.Until.UnixMicro(), "prefixes": prefixes,
+		}
 		q.Try(func() error {
 			return q.DB.EachChange(q.Ctx, "SELECT "+store.ChangeColumns+"\n"+versionsSQL, params, func(_ record.Key, change record.Change) {
 				changes = append(changes, change)

@@ -76,7 +76,8 @@ func (q *Reader) namesOf(selectors []Selector) map[Selector][]record.Key {
 				var link string
 				err := row.Scan(append(store.KeyColumns(&name), &link)...)
 				for _, s := range byLink[[3]string{name.Cluster, name.Kind, link}] {
-					if s.Kind == name.GroupKind() && (s.Namespace == "" || s.Namespace == name.Namespace) && (s.Name == "" || (catalogue.List{s.Name}).Matches(name.Name)) {
+					if s.Kind == name.GroupKind() && (s.Namespace == "" || s.Namespace == name.Namespace) &&
+						(s.Name == "" || (catalogue.List{s.Name}).Matches(name.Name)) {
 						found[s] = append(found[s], name)
 					}
 				}

@@ -85,7 +85,8 @@ func (q *Reader) Follow(r catalogue.Relation, from *lifecycle.Life, at time.Time
 }
 
 // selector lacks the kind, and has only one of the labels.
-func (q *Reader) selector(r catalogue.Relation, cluster string, from *lifecycle.Life, at time.Time) (s Selector, labels map[string]string, ok bool) {
+func (q *Reader) selector(r catalogue.Relation, cluster string, from *lifecycle.Life, at time.Time,
+) (s Selector, labels map[string]string, ok bool) {
 	fields, named := q.fillAll(map[string]catalogue.Template{"namespace": r.Namespace, "name": r.Named}, from, at)
 	s = Selector{Cluster: cluster, Namespace: fields["namespace"], Name: fields["name"]}
 	if labels, ok = q.fillAll(r.Labels, from, at); len(labels) > 0 {
@@ -143,7 +144,11 @@ func (q *Reader) NameIn(cluster string, item gjson.Result) record.Key {
 	if kind == "" {
 		kind = q.KindOf(group, item.Get("resource").String())
 	}
-	return record.Key{Cluster: cluster, Ref: record.Ref{Group: group, Kind: kind, Namespace: item.Get("namespace").String(), Name: item.Get("name").String()}}
+	return record.Key{
+		Cluster: cluster, Ref: record.Ref{
+			Group: group, Kind: kind, Namespace: item.Get("namespace").String(), Name: item.Get("name").String(),
+		},
+	}
 }
 
 // Listed returns every life under the names in some list items.

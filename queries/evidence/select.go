@@ -107,7 +107,9 @@ func (q *Reader) readPlurals() {
 	}
 	q.plurals = map[[2]string]string{}
 	q.Try(func() error {
-		return q.DB.Each(q.Ctx, store.Query{SQL: "SELECT api_group, max(plural), kind FROM kind_names GROUP BY api_group, kind ORDER BY kind DESC"}, func(row store.Row) error {
+		return q.DB.Each(q.Ctx, store.Query{
+			SQL: "SELECT api_group, max(plural), kind FROM kind_names GROUP BY api_group, kind ORDER BY kind DESC",
+		}, func(row store.Row) error {
 			var group, plural, kind string
 			err := row.Scan(&group, &plural, &kind)
 			// A file may give a kind without its plural.

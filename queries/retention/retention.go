@@ -87,7 +87,8 @@ const mutating = "\nSETTINGS mutations_sync = 2, allow_nondeterministic_mutation
 
 // clearMarks fails while a removal that was cut short goes on in the store, since that still reads the marks.
 func (r remover) clearMarks() error {
-	reasons, err := store.Column[string](r.ctx, r.db, "SELECT latest_fail_reason FROM system.mutations WHERE database = currentDatabase() AND NOT is_done", nil)
+	reasons, err := store.Column[string](r.ctx, r.db,
+		"SELECT latest_fail_reason FROM system.mutations WHERE database = currentDatabase() AND NOT is_done", nil)
 	if err != nil {
 		return err
 	}

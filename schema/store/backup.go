@@ -12,7 +12,8 @@ import (
 )
 
 // ErrNotEmbedded means that the store is a server, whose own BACKUP and RESTORE are the way.
-var ErrNotEmbedded = errors.New("a ClickHouse server is backed up and restored with its own BACKUP and RESTORE statements, while no sink runs")
+var ErrNotEmbedded = errors.New(
+	"a ClickHouse server is backed up and restored with its own BACKUP and RESTORE statements, while no sink runs")
 
 // Backup writes the whole database to a new file, which is there only once it is complete. Nothing may write meanwhile.
 func (s *Store) Backup(ctx context.Context, path string) error {

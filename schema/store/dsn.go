@@ -40,7 +40,8 @@ func parseDSN(dsn string) (*clickhouse.Options, error) {
 		return nil, errors.New("the ClickHouse DSN has a " + caFile + " but does not ask for TLS; add secure=true")
 	}
 	options.Auth.Database, options.DialTimeout = cmp.Or(options.Auth.Database, DefaultDatabase), cmp.Or(options.DialTimeout, 10*time.Second)
-	options.DialStrategy = func(ctx context.Context, id int, options *clickhouse.Options, dial clickhouse.Dial) (clickhouse.DialResult, error) {
+	options.DialStrategy = func(ctx context.Context, id int, options *clickhouse.Options, dial clickhouse.Dial,
+	) (clickhouse.DialResult, error) {
 		current, err := withFiles(*options, password, ca)
 		if err != nil {
 			return clickhouse.DialResult{}, err
@@ -62,7 +63,8 @@ func withFiles(options clickhouse.Options, password, ca string) (clickhouse.Opti
 	if ca != "" {
 		roots, err := cert.NewPool(ca)
 		if err != nil {
-			return options, fmt.Errorf("cannot use ClickHouse's authority (%w); check that %s in the DSN names a PEM certificate", err, caFile)
+			return options, fmt.Errorf("cannot use ClickHouse's authority (%w); check that %s in the DSN names a PEM certificate",
+				err, caFile)
 		}
 		options.TLS = options.TLS.Clone()
 		options.TLS.RootCAs = roots

@@ -28,7 +28,8 @@ const LockTerm = 15 * time.Second
 // A claim is renewed by a row with a later beat, and given up by one that is released.
 const locksTable = `CREATE TABLE IF NOT EXISTS locks (
     name LowCardinality(String), holder String, beat UInt64, released Bool, claimed_at DateTime64(3, 'UTC') DEFAULT now64(3)
-) ENGINE = %sReplacingMergeTree(beat) ORDER BY (name, holder) TTL toDateTime(claimed_at) + INTERVAL 1 MINUTE SETTINGS merge_with_ttl_timeout = 300`
+) ENGINE = %sReplacingMergeTree(beat) ORDER BY (name, holder)
+TTL toDateTime(claimed_at) + INTERVAL 1 MINUTE SETTINGS merge_with_ttl_timeout = 300`
 
 const holdersSQL = `SELECT holder FROM locks FINAL
 WHERE name = {name:String} AND NOT released AND claimed_at > now64(3) - {term:UInt32}`

@@ -35,7 +35,8 @@ func together(t *testing.T, all []*store.Store, work func(*store.Store) error) {
 func TestSeveralProcessesMigrateAtOnce(t *testing.T) {
 	all := processes(t, 4)
 	together(t, all, func(db *store.Store) error { return db.Migrate(t.Context(), store.Plain) })
-	const schema = `SELECT name, replaceAll(create_table_query, currentDatabase(), '') FROM system.tables WHERE database = currentDatabase() ORDER BY name`
+	const schema = `SELECT name, replaceAll(create_table_query, currentDatabase(), ` +
+		`'') FROM system.tables WHERE database = currentDatabase() ORDER BY name`
 	assert.Equal(t, storetest.Rows(t, storetest.Open(t), schema), storetest.Rows(t, all[0], schema))
 	migrations, err := store.Migrations(store.Plain)
 	require.NoError(t, err)
@@ -64,7 +65,8 @@ func TestTheLockOfAKilledHolderRunsOut(t *testing.T) {
 	db := processes(t, 1)[0]
 	require.NoError(t, db.Migrate(t.Context(), store.Plain))
 	ends := time.Now().Add(time.Second).Truncate(time.Millisecond)
-	require.NoError(t, db.Insert(t.Context(), "locks (name, holder, beat, claimed_at)", [][]any{{string(store.LockRemoval), "killed", uint64(1), ends.Add(-store.LockTerm)}}))
+	require.NoError(t, db.Insert(t.Context(), "locks (name, holder, beat, claimed_at)",
+		[][]any{{string(store.LockRemoval), "killed", uint64(1), ends.Add(-store.LockTerm)}}))
 	require.NoError(t, db.WithLock(t.Context(), store.LockRemoval, func(context.Context) error {
 		assert.False(t, time.Now().Before(ends))
 		return nil

@@ -107,10 +107,12 @@ func (s *Store) checkEngine(ctx context.Context, tables TableEngine) error {
 	case err != nil:
 		return fmt.Errorf("reading the database's engine: %w", err)
 	case engine == string(Replicated) && tables == Plain:
-		return fmt.Errorf("the database %s has the Replicated engine, where plain tables would hold different rows on each server; add --replicated", s.database)
+		return fmt.Errorf("the database %s has the Replicated engine, where plain tables would hold different rows on each server; "+
+			"add --replicated", s.database)
 	// A hosted ClickHouse shares every table by itself.
 	case tables == Replicated && engine != string(Replicated) && engine != "Shared":
-		return fmt.Errorf("--replicated needs a database with the Replicated engine; on each server run CREATE DATABASE %s ENGINE = Replicated('/clickhouse/%[1]s', '{shard}', '{replica}')", s.database)
+		return fmt.Errorf("--replicated needs a database with the Replicated engine; "+
+			"on each server run CREATE DATABASE %s ENGINE = Replicated('/clickhouse/%[1]s', '{shard}', '{replica}')", s.database)
 	}
 	return nil
 }
@@ -141,7 +143,8 @@ func (s *Store) version(ctx context.Context, known int) (int, error) {
 	case err != nil:
 		return 0, fmt.Errorf("reading the schema version: %w", err)
 	case int(versions[0]) > known:
-		return 0, fmt.Errorf("the data has schema version %d and this Fleetline knows only %d; upgrade Fleetline (nothing was changed)", versions[0], known)
+		return 0, fmt.Errorf("the data has schema version %d and this Fleetline knows only %d; upgrade Fleetline (nothing was changed)",
+			versions[0], known)
 	}
 	return int(versions[0]), nil
 }

@@ -18,7 +18,8 @@ func requestRow(cluster string, r *record.Request) []any {
 	}
 	return []any{
 		cluster, r.Group, r.Kind, r.Namespace, r.Name, r.UID, r.ID, r.Resource, r.Subresource, r.Verb, r.Level, r.Received, r.Time,
-		r.User, r.Impersonator, r.UserAgent, r.SourceIP, r.Code, r.Message, string(r.Effect), r.BaseVersion, r.ResourceVersion, r.Query, string(members),
+		r.User, r.Impersonator, r.UserAgent, r.SourceIP, r.Code, r.Message, string(r.Effect), r.BaseVersion,
+		r.ResourceVersion, r.Query, string(members),
 	}
 }
 
@@ -29,8 +30,10 @@ func (s *Store) EachRequest(ctx context.Context, from string, params Params, vis
 			r                record.Request
 			cluster, members string
 		)
-		err := row.Scan(&cluster, &r.Group, &r.Kind, &r.Namespace, &r.Name, &r.UID, &r.ID, &r.Resource, &r.Subresource, &r.Verb, &r.Level, &r.Received, &r.Time,
-			&r.User, &r.Impersonator, &r.UserAgent, &r.SourceIP, &r.Code, &r.Message, (*string)(&r.Effect), &r.BaseVersion, &r.ResourceVersion, &r.Query, &members)
+		err := row.Scan(&cluster, &r.Group, &r.Kind, &r.Namespace, &r.Name, &r.UID, &r.ID, &r.Resource,
+			&r.Subresource, &r.Verb, &r.Level, &r.Received, &r.Time,
+			&r.User, &r.Impersonator, &r.UserAgent, &r.SourceIP, &r.Code, &r.Message, (*string)(&r.Effect),
+			&r.BaseVersion, &r.ResourceVersion, &r.Query, &members)
 		if err == nil && members != "" {
 			err = json.Unmarshal([]byte(members), &r.Members)
 		}

@@ -80,7 +80,8 @@ func TestCoverageReachesExactlyAsFarAsNoBatchIsMissing(t *testing.T) {
 				stored = append(stored, fmt.Sprint(name, " ", count))
 			}
 		}
-		require.ElementsMatch(t, covered, storetest.Rows(t, db, "SELECT cluster, dateDiff('second', min(since), max(until)) FROM coverage GROUP BY cluster"))
+		require.ElementsMatch(t, covered,
+			storetest.Rows(t, db, "SELECT cluster, dateDiff('second', min(since), max(until)) FROM coverage GROUP BY cluster"))
 		require.ElementsMatch(t, stored, storetest.Rows(t, db, "SELECT cluster, count() FROM changes GROUP BY cluster"))
 	}
 }

@@ -64,7 +64,8 @@ func OpenServer(ctx context.Context, dsn string) (*Store, error) {
 		if errors.As(err, &transport) {
 			err = transport.Err
 		}
-		return nil, fmt.Errorf("cannot use ClickHouse at %s (%w); check --clickhouse and that the server is running", strings.Join(options.Addr, ", "), err)
+		return nil, fmt.Errorf("cannot use ClickHouse at %s (%w); check --clickhouse and that the server is running",
+			strings.Join(options.Addr, ", "), err)
 	}
 	return s, nil
 }
@@ -118,7 +119,8 @@ func (s *Store) Each(ctx context.Context, query Query, visit func(Row) error) er
 	// FINAL goes row by row, so it should see only the rows whose keys fit.
 	settings := clickhouse.Settings{"optimize_move_to_prewhere_if_final": 1}
 	if s.embedded && !query.Streamed {
-		// A look-up reads a granule of each column in each part. Handing each read to another thread, with 128 KiB, costs more than the read.
+		// A look-up reads a granule of each column in each part.
+		// Handing each read to another thread, with 128 KiB, costs more than the read.
 		settings["local_filesystem_read_method"], settings["max_read_buffer_size_local_fs"] = "pread", 32<<10
 	}
 	maps.Copy(settings, query.Settings)

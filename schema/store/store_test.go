@@ -58,7 +58,8 @@ func TestReplicatedMigrationsParse(t *testing.T) {
 	require.NoError(t, err)
 	for _, statements := range migrations {
 		for _, statement := range statements {
-			parsed, err := store.Column[string](t.Context(), db, "SELECT formatQuerySingleLine({sql:String})", store.Params{"sql": statement})
+			parsed, err := store.Column[string](t.Context(), db, "SELECT formatQuerySingleLine({sql:String})",
+				store.Params{"sql": statement})
 			require.NoError(t, err)
 			require.Equal(t, strings.HasPrefix(parsed[0], "CREATE TABLE"), strings.Contains(parsed[0], "ENGINE = Replicated"), parsed[0])
 		}
@@ -185,7 +186,9 @@ func TestFragmentsMeetInAnyOrder(t *testing.T) {
 }
 
 func TestAServersAddressIsNamedButNotItsPassword(t *testing.T) {
-	for _, dsn := range []string{"http://me:hunter2@127.0.0.1:1/db", "clickhouse://me:hunter2@127.0.0.1:1/db", "http://me:hunter2@[::1/db"} {
+	for _, dsn := range []string{
+		"http://me:hunter2@127.0.0.1:1/db", "clickhouse://me:hunter2@127.0.0.1:1/db", "http://me:hunter2@[::1/db",
+	} {
 		_, err := store.OpenServer(t.Context(), dsn)
 		require.ErrorContains(t, err, "ClickHouse")
 		require.NotContains(t, err.Error(), "hunter2")

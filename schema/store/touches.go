@@ -54,7 +54,8 @@ func touchRows(batches map[string]*record.Batch) [][]any {
 	for cluster, batch := range batches {
 		for i := range batch.Changes {
 			c := &batch.Changes[i]
-			touch(TouchWrites, record.Key{Cluster: cluster, Ref: record.Ref{Group: c.Group, Kind: c.Kind, Namespace: c.Namespace}}, c.Time, c.Time)
+			touch(TouchWrites, record.Key{Cluster: cluster, Ref: record.Ref{Group: c.Group, Kind: c.Kind, Namespace: c.Namespace}},
+				c.Time, c.Time)
 			if record.FromSnapshot(c.Source) {
 				touch(TouchSnapshot, record.Key{Cluster: cluster, Ref: record.Ref{Group: c.Group, Kind: c.Kind}}, c.Time, c.Time)
 			}
@@ -72,10 +73,13 @@ func touchRows(batches map[string]*record.Batch) [][]any {
 			r := &batch.Requests[i]
 			touch(TouchRequests, record.Key{Cluster: cluster, Ref: record.Ref{Namespace: r.Namespace}}, r.Received, r.Time)
 			if r.Effect == record.EffectNone && !r.Deletes() {
-				touch(TouchWrites, record.Key{Cluster: cluster, Ref: record.Ref{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace}}, r.Time, r.Time)
+				touch(TouchWrites, record.Key{Cluster: cluster, Ref: record.Ref{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace}},
+					r.Time, r.Time)
 			}
 			for _, member := range r.Members {
-				touch(TouchObject, record.Key{Cluster: cluster, Ref: record.Ref{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: member.Name}}, r.Time, r.Time)
+				touch(TouchObject, record.Key{
+					Cluster: cluster, Ref: record.Ref{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: member.Name},
+				}, r.Time, r.Time)
 			}
 		}
 		for _, span := range batch.Coverage {
@@ -89,7 +93,9 @@ func touchRows(batches map[string]*record.Batch) [][]any {
 	insertID := rand.Text()
 	rows := make([][]any, 0, len(touches))
 	for s, t := range touches {
-		rows = append(rows, []any{insertID, s.topic, s.key.Cluster, s.key.Group, s.key.Kind, s.key.Namespace, s.key.Name, s.key.UID, t.Since, t.Until})
+		rows = append(rows, []any{
+			insertID, s.topic, s.key.Cluster, s.key.Group, s.key.Kind, s.key.Namespace, s.key.Name, s.key.UID, t.Since, t.Until,
+		})
 	}
 	return rows
 }

@@ -14,7 +14,9 @@ import (
 func TestEachDoubtfulClusterHasItsWarningAndNoOtherHasAny(t *testing.T) {
 	span := func(source, uid string, fromMinute, toMinute float64) record.Coverage {
 		at := func(minute float64) time.Time { return sundayNight.Add(time.Duration(minute * float64(time.Minute))) }
-		return record.Coverage{Source: source, Span: "1", Since: at(fromMinute), Until: at(toMinute), ClusterUID: uid, Watched: []string{"Pod"}}
+		return record.Coverage{
+			Source: source, Span: "1", Since: at(fromMinute), Until: at(toMinute), ClusterUID: uid, Watched: []string{"Pod"},
+		}
 	}
 	off, nearlyRight, full := span("watch-a", "u", 0, 9), span("watch-a", "u", 0, 9), span("watch-a", "u", 0, 9)
 	off.ClockOffsetMillis, nearlyRight.ClockOffsetMillis = -3*time.Hour.Milliseconds(), 5000
@@ -36,11 +38,15 @@ func TestEachDoubtfulClusterHasItsWarningAndNoOtherHasAny(t *testing.T) {
 		batches[cluster] = &record.Batch{Coverage: spans}
 	}
 	require.NoError(t, db.Write(t.Context(), batches))
-	require.NoError(t, db.Deliver(t.Context(), []store.Delivery{numbered("batches-missing", 1, 2), numbered("late", 1, 2), numbered("late", 5, 6)}))
-	require.NoError(t, db.Exec(t.Context(), "INSERT INTO batch_runs (cluster, epoch, first, last, since) SELECT 'batches-missing', 'e', 5, 6, now() - 61", nil))
+	require.NoError(t, db.Deliver(t.Context(),
+		[]store.Delivery{numbered("batches-missing", 1, 2), numbered("late", 1, 2), numbered("late", 5, 6)}))
+	require.NoError(t, db.Exec(t.Context(),
+		"INSERT INTO batch_runs (cluster, epoch, first, last, since) SELECT 'batches-missing', 'e', 5, 6, now() - 61", nil))
 
 	var want []string
-	for _, problem := range []string{"batches-missing", "clock-off", "clock-went-back", "reinstalled", "restored", "spool-full", "two-clusters", "two-shippers"} {
+	for _, problem := range []string{
+		"batches-missing", "clock-off", "clock-went-back", "reinstalled", "restored", "spool-full", "two-clusters", "two-shippers",
+	} {
 		want = append(want, problem+" "+problem)
 	}
 	require.Equal(t, want, storetest.Rows(t, db, "SELECT cluster, problem FROM warnings ORDER BY cluster"))

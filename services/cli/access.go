@@ -23,8 +23,10 @@ type accessFlags struct {
 
 func (f *accessFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.tokens, "tokens", "", "a `folder` with a file for each reader, which holds their token")
-	flags.StringVar(&f.socket, "proxy-socket", "", "serve a proxy that signs readers in, on this machine, at a Unix socket with this `path`")
-	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "the `addresses` or ranges of such a proxy; anyone who can send from there can choose a name")
+	flags.StringVar(&f.socket, "proxy-socket", "",
+		"serve a proxy that signs readers in, on this machine, at a Unix socket with this `path`")
+	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil,
+		"the `addresses` or ranges of such a proxy; anyone who can send from there can choose a name")
 	flags.Var(&f.proxyListen, "proxy-listen", "end TLS for the proxy here, with --tls-cert, and pass each request to --proxy-address")
 	flags.Var(&f.proxyAddress, "proxy-address", "where the proxy takes plain HTTP, on loopback")
 	flags.StringVar(&f.userHeader, "user-header", signin.DefaultUserHeader, "the `header` in which that proxy names the reader")

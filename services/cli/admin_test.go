@@ -29,7 +29,8 @@ func TestEraseLeavesNoRowOfOneClusterAndEveryRowOfTheOthers(t *testing.T) {
 	assertOneMessage(t, binary.Run(t, "erase", "mistyped", "--yes", "--clickhouse", dsn), 1, `nothing is stored of "mistyped"`)
 	binary.Output(t, "erase", leaving, "--yes", "--clickhouse", dsn)
 
-	for _, table := range storetest.Rows(t, db, "SELECT name FROM system.tables WHERE database = currentDatabase() AND engine LIKE '%MergeTree'") {
+	for _, table := range storetest.Rows(t, db,
+		"SELECT name FROM system.tables WHERE database = currentDatabase() AND engine LIKE '%MergeTree'") {
 		assert.NotContains(t, strings.Join(storetest.Rows(t, db, "SELECT * FROM "+table), "\n"), "s-leaving", table)
 	}
 	assert.Equal(t, kept, storetest.Rows(t, db, others))
@@ -69,7 +70,9 @@ func TestABackupOfARunningServiceRestoresWhole(t *testing.T) {
 	binary.Output(t, "restore", backup, "--data", restored)
 	assertOneMessage(t, binary.Run(t, "restore", backup, "--data", restored), 1, "has records already")
 
-	for _, question := range [][]string{{"findings", "-o", "json"}, {"history", "clock/c1"}, {"sql", "SELECT * FROM changes ORDER BY ALL"}} {
+	for _, question := range [][]string{
+		{"findings", "-o", "json"}, {"history", "clock/c1"}, {"sql", "SELECT * FROM changes ORDER BY ALL"},
+	} {
 		assert.Equal(t, binary.Output(t, question...), binary.Output(t, append(question, "--data", restored)...))
 	}
 	require.Contains(t, importIncident(t, "edge", "--data", restored), "6 findings")

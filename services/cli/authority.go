@@ -18,7 +18,8 @@ type authorityFlags struct{ authority, kubeconfig, context string }
 
 func (f *authorityFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.authority, "authority", "", "the authority's `folder`, or its Secret as secret:NAMESPACE/NAME")
-	cmd.Flags().StringVar(&f.kubeconfig, "kubeconfig", "", "the hub's kubeconfig `file` (default: KUBECONFIG, ~/.kube/config, or the Pod's service account)")
+	cmd.Flags().StringVar(&f.kubeconfig, "kubeconfig", "",
+		"the hub's kubeconfig `file` (default: KUBECONFIG, ~/.kube/config, or the Pod's service account)")
 	cmd.Flags().StringVar(&f.context, "context", "", "the hub's `context` (default: the current one)")
 	shipper.CompleteContexts(cmd)
 }

@@ -37,7 +37,8 @@ func catalogueCommand() *cobra.Command {
 }
 
 func addCatalogueFlag(flags *pflag.FlagSet, paths *[]string) {
-	flags.StringArrayVar(paths, "catalogue", nil, "a YAML `file` with finalizers, relations, Event patterns or normal chatter of your own; repeatable")
+	flags.StringArrayVar(paths, "catalogue", nil,
+		"a YAML `file` with finalizers, relations, Event patterns or normal chatter of your own; repeatable")
 }
 
 // readCatalogues checks the files too. Its result is not nil, and an empty path is no file.

@@ -26,7 +26,8 @@ func writeFile(t *testing.T, name, text string) string {
 // importIncident returns what the import said.
 func importIncident(t *testing.T, cluster string, flags ...string) string {
 	t.Helper()
-	result := binary.Command{Stdin: strings.NewReader(watchstream.Incident())}.Run(t, append([]string{"import", "--cluster", cluster, "-"}, flags...)...)
+	result := binary.Command{Stdin: strings.NewReader(watchstream.Incident())}.Run(t,
+		append([]string{"import", "--cluster", cluster, "-"}, flags...)...)
 	require.Zero(t, result.Status, result.Stderr)
 	if strings.Contains(result.Stderr, "Stored.") {
 		require.Empty(t, result.Stdout)

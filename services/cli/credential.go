@@ -76,7 +76,8 @@ func initCommand() *cobra.Command {
 			return err
 		}
 		hosts, expires := a.Server()
-		tell(cmd, "The authority is in %s. Back it up, and keep it private.\nIts servers' certificate is for %s, until %s.", storage, strings.Join(hosts, ", "), expires.UTC().Format(time.DateOnly))
+		tell(cmd, "The authority is in %s. Back it up, and keep it private.\nIts servers' certificate is for %s, until %s.",
+			storage, strings.Join(hosts, ", "), expires.UTC().Format(time.DateOnly))
 		return nil
 	})
 }
@@ -89,7 +90,8 @@ func issueCommand() *cobra.Command {
 		Short: "Print a cluster's credential; no server needs to know",
 		Long:  "Print a cluster's credential. No server needs to know, and earlier credentials stay valid unless they are revoked.",
 		Example: `  fleetline credential issue edge-1 --authority ./authority --out edge-1.creds
-  fleetline credential issue edge-1 --authority secret:fleetline/fleetline-authority -o secret | kubectl --context edge-1 -n fleetline create -f -`,
+  fleetline credential issue edge-1 --authority secret:fleetline/fleetline-authority -o secret |
+    kubectl --context edge-1 -n fleetline create -f -`,
 		Args: cobra.ExactArgs(1),
 	}
 	cmd.Flags().Var(&term, "valid-for", "how long it lasts, or forever")
@@ -106,7 +108,8 @@ func issueCommand() *cobra.Command {
 		})
 		if err == nil && format.Value == "secret" {
 			text, err = yaml.Marshal(map[string]any{
-				"apiVersion": "v1", "kind": "Secret", "metadata": map[string]string{"name": shipperSecret}, "data": map[string][]byte{stream.CredentialKey: text},
+				"apiVersion": "v1", "kind": "Secret", "metadata": map[string]string{"name": shipperSecret},
+				"data": map[string][]byte{stream.CredentialKey: text},
 			})
 		}
 		switch {
@@ -115,7 +118,8 @@ func issueCommand() *cobra.Command {
 		case out == "":
 			return printText(cmd.OutOrStdout(), string(text))
 		}
-		if err := renameio.WriteFile(out, text, 0o600, renameio.WithTempDir(filepath.Dir(out)), renameio.WithStaticPermissions(0o600)); err != nil {
+		if err := renameio.WriteFile(out, text, 0o600, renameio.WithTempDir(filepath.Dir(out)),
+			renameio.WithStaticPermissions(0o600)); err != nil {
 			return fmt.Errorf("cannot write %s (%w); choose another file with --out", out, errors.Unwrap(err))
 		}
 		return nil
@@ -156,7 +160,8 @@ A registrar gives it no new one until ` + "`fleetline credential issue`" + ` let
 			return err
 		}
 		if url == "" {
-			tell(cmd, "Revoked. It takes effect within seconds where a registrar runs, or `fleetline up` or `serve` has this authority. To be sure, run this again with --nats URL.")
+			tell(cmd, "Revoked. It takes effect within seconds where a registrar runs, "+
+				"or `fleetline up` or `serve` has this authority. To be sure, run this again with --nats URL.")
 			return nil
 		}
 		heard := 0
@@ -196,7 +201,8 @@ func listCredentialsCommand() *cobra.Command {
 			} else if !entry.Expires.IsZero() {
 				expires = exactTime(entry.Expires)
 			}
-			all, rows = append(all, one), append(rows, []string{cluster, one.State, expires, map[bool]string{true: "registrar", false: "-"}[entry.Enrolled]})
+			all, rows = append(all, one), append(rows,
+				[]string{cluster, one.State, expires, map[bool]string{true: "registrar", false: "-"}[entry.Enrolled]})
 		}
 		switch format.Value {
 		case asJSON:

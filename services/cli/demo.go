@@ -108,7 +108,8 @@ func invitation(findings []finding.Finding, data, url string) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "\nOpen %s, or try these in another terminal. Ctrl-C stops the server; they work without it too.\n\n", url)
 	suggest := func(what, line string) {
-		fmt.Fprintf(&text, "  # %s\n  %s%s %s\n", what, wording.Command(program), strings.TrimPrefix(line, "fleetline"), wording.Command("--data", data))
+		fmt.Fprintf(&text, "  # %s\n  %s%s %s\n",
+			what, wording.Command(program), strings.TrimPrefix(line, "fleetline"), wording.Command("--data", data))
 	}
 	for _, stop := range tour {
 		if f, found := longest(findings, stop.cause); found {
@@ -116,7 +117,8 @@ func invitation(findings []finding.Finding, data, url string) string {
 		}
 	}
 	suggest("Which deletions took longest?",
-		wording.Command("fleetline", "sql", "SELECT cluster, kind, name, duration_seconds FROM deletions ORDER BY duration_seconds DESC LIMIT 5"))
+		wording.Command("fleetline", "sql",
+			"SELECT cluster, kind, name, duration_seconds FROM deletions ORDER BY duration_seconds DESC LIMIT 5"))
 	return text.String() + "\n"
 }
 

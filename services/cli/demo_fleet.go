@@ -17,7 +17,8 @@ const mostDemoClusters = 3500
 func demoFleet(clusters int) (config fleet.Config, edition string) {
 	const day = 24 * time.Hour
 	config = fleet.Config{
-		Seed: 1, Clusters: clusters, Troubled: min(1+clusters/10, 4), Simulated: 4, Start: time.Now().UTC().Truncate(day).Add(-day), Length: day, Thinning: 14,
+		Seed: 1, Clusters: clusters, Troubled: min(1+clusters/10, 4), Simulated: 4,
+		Start: time.Now().UTC().Truncate(day).Add(-day), Length: day, Thinning: 14,
 	}
 	return config, fmt.Sprint(clusters, "-", config.Start.Format(time.DateOnly))
 }

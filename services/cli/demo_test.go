@@ -38,8 +38,10 @@ func TestTheDemoShowsAGeneratedFleet(t *testing.T) {
 	t.Parallel()
 	assertOneMessage(t, binary.Run(t, "demo", "--clusters", "3501"), 2, "between 1 and 3500")
 	demo := binary.Start(t, "demo", "--clusters", "2")
-	assert.Equal(t, "cluster\nhub\nsite-00001\nsite-00002\n", binary.Output(t, "sql", "--server", demo.URL, "-o", "csv", "SELECT cluster FROM clusters ORDER BY cluster"))
-	assert.Equal(t, "types,all\n6,8\n", binary.Output(t, "sql", "--server", demo.URL, "-o", "csv", "SELECT uniqExact(type) AS types, count() AS all FROM findings"))
+	assert.Equal(t, "cluster\nhub\nsite-00001\nsite-00002\n",
+		binary.Output(t, "sql", "--server", demo.URL, "-o", "csv", "SELECT cluster FROM clusters ORDER BY cluster"))
+	assert.Equal(t, "types,all\n6,8\n",
+		binary.Output(t, "sql", "--server", demo.URL, "-o", "csv", "SELECT uniqExact(type) AS types, count() AS all FROM findings"))
 }
 
 func TestProfilesAreServedOnlyOnRequestAndOnLoopback(t *testing.T) {

@@ -33,7 +33,8 @@ Give it the flags of the command that fails. It changes nothing, and exits with 
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			shipper.RouteKlog(*zerolog.Ctx(cmd.Context()))
 			config.Selection, config.Rules = watched.Selection, watched.Rules
-			config.WantsCluster = config.Kubeconfig+config.Name+config.As != "" || len(config.Contexts) > 0 || config.NATS+config.ClickHouse+config.Server == ""
+			config.WantsCluster = config.Kubeconfig+config.Name+config.As != "" || len(config.Contexts) > 0 ||
+				config.NATS+config.ClickHouse+config.Server == ""
 			results := doctor.Examine(cmd.Context(), config)
 			if format.Value == asJSON {
 				err = printJSON(cmd.OutOrStdout(), results)

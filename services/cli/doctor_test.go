@@ -58,7 +58,9 @@ func TestDoctorChecksAKubeconfigsRightsAndClock(t *testing.T) {
 		{apiGroups: [""], resources: [pods], verbs: [list, watch]}, {apiGroups: [""], resources: [nodes], verbs: [list]}]}`)
 	admin.Apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: some},
 		roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: some}, subjects: [{kind: User, name: limited}]}`)
-	require.Eventually(t, func() bool { return binary.Run(t, append([]string{"doctor"}, limited...)...).Status == 0 }, binary.Patience, 100*time.Millisecond)
+	require.Eventually(t, func() bool {
+		return binary.Run(t, append([]string{"doctor"}, limited...)...).Status == 0
+	}, binary.Patience, 100*time.Millisecond)
 	found = examine(t, limited...)
 	assert.Regexp(t, "^warn may list and watch 1 of 3 kinds, and not nodes, services;", found["cluster test permissions"])
 	assert.Regexp(t, "^warn no kind matches podz", found["cluster test kinds"])
@@ -82,7 +84,8 @@ func TestDoctorChecksAKubeconfigsRightsAndClock(t *testing.T) {
 
 func TestDoctorFollowsTheServicesAsTheyComeUp(t *testing.T) {
 	t.Parallel()
-	found := examine(t, "--nats", "nats://me:hunter2@"+binary.ClosedAddress(t), "--clickhouse", "http://me:hunter2@"+binary.ClosedAddress(t), "--server", binary.ClosedAddress(t))
+	found := examine(t, "--nats", "nats://me:hunter2@"+binary.ClosedAddress(t), "--clickhouse",
+		"http://me:hunter2@"+binary.ClosedAddress(t), "--server", binary.ClosedAddress(t))
 	for _, subject := range []string{"nats", "clickhouse", "server"} {
 		assert.Regexp(t, "^fail cannot .*; check --"+subject, found[subject+" connection"])
 	}
@@ -100,7 +103,9 @@ func TestDoctorFollowsTheServicesAsTheyComeUp(t *testing.T) {
 	binary.Start(t, append([]string{"sink"}, servers...)...).AwaitReady()
 	serve.AwaitReady()
 	found = examine(t, append(servers, "--server", serve.URL)...)
-	for _, check := range []string{"nats stream", "nats sink", "nats clock", "clickhouse schema", "clickhouse clock", "server readiness", "server fleet"} {
+	for _, check := range []string{
+		"nats stream", "nats sink", "nats clock", "clickhouse schema", "clickhouse clock", "server readiness", "server fleet",
+	} {
 		assert.Regexp(t, "^ok", found[check], check)
 	}
 	require.NoError(t, storetest.Connect(t, dsn).Exec(t.Context(), "INSERT INTO schema_versions (version) VALUES (999)", store.Params{}))
@@ -122,7 +127,8 @@ func TestDoctorLooksAtADataFolderAndCreatesNone(t *testing.T) {
 
 func TestCompletionAndVersion(t *testing.T) {
 	t.Parallel()
-	kubeconfig := controlplane.WriteKubeconfig(t, map[string]*rest.Config{"hub": {Host: "https://hub.invalid"}, "edge": {Host: "https://edge.invalid"}})
+	kubeconfig := controlplane.WriteKubeconfig(t,
+		map[string]*rest.Config{"hub": {Host: "https://hub.invalid"}, "edge": {Host: "https://edge.invalid"}})
 	for want, args := range map[string][]string{
 		"issue\t":       {"credential", "is"},
 		"creds\nsecret": {"credential", "issue", "-o", ""},
@@ -146,7 +152,10 @@ func TestAnInstallationThatWouldBeOpenOrCouldNeverWorkIsRefused(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(tokens, "sre"), []byte("hunter2"), 0o600))
 	binary.Output(t, "credential", "init", "--authority", authority)
 	binary.Output(t, "credential", "issue", "edge-1", "--authority", authority, "--out", edge)
-	ship := []string{"ship", "--nats", binary.ClosedAddress(t), "--kubeconfig", controlplane.WriteKubeconfig(t, map[string]*rest.Config{"edge-2": {Host: "https://" + binary.ClosedAddress(t)}})}
+	ship := []string{
+		"ship", "--nats", binary.ClosedAddress(t), "--kubeconfig",
+		controlplane.WriteKubeconfig(t, map[string]*rest.Config{"edge-2": {Host: "https://" + binary.ClosedAddress(t)}}),
+	}
 	for _, wrong := range []struct {
 		status int
 		want   string
@@ -162,8 +171,14 @@ func TestAnInstallationThatWouldBeOpenOrCouldNeverWorkIsRefused(t *testing.T) {
 		{2, "secret:NAMESPACE/NAME", []string{"credential", "list", "--authority", "secret:fleetline"}},
 		{2, "name one cluster", []string{"credential", "revoke", "--authority", authority}},
 		{1, "nothing was revoked", []string{"credential", "revoke", "egde-1", "--authority", authority}},
-		{1, "choose another file with --out", []string{"credential", "issue", "edge-1", "--authority", authority, "--out", tokens + "/none/edge.creds"}},
-		{1, "the revocation is stored, but NATS has not been told", []string{"credential", "revoke", "edge-1", "--authority", authority, "--nats", binary.ClosedAddress(t)}},
+		{
+			1, "choose another file with --out",
+			[]string{"credential", "issue", "edge-1", "--authority", authority, "--out", tokens + "/none/edge.creds"},
+		},
+		{
+			1, "the revocation is stored, but NATS has not been told",
+			[]string{"credential", "revoke", "edge-1", "--authority", authority, "--nats", binary.ClosedAddress(t)},
+		},
 		{2, "need an authority in the hub", []string{"registrar", "--authority", authority, "--addon", "fleetline"}},
 		{1, `is for the cluster "edge-1", and cannot publish as "edge-2"`, append(ship[:5:5], "--nats-creds", edge)},
 		{1, "check --nats-proxy", append(ship[:5:5], "--nats-proxy", "http://me:hunter2@"+binary.ClosedAddress(t))},

@@ -60,7 +60,8 @@ Stop its shipper first, or that sends every object again. What a hub has recorde
 			if err != nil {
 				return err
 			}
-			return fmt.Errorf("nothing is stored of %q; `fleetline sql 'SELECT cluster FROM clusters'` lists the %d that there are", cluster, len(clusters))
+			return fmt.Errorf("nothing is stored of %q; `fleetline sql 'SELECT cluster FROM clusters'` lists the %d that there are",
+				cluster, len(clusters))
 		})
 	}
 	return cmd

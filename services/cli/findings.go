@@ -142,7 +142,8 @@ func findingRows(findings []finding.Finding, source hint.Source) [][]string {
 		if f.End != nil {
 			end = exactTime(*f.End)
 		}
-		rows = append(rows, []string{f.ID, f.Type, f.Cause, f.Cluster, f.Subject.Group, f.Subject.Kind, f.Subject.Namespace, f.Subject.Name, f.Subject.UID,
+		rows = append(rows, []string{f.ID, f.Type, f.Cause, f.Cluster, f.Subject.Group, f.Subject.Kind,
+			f.Subject.Namespace, f.Subject.Name, f.Subject.UID,
 			exactTime(f.Start), end, strconv.FormatFloat(f.DurationSeconds, 'f', -1, 64), f.Summary, string(f.Confidence),
 			strings.Join(f.Actors, ", "), strings.Join(source.Steps(f.NextSteps), "\n")})
 	}

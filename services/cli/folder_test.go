@@ -70,7 +70,8 @@ func TestAOneShotHolderFirstStoresWhatWasLeftInTheStream(t *testing.T) {
 	require.NoError(t, err)
 	consumer, err := stream.Consumer(t.Context(), js)
 	require.NoError(t, err)
-	_, err = importer.Import(t.Context(), strings.NewReader(watchstream.Incident()), files.Options{Cluster: "hub", HashKey: []byte("key")}, stream.NewPublisher(js, zerolog.Nop()))
+	_, err = importer.Import(t.Context(), strings.NewReader(watchstream.Incident()),
+		files.Options{Cluster: "hub", HashKey: []byte("key")}, stream.NewPublisher(js, zerolog.Nop()))
 	require.NoError(t, err)
 	_, err = consumer.Next()
 	require.NoError(t, err)

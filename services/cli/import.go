@@ -72,12 +72,14 @@ again doubles nothing. The command ends with what it read and skipped, and the f
 		},
 		RunE: f.run,
 	}
-	cmd.Flags().StringVar(&f.cluster, "cluster", "", "the `name` of the cluster that the input is from, unless it names its own; it renames an export of one cluster")
+	cmd.Flags().StringVar(&f.cluster, "cluster", "",
+		"the `name` of the cluster that the input is from, unless it names its own; it renames an export of one cluster")
 	cmd.Flags().Var(&f.at, "at", "when the input was taken: "+wording.TimeForms)
 	f.format = addOutputFlag(cmd.Flags())
 	folder.AddKeyFlag(cmd.Flags(), &f.hashKeyFile)
 	shipper.AddKeepFlag(cmd.Flags(), &f.keep)
-	cmd.Flags().BoolVar(&f.redactExports, "redact-exports", false, "apply today's rules of redaction to exports, which otherwise load as they were stored")
+	cmd.Flags().BoolVar(&f.redactExports, "redact-exports", false,
+		"apply today's rules of redaction to exports, which otherwise load as they were stored")
 	f.to.add(cmd.Flags())
 	return cmd
 }
@@ -116,7 +118,8 @@ func (f *importFlags) run(cmd *cobra.Command, paths []string) error {
 	return errors.Join(append(faults, f.conclude(keeping, cmd, destination, inputs))...)
 }
 
-func importPath(ctx context.Context, cmd *cobra.Command, path string, options files.Options, to importer.Publisher) (input imported, err error) {
+func importPath(ctx context.Context, cmd *cobra.Command, path string, options files.Options, to importer.Publisher,
+) (input imported, err error) {
 	if input.Path = path; path == "-" {
 		input.Path = "stdin"
 	}
@@ -169,7 +172,8 @@ func (in *imported) describeFault(fault error) error {
 	if !in.kept() {
 		return fmt.Errorf("%s: %w. Nothing of it was imported", in.Path, fault)
 	}
-	return fmt.Errorf("%s: %w. Kept the %s that could be read; import the whole file when you have it", in.Path, fault, describeCounts(in.Summary))
+	return fmt.Errorf("%s: %w. Kept the %s that could be read; import the whole file when you have it",
+		in.Path, fault, describeCounts(in.Summary))
 }
 
 // conclude waits for the analyser, and prints the findings.

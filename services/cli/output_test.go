@@ -40,7 +40,8 @@ func TestFindingsInEveryForm(t *testing.T) {
 	require.JSONEq(t, fromAPI, binary.Output(t, "findings", "-o", "json", "--server", server.URL))
 
 	require.Regexp(t, `^ID +TYPE +CAUSE +CLUSTER +SUBJECT +START +DURATION +SUMMARY\n`+
-		`stall-\w+ +stall +finalizer-pending +hub +Widget shop/w1 +2026-03-01T09:30:10Z +1m30s +.+\n$`, binary.Output(t, "findings", "--type", "stall"))
+		`stall-\w+ +stall +finalizer-pending +hub +Widget shop/w1 +2026-03-01T09:30:10Z +1m30s +.+\n$`,
+		binary.Output(t, "findings", "--type", "stall"))
 	rows := csvOf(t, "findings", "--since", watchstream.At(95), "--type", "stall")
 	require.Len(t, rows, 2)
 	require.Equal(t, []string{"start", "end", "duration_seconds"}, rows[0][9:12])
@@ -78,7 +79,8 @@ func TestWhyAndHistory(t *testing.T) {
 	require.Contains(t, unknown.Stderr, "w1")
 
 	require.Regexp(t, `(?s)^# 2026-03-01T09:30:00.000000Z  create  version 1\napiVersion: example.com/v1\n.*`+
-		`\n# 2026-03-01T09:30:05.000000Z  update  version 2  \(spec\)\n.*\n-  size: 1\n\+  size: 2\n.*  delete  version 4\n`, binary.Output(t, "history", "widget/w1"))
+		`\n# 2026-03-01T09:30:05.000000Z  update  version 2  \(spec\)\n.*\n-  size: 1\n\+  size: 2\n.*  delete  version 4\n`,
+		binary.Output(t, "history", "widget/w1"))
 	var then struct{ Spec struct{ Size int } }
 	require.NoError(t, yaml.Unmarshal([]byte(binary.Output(t, "history", "widget/w1", "--at", "2026-03-01 09:30:07")), &then))
 	require.Equal(t, 2, then.Spec.Size)
@@ -88,7 +90,8 @@ func TestWhyAndHistory(t *testing.T) {
 func TestSQLInEveryForm(t *testing.T) {
 	t.Parallel()
 	binary.Start(t, "serve")
-	const query = `SELECT 'a\nb' AS "z, é", -1.5 AS minus, 18446744073709551615 AS large, NULL AS nothing, ['x'] AS list, ' =1+1' AS formula`
+	const query = `SELECT 'a\nb' AS "z, é", -1.5 AS minus, 18446744073709551615 AS large, NULL AS nothing, ` +
+		`['x'] AS list, ' =1+1' AS formula`
 	require.Equal(t, "z, é  minus  large                 nothing  list   formula\n"+
 		`a\nb  -1.5   18446744073709551615  NULL     ["x"]   =1+1`+"\n", binary.Output(t, "sql", query))
 	require.Equal(t, [][]string{
@@ -117,7 +120,9 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 
 	commands := [][]string{{"export"}, {"why", "widget/w2" + controls + "x"}}
 	for _, format := range []string{"table", "json", "csv"} {
-		for _, command := range [][]string{{"findings"}, {"why", "widget/w1"}, {"history", "widget/w1"}, {"sql", "SELECT name, finalizers FROM changes"}} {
+		for _, command := range [][]string{
+			{"findings"}, {"why", "widget/w1"}, {"history", "widget/w1"}, {"sql", "SELECT name, finalizers FROM changes"},
+		} {
 			commands = append(commands, append(command, "-o", format))
 		}
 	}

@@ -30,9 +30,10 @@ func registrarCommand() *cobra.Command {
 		Short: "Renew certificates, pass on revocations, and enrol a hub's clusters",
 		Long: `Make the authority if there is none, renew the servers' certificates, and tell NATS what is revoked.
 With an authority in a Secret, it also keeps a credential for each cluster in the Secret ` + registrar.SecretPrefix + `CLUSTER beside it.`,
-		Example: "  fleetline registrar --authority secret:fleetline/fleetline-authority --nats tls://fleetline-nats:4222 --addon fleetline",
-		Args:    command.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return command.Service(cmd.Context(), f.run) },
+		Example: "  fleetline registrar --authority secret:fleetline/fleetline-authority --nats " +
+			"tls://fleetline-nats:4222 --addon fleetline",
+		Args: command.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return command.Service(cmd.Context(), f.run) },
 	}
 	flags := cmd.Flags()
 	f.storage.add(cmd)

@@ -18,7 +18,8 @@ type reportFlags struct{ zone, ownerLabel, acknowledged, url string }
 
 func (f *reportFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.zone, "zone", "", "the time `zone` in which a report's weeks begin, like Europe/Berlin (default UTC)")
-	flags.StringVar(&f.ownerLabel, "owner-label", "", "the `label` that names an object's owner in a report (default "+report.DefaultOwnerLabel+")")
+	flags.StringVar(&f.ownerLabel, "owner-label", "",
+		"the `label` that names an object's owner in a report (default "+report.DefaultOwnerLabel+")")
 	flags.StringVar(&f.acknowledged, "acknowledged", "", "a `file` of known problems, which a report folds away")
 	flags.StringVar(&f.url, "public-url", "", "the `URL` of the web timeline, for a report's links")
 }
@@ -73,7 +74,10 @@ Without --week or --since it covers the last whole week. With --server, that ser
 		if format.Value == "xlsx" && terminalWidth(out) > 0 {
 			return command.Usagef("XLSX is not text; redirect it to a file")
 		}
-		query := parameters{"week": week, "zone": how.zone, "cluster": cluster, "label": label, "ownerLabel": how.ownerLabel, "url": settings.URL, "format": format.Value}
+		query := parameters{
+			"week": week, "zone": how.zone, "cluster": cluster, "label": label, "ownerLabel": how.ownerLabel,
+			"url": settings.URL, "format": format.Value,
+		}
 		return from.ask(cmd, func(c *client.Client) error {
 			query["commandFlags"] = string(from.hint())
 			file, cannotTell, err := c.Report(cmd.Context(), query.with(during).values(), acknowledged)

@@ -27,17 +27,19 @@ Every flag can also be set in the environment: --stall-after as FLEETLINE_STALL_
 	}
 	cobra.EnableCommandSorting = false
 	addGroup(root, "Record", demoCommand(), upCommand(), importCommand())
-	addGroup(root, "Ask", findingsCommand(), whyCommand(), historyCommand(), sqlCommand(), recipesCommand(), reportCommand(), exportCommand())
+	addGroup(root, "Ask", findingsCommand(), whyCommand(), historyCommand(), sqlCommand(), recipesCommand(),
+		reportCommand(), exportCommand())
 	addGroup(root, "Look after the data", backupCommand(), restoreCommand(), eraseCommand())
 	addGroup(root, "Install on a fleet", credentialCommand(), doctorCommand())
 	addGroup(root, "Run one service", shipper.Command("ship"), sinkCommand(), serveCommand(), registrarCommand())
-	root.AddCommand(catalogueCommand(), monitor.ProbeCommand(), command.VersionCommand("Print the version, and where the engine is", func() string {
-		library, err := engine.FindLibrary()
-		if err != nil {
-			library = "not found"
-		}
-		return fmt.Sprintf("engine %s: %s\n", engine.Version, library)
-	}))
+	root.AddCommand(catalogueCommand(), monitor.ProbeCommand(),
+		command.VersionCommand("Print the version, and where the engine is", func() string {
+			library, err := engine.FindLibrary()
+			if err != nil {
+				library = "not found"
+			}
+			return fmt.Sprintf("engine %s: %s\n", engine.Version, library)
+		}))
 	return root
 }
 

@@ -43,10 +43,14 @@ func (f *serviceFlags) addLocal(flags *pflag.FlagSet) {
 	folder.AddFlag(flags, &f.Data)
 	flags.Var(&f.Listen, "listen", "where to serve HTTP")
 	flags.BoolVar(&f.allowRemote, "allow-remote", false, "allow listening beyond loopback with no login")
-	flags.DurationVar(&f.Analysis.StallAfter, "stall-after", analyser.Defaults.StallAfter, "how long beyond its grace period a deletion may take before it is a stall")
-	flags.IntVar(&f.Analysis.HotWrites, "hot-writes", analyser.Defaults.HotWrites, "how many meaningless writes to one object in a minute make a hot loop")
-	flags.DurationVar(&f.Analysis.SilentAfter, "silent-after", analyser.Defaults.SilentAfter, "the least time for which a regular writer must have stopped to be silent")
-	flags.DurationVar(&f.Analysis.DriftAfter, "drift-after", analyser.Defaults.DriftAfter, "how long a hub and a managed cluster may disagree")
+	flags.DurationVar(&f.Analysis.StallAfter, "stall-after", analyser.Defaults.StallAfter,
+		"how long beyond its grace period a deletion may take before it is a stall")
+	flags.IntVar(&f.Analysis.HotWrites, "hot-writes", analyser.Defaults.HotWrites,
+		"how many meaningless writes to one object in a minute make a hot loop")
+	flags.DurationVar(&f.Analysis.SilentAfter, "silent-after", analyser.Defaults.SilentAfter,
+		"the least time for which a regular writer must have stopped to be silent")
+	flags.DurationVar(&f.Analysis.DriftAfter, "drift-after", analyser.Defaults.DriftAfter,
+		"how long a hub and a managed cluster may disagree")
 	addCatalogueFlag(flags, &f.catalogues)
 	if f.API {
 		flags.Var(&f.BasePath, "base-path", "also serve under this prefix, for a proxy that does not strip it")
@@ -62,13 +66,17 @@ func (f *serviceFlags) add(flags *pflag.FlagSet) {
 	flags.Var(&f.natsWebSocket, "nats-websocket", "open it over WebSocket, for shippers behind an HTTP proxy")
 	flags.StringVar((*string)(&f.Authority), "authority", "", "have it ask for the credentials of the authority in this `folder`, over TLS")
 	natsflags.Add(flags, &f.NATSAccess)
-	flags.IntVar(&f.StreamReplicas, "stream-replicas", 0, "how many servers of a NATS cluster keep the stream (default: as it is, at first 1)")
+	flags.IntVar(&f.StreamReplicas, "stream-replicas", 0,
+		"how many servers of a NATS cluster keep the stream (default: as it is, at first 1)")
 	flags.StringVar(&f.ClickHouse, "clickhouse", "", "the `DSN` of a ClickHouse server (default: the embedded engine)")
 	flags.BoolVar(&f.replicated, "replicated", false, "create replicated tables; the database must exist, with the Replicated engine")
-	f.Retention, f.EngineMemory = retention.Policy{Changes: retention.DefaultChanges, Findings: retention.DefaultFindings}, engine.DefaultMemory
+	f.Retention, f.EngineMemory = retention.Policy{
+		Changes: retention.DefaultChanges, Findings: retention.DefaultFindings,
+	}, engine.DefaultMemory
 	flags.Var((*timeflag.Term)(&f.Retention.Changes), "keep-changes", "how long changes, Events and requests are kept, or forever")
 	flags.Var((*timeflag.Term)(&f.Retention.Findings), "keep-findings", "how long deletions and findings are kept, or forever")
-	flags.Var((*command.Size)(&f.StreamSize), "stream-size", "the size at which the stream makes shippers wait (default: as it is, at first the NATS server's limit)")
+	flags.Var((*command.Size)(&f.StreamSize), "stream-size",
+		"the size at which the stream makes shippers wait (default: as it is, at first the NATS server's limit)")
 	flags.Int64Var(&f.StreamShare, "stream-share", 0,
 		"how many `messages` of one cluster may wait in the stream (default: 128, or fewer in a small stream)")
 	flags.Var((*command.Size)(&f.EngineMemory), "engine-memory", "the cap on the process's memory, with the embedded engine")
@@ -90,7 +98,8 @@ func (f *serviceFlags) checkBroker() error {
 		switch {
 		case port.address == "":
 		case f.Authority == "" && !f.allowRemote && !port.address.IsLoopback():
-			return command.Usagef("%s %s would let anyone on the network read and add records; ask for credentials with --authority, or add --allow-remote", port.flag, port.address)
+			return command.Usagef("%s %s would let anyone on the network read and add records; "+
+				"ask for credentials with --authority, or add --allow-remote", port.flag, port.address)
 		case f.NATS != "":
 			return command.Usagef("%s is for the embedded NATS server, which --nats replaces; give only one", port.flag)
 		case f.ClickHouse != "" && !f.Sink:
@@ -115,13 +124,15 @@ func (f *serviceFlags) checkBroker() error {
 func (f *serviceFlags) check() error {
 	switch {
 	case f.API && !f.allowRemote && !f.access.signsIn() && !f.Listen.IsLoopback():
-		return command.Usagef("--listen %s would let anyone on the network read and add records; ask for a login with --tokens or --trusted-proxy, or add --allow-remote", f.Listen)
+		return command.Usagef("--listen %s would let anyone on the network read and add records; "+
+			"ask for a login with --tokens or --trusted-proxy, or add --allow-remote", f.Listen)
 	case f.replicated && f.ClickHouse == "":
 		return command.Usagef("--replicated needs --clickhouse")
 	case f.SQLClickHouse != "" && f.ClickHouse == "":
 		return command.Usagef("--sql-clickhouse needs --clickhouse")
 	case f.Retention.Findings > 0 && (f.Retention.Changes == 0 || f.Retention.Changes > f.Retention.Findings):
-		return command.Usagef("--keep-findings (%s) must be at least as long as --keep-changes (%s)", (*timeflag.Term)(&f.Retention.Findings), (*timeflag.Term)(&f.Retention.Changes))
+		return command.Usagef("--keep-findings (%s) must be at least as long as --keep-changes (%s)",
+			(*timeflag.Term)(&f.Retention.Findings), (*timeflag.Term)(&f.Retention.Changes))
 	case f.EngineMemory != 0 && f.EngineMemory < engine.MinMemory:
 		return command.Usagef("--engine-memory must be at least 1GiB")
 	case f.StreamSize != 0 && f.StreamSize < smallestStream:

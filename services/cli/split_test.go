@@ -23,7 +23,9 @@ import (
 
 // startNATS returns the URL of a server that the binaries know only by that.
 func startNATS(t *testing.T) string {
-	s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoSigs: true})
+	s, err := server.NewServer(&server.Options{
+		Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoSigs: true,
+	})
 	require.NoError(t, err)
 	s.Start()
 	t.Cleanup(func() {
@@ -93,7 +95,8 @@ func TestASinkWithItsOwnNATSRunsBesideServe(t *testing.T) {
 	dsn := storetest.DSN(t)
 	sink := binary.Start(t, "sink", "--clickhouse", dsn, "--nats-listen", "127.0.0.1:0")
 	serve := binary.Start(t, "serve", "--clickhouse", dsn)
-	assertOneMessage(t, binary.Run(t, "import", "--server", serve.URL, "--cluster", "hub", writeFile(t, "incident.jsonl", watchstream.Incident())), 1, "start it with --nats")
+	assertOneMessage(t, binary.Run(t, "import", "--server", serve.URL, "--cluster", "hub",
+		writeFile(t, "incident.jsonl", watchstream.Incident())), 1, "start it with --nats")
 	require.Contains(t, importIncident(t, "hub", "--server", serve.URL, "--nats", sink.AwaitLog(`nats://\S+`)[0]), "3 findings")
 }
 

@@ -42,16 +42,20 @@ func describeSummary(s files.Summary) []string {
 		watchEvents += n
 	}
 	add(watchEvents, "%s (%s)", wording.Count(watchEvents, "watch event"), tally(s.WatchEvents))
-	add(s.Objects, "%s, %s (%s); %s terminating", wording.Count(s.Objects, "object"), distinct(s.ObjectUIDs, "distinct UID"), tally(s.Kinds), distinct(s.Terminating, ""))
+	add(s.Objects, "%s, %s (%s); %s terminating",
+		wording.Count(s.Objects, "object"), distinct(s.ObjectUIDs, "distinct UID"), tally(s.Kinds), distinct(s.Terminating, ""))
 	for _, l := range s.Leaving[:min(len(s.Leaving), mostLeavingShown)] {
 		add(1, "  %s", describeLeaving(l))
 	}
 	add(len(s.Leaving)-mostLeavingShown, "  and more; see the view deletions")
 	if listed := s.Events - s.Rows; !s.EventTimes.Since.IsZero() {
-		add(listed, "%s, %s%s; %s", wording.Count(listed, "Event"), distinct(s.EventUIDs, "distinct UID"), warnings(s, s.Rows == 0), describeRange(s.EventTimes))
+		add(listed, "%s, %s%s; %s", wording.Count(listed, "Event"), distinct(s.EventUIDs, "distinct UID"),
+			warnings(s, s.Rows == 0), describeRange(s.EventTimes))
 	}
-	add(s.Rows, "%s%s, %s; last seen %s", wording.Count(s.Rows, "row"), warnings(s, s.Rows == s.Events), wording.Count(s.Occurrences, "occurrence"), describeRange(s.LastSeen))
-	add(s.AuditEntries, "%s (%s); responses to writes: %s", distinct(s.AuditIDs, "audit ID"), tally(s.Verbs), cmp.Or(tally(s.WriteCodes), "none"))
+	add(s.Rows, "%s%s, %s; last seen %s", wording.Count(s.Rows, "row"), warnings(s, s.Rows == s.Events),
+		wording.Count(s.Occurrences, "occurrence"), describeRange(s.LastSeen))
+	add(s.AuditEntries, "%s (%s); responses to writes: %s",
+		distinct(s.AuditIDs, "audit ID"), tally(s.Verbs), cmp.Or(tally(s.WriteCodes), "none"))
 	for _, dating := range slices.Sorted(maps.Keys(s.Taken)) {
 		if terminating, _ := s.Terminating.Count(); dating == record.Undated && terminating == 0 {
 			add(1, datings[record.DatedByContent], describeRange(s.Taken[dating]))
@@ -88,7 +92,8 @@ var datings = map[record.Dating]string{
 	record.DatedByInput:   "Taken %s, as it says itself.",
 	record.DatedByFile:    "Assumed to be taken %s, the file's modification time. If that is wrong, import it again with --at.",
 	record.DatedByContent: "Assumed to be taken %s, the newest time in it. If it was later, import it again with --at.",
-	record.Undated:        "Its file's time is not believable, so it is judged %s, the newest time in it. To tell what has stalled, import it again with --at TIME or --at now.",
+	record.Undated: "Its file's time is not believable, so it is judged %s, the newest time in it. " +
+		"To tell what has stalled, import it again with --at TIME or --at now.",
 }
 
 func describeCounts(s files.Summary) string {

@@ -56,7 +56,8 @@ func TestHelpAndVersionAreData(t *testing.T) {
 	t.Parallel()
 	require.Contains(t, binary.Output(t, "--help"), "fleetline demo")
 	require.Regexp(t, `^fleetline version \S+\nengine \S+: /.+\n$`, binary.Output(t, "version"))
-	help := binary.Command{Env: []string{"FLEETLINE_CLICKHOUSE=clickhouse://me:hunter2@" + binary.ClosedAddress(t)}}.Run(t, "serve", "--help")
+	help := binary.Command{Env: []string{"FLEETLINE_CLICKHOUSE=clickhouse://me:hunter2@" + binary.ClosedAddress(t)}}.Run(t,
+		"serve", "--help")
 	require.Contains(t, help.Stdout, "--clickhouse")
 	require.NotContains(t, help.Stdout, "hunter2")
 }
@@ -64,7 +65,8 @@ func TestHelpAndVersionAreData(t *testing.T) {
 func TestFlagsComeFromTheEnvironmentUnlessGiven(t *testing.T) {
 	t.Parallel()
 	data := t.TempDir()
-	server := binary.Command{Env: []string{"FLEETLINE_DATA=" + data, "FLEETLINE_STALL_AFTER=5m", "FLEETLINE_LOG_FORMAT=json"}}.Start(t, "serve")
+	server := binary.Command{Env: []string{"FLEETLINE_DATA=" + data, "FLEETLINE_STALL_AFTER=5m", "FLEETLINE_LOG_FORMAT=json"}}.Start(t,
+		"serve")
 	var logged struct{ Message, Data string }
 	require.NoError(t, json.Unmarshal([]byte(server.Stderr()), &logged))
 	require.Equal(t, []string{"listening", data}, []string{logged.Message, logged.Data})

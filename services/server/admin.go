@@ -74,13 +74,15 @@ func Restore(ctx context.Context, data, backup string) (folder.Folder, error) {
 	}
 	defer hold.Release()
 	if _, err := os.Lstat(dir.Path(engineFolder)); err == nil {
-		return "", fmt.Errorf("the data folder %s has records already; restore into another with --data, or move %s away first", dir, dir.Path(engineFolder))
+		return "", fmt.Errorf("the data folder %s has records already; restore into another with --data, or move %s away first",
+			dir, dir.Path(engineFolder))
 	}
 	draft := dir.Path("restoring")
 	defer os.RemoveAll(draft)
 	// The engine tells a backup's format by its name.
 	link := filepath.Join(draft, "backup.tar")
-	if err := errors.Join(os.RemoveAll(draft), os.MkdirAll(filepath.Join(draft, engineFolder), 0o700), os.Symlink(backup, link)); err != nil {
+	if err := errors.Join(os.RemoveAll(draft), os.MkdirAll(filepath.Join(draft, engineFolder), 0o700),
+		os.Symlink(backup, link)); err != nil {
 		return "", err
 	}
 	if err := restoreInto(ctx, filepath.Join(draft, engineFolder), link); err != nil {

@@ -14,14 +14,17 @@ const collectTimeout = 8 * time.Second
 
 var (
 	openFindings = prometheus.NewDesc("fleetline_open_findings", "Findings that have not ended.", []string{"type", "cause"}, nil)
-	ongoing      = prometheus.NewDesc("fleetline_ongoing_findings", "Open findings that a shipper still sees.", []string{"type", "cause"}, nil)
-	longest      = prometheus.NewDesc("fleetline_longest_ongoing_finding_seconds",
+	ongoing      = prometheus.NewDesc("fleetline_ongoing_findings", "Open findings that a shipper still sees.",
+		[]string{"type", "cause"}, nil)
+	longest = prometheus.NewDesc("fleetline_longest_ongoing_finding_seconds",
 		"How long the oldest ongoing finding has lasted, beyond any grace period.", []string{"type", "cause"}, nil)
 	stopped       = prometheus.NewDesc("fleetline_stopped_clusters", "Clusters whose shipper has fallen silent in the last week.", nil, nil)
 	clusterStates = prometheus.NewDesc("fleetline_clusters", "Clusters, by the state of their recording.", []string{"state"}, nil)
-	fleetLag      = prometheus.NewDesc("fleetline_lag_seconds", "The age of the newest record of the slowest cluster that is still sending.", nil, nil)
-	warned        = prometheus.NewDesc("fleetline_warned_clusters", "Clusters that have had a warning in the last hour.", []string{"problem"}, nil)
-	storeUp       = prometheus.NewDesc("fleetline_store_up", "1 if the findings and the clusters could be read for this scrape.", nil, nil)
+	fleetLag      = prometheus.NewDesc("fleetline_lag_seconds",
+		"The age of the newest record of the slowest cluster that is still sending.", nil, nil)
+	warned = prometheus.NewDesc("fleetline_warned_clusters", "Clusters that have had a warning in the last hour.",
+		[]string{"problem"}, nil)
+	storeUp = prometheus.NewDesc("fleetline_store_up", "1 if the findings and the clusters could be read for this scrape.", nil, nil)
 )
 
 // fleetCollector reads the fleet's state at each scrape. If it cannot, it leaves the figures out rather than give old ones.

@@ -36,7 +36,9 @@ const (
 // Open starts the parts. If another process holds the data folder, it returns a *folder.HeldError.
 func Open(ctx context.Context, config Config) (*Instance, error) {
 	inst := &Instance{config: config, Metrics: monitor.NewRegistry()}
-	for _, step := range []func(context.Context) error{inst.holdFolder, inst.openStore, inst.openSQLStore, inst.openStream, inst.startSink, inst.startAnalyser, inst.startAPI} {
+	for _, step := range []func(context.Context) error{
+		inst.holdFolder, inst.openStore, inst.openSQLStore, inst.openStream, inst.startSink, inst.startAnalyser, inst.startAPI,
+	} {
 		if err := step(ctx); err != nil {
 			inst.Close()
 			return nil, err
@@ -93,7 +95,8 @@ func (inst *Instance) openSQLStore(ctx context.Context) (err error) {
 	}
 	inst.onClose(func() { _ = inst.sqlStore.Close() })
 	if inst.sqlStore.Database() != inst.Store.Database() {
-		return fmt.Errorf("--sql-clickhouse names the database %s, and --clickhouse %s; they should differ only in their user", inst.sqlStore.Database(), inst.Store.Database())
+		return fmt.Errorf("--sql-clickhouse names the database %s, and --clickhouse %s; they should differ only in their user",
+			inst.sqlStore.Database(), inst.Store.Database())
 	}
 	return nil
 }
@@ -137,7 +140,10 @@ func (inst *Instance) startBroker(ctx context.Context) (*nats.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	server, err := broker.Start(ctx, broker.Config{Dir: dir, Listen: inst.config.NATSListen, WebSocket: inst.config.NATSWebSocket, Authority: inst.config.Authority, Log: inst.config.Log})
+	server, err := broker.Start(ctx, broker.Config{
+		Dir: dir, Listen: inst.config.NATSListen, WebSocket: inst.config.NATSWebSocket, Authority: inst.config.Authority,
+		Log: inst.config.Log,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -225,7 +231,8 @@ func (inst *Instance) startAPI(context.Context) error {
 		log = log.Level(zerolog.Disabled)
 	}
 	inst.Handler = api.Handler(api.Config{
-		Store: inst.Store, SQLStore: inst.sqlStore, Pipeline: inst, Report: inst.config.Report, Ready: inst.Ready, Metrics: inst.Metrics, Log: log,
+		Store: inst.Store, SQLStore: inst.sqlStore, Pipeline: inst, Report: inst.config.Report, Ready: inst.Ready,
+		Metrics: inst.Metrics, Log: log,
 		Page: page.Handler(inst.Store, inst.config.Report.URL),
 	})
 	inst.Local = api.WithAdmin(inst.Handler, inst)

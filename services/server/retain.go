@@ -39,7 +39,8 @@ func (inst *Instance) retainAlways(ctx context.Context) {
 			failing.Set(1)
 			inst.config.Log.Warn().Err(err).Msg("old records are not removed yet; retrying")
 		case outcome != retention.Outcome{}:
-			inst.config.Log.Info().Uint64("changes", outcome.Expired).Uint64("findings", outcome.Forgotten).Msg("removed clusters' weeks that are past their retention")
+			inst.config.Log.Info().Uint64("changes", outcome.Expired).Uint64("findings", outcome.Forgotten).
+				Msg("removed clusters' weeks that are past their retention")
 		}
 	}
 }

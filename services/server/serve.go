@@ -99,7 +99,8 @@ func (s Service) Run(ctx context.Context) error {
 	}
 	group.Go(func() error {
 		weekly.Sender{
-			Schedule: s.Schedule, Settings: s.Report, Store: inst.Store, CatchUp: inst.CatchUp, Metrics: inst.Metrics, Log: s.Log, Now: time.Now, FirstRetry: 5 * time.Second,
+			Schedule: s.Schedule, Settings: s.Report, Store: inst.Store, CatchUp: inst.CatchUp,
+			Metrics: inst.Metrics, Log: s.Log, Now: time.Now, FirstRetry: 5 * time.Second,
 		}.Run(ctx)
 		return nil
 	})

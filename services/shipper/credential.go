@@ -20,7 +20,8 @@ func CheckCredential(path string, clusters []Cluster) error {
 	}
 	for _, cluster := range clusters {
 		if credential.Cluster != "" && credential.Cluster != cluster.Name {
-			return fmt.Errorf("the credential %s is for the cluster %q, and cannot publish as %q; check --cluster, or give this cluster a shipper and a credential of its own", path, credential.Cluster, cluster.Name)
+			return fmt.Errorf("the credential %s is for the cluster %q, and cannot publish as %q; "+
+				"check --cluster, or give this cluster a shipper and a credential of its own", path, credential.Cluster, cluster.Name)
 		}
 	}
 	return nil
@@ -28,7 +29,8 @@ func CheckCredential(path string, clusters []Cluster) error {
 
 func registerExpiry(registry prometheus.Registerer, path string) {
 	promauto.With(registry).NewGaugeFunc(prometheus.GaugeOpts{
-		Name: "fleetline_shipper_credential_expiry_timestamp_seconds", Help: "When the NATS credential ends, or 0 if it never does or there is none.",
+		Name: "fleetline_shipper_credential_expiry_timestamp_seconds",
+		Help: "When the NATS credential ends, or 0 if it never does or there is none.",
 	}, func() float64 {
 		credential, _ := stream.ReadCredential(path) // The log says why one cannot be read.
 		return float64(max(credential.Expires.Unix(), 0))

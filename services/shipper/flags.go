@@ -43,12 +43,14 @@ func (f *Flags) Add(flags *pflag.FlagSet) {
 
 // AddKeepFlag defines --keep-values.
 func AddKeepFlag(flags *pflag.FlagSet, keep *redact.KeepList) {
-	flags.Var(keep, "keep-values", "store these configuration values readable instead of hashed, such as 'configmaps/shop/LOG_*'; repeatable")
+	flags.Var(keep, "keep-values",
+		"store these configuration values readable instead of hashed, such as 'configmaps/shop/LOG_*'; repeatable")
 }
 
 // AddChoice defines only the flags that choose what is recorded.
 func (f *Flags) AddChoice(flags *pflag.FlagSet) {
-	flags.StringVar(&f.Kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default: KUBECONFIG, ~/.kube/config, or the Pod's service account)")
+	flags.StringVar(&f.Kubeconfig, "kubeconfig", "",
+		"the kubeconfig `file` (default: KUBECONFIG, ~/.kube/config, or the Pod's service account)")
 	flags.StringArrayVar(&f.Contexts, "context", nil, "a `CONTEXT[=NAME]` to record; repeat it for more (default: the current context)")
 	flags.StringVar(&f.Name, "cluster", "", "the `name` to record a single cluster under (default: its context's)")
 	flags.StringSliceVar(&f.Rules.Include, "include", nil, "record only these `kinds`, such as pods,deployments.apps,'*.example.com'")

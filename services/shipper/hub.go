@@ -92,7 +92,8 @@ func (h *hub) fetchOrWarn(ctx context.Context, log zerolog.Logger) {
 		}
 	}
 	if err != nil && ctx.Err() == nil {
-		log.Warn().Err(err).Str("secret", h.secret).Msg("cannot fetch the credential from the hub; check that the registrar runs and has not revoked this cluster")
+		log.Warn().Err(err).Str("secret", h.secret).
+			Msg("cannot fetch the credential from the hub; check that the registrar runs and has not revoked this cluster")
 	}
 }
 
@@ -112,7 +113,8 @@ func (h *hub) fetch(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	namespace, name, _ := strings.Cut(h.secret, "/")
-	result := client.RESTClient().Get().AbsPath("/api/v1/namespaces", namespace, "secrets", name).SetHeader("Accept", "application/json").Do(ctx)
+	result := client.RESTClient().Get().AbsPath("/api/v1/namespaces", namespace, "secrets", name).
+		SetHeader("Accept", "application/json").Do(ctx)
 	if err := result.Error(); err != nil {
 		return nil, err
 	}

@@ -58,7 +58,8 @@ func (s Selection) Load() ([]Cluster, error) {
 	for _, choice := range choices {
 		context, name, found := splitChoice(choice, config)
 		if !found {
-			return nil, fmt.Errorf("the kubeconfig %s has no context %q; choose with --context from %s", files, choice, contextNames(config))
+			return nil, fmt.Errorf("the kubeconfig %s has no context %q; choose with --context from %s",
+				files, choice, contextNames(config))
 		}
 		if s.Name != "" && context == choice {
 			name = s.Name
@@ -67,7 +68,8 @@ func (s Selection) Load() ([]Cluster, error) {
 			return nil, command.Usagef("%w; name it with --context CONTEXT=NAME", err)
 		}
 		if slices.ContainsFunc(clusters, func(other Cluster) bool { return other.Name == name }) {
-			return nil, command.Usagef("two contexts would be recorded as the cluster %q; give each its own name with --context CONTEXT=NAME", name)
+			return nil, command.Usagef(
+				"two contexts would be recorded as the cluster %q; give each its own name with --context CONTEXT=NAME", name)
 		}
 		connection, err := clientcmd.NewNonInteractiveClientConfig(*config, context, &clientcmd.ConfigOverrides{}, rules).ClientConfig()
 		if clientcmd.IsEmptyConfig(err) {
@@ -75,7 +77,8 @@ func (s Selection) Load() ([]Cluster, error) {
 			err = errors.New("its cluster is not defined")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the context %q of the kubeconfig %s cannot be used (%w); mend it, or choose another with --context", context, files, err)
+			return nil, fmt.Errorf("the context %q of the kubeconfig %s cannot be used (%w); mend it, or choose another with --context",
+				context, files, err)
 		}
 		clusters = append(clusters, Cluster{Name: name, REST: connection})
 	}
@@ -91,12 +94,13 @@ func loadingRules(kubeconfig string) *clientcmd.ClientConfigLoadingRules {
 
 // CompleteContexts has the shell offer the kubeconfig's contexts for a command's --context.
 func CompleteContexts(cmd *cobra.Command) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("context", func(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-		if config, err := loadingRules(cmd.Flag("kubeconfig").Value.String()).Load(); err == nil {
-			names = slices.Sorted(maps.Keys(config.Contexts))
-		}
-		return names, cobra.ShellCompDirectiveNoFileComp
-	}))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("context",
+		func(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+			if config, err := loadingRules(cmd.Flag("kubeconfig").Value.String()).Load(); err == nil {
+				names = slices.Sorted(maps.Keys(config.Contexts))
+			}
+			return names, cobra.ShellCompDirectiveNoFileComp
+		}))
 }
 
 func (s Selection) loadInCluster(files string) ([]Cluster, error) {
@@ -109,7 +113,8 @@ func (s Selection) loadInCluster(files string) ([]Cluster, error) {
 	case errors.Is(err, rest.ErrNotInCluster):
 		return nil, missing
 	case err != nil:
-		return nil, fmt.Errorf("there is no kubeconfig, and the Pod's service account cannot be used (%w); mount its token, or use --kubeconfig", err)
+		return nil, fmt.Errorf(
+			"there is no kubeconfig, and the Pod's service account cannot be used (%w); mount its token, or use --kubeconfig", err)
 	}
 	if err := record.CheckClusterName(s.Name); err != nil {
 		return nil, command.Usagef("%w; a shipper in a Pod needs --cluster NAME", err)

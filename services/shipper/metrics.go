@@ -22,7 +22,9 @@ func newCounters(registry prometheus.Registerer) counters {
 
 func (c counters) dropsOf(cluster string) func(reason string) {
 	// An alert on an increase needs the series to exist before it.
-	for _, reason := range []string{live.DropHeartbeat, live.DropUpdate, live.DropCreation, live.DropDeletion, live.DropLoopContent, live.DropUnusable} {
+	for _, reason := range []string{
+		live.DropHeartbeat, live.DropUpdate, live.DropCreation, live.DropDeletion, live.DropLoopContent, live.DropUnusable,
+	} {
 		c.drops.WithLabelValues(cluster, reason)
 	}
 	return func(reason string) { c.drops.WithLabelValues(cluster, reason).Inc() }
@@ -30,7 +32,9 @@ func (c counters) dropsOf(cluster string) func(reason string) {
 
 func (l *pipeline) registerGauges(registry prometheus.Registerer) {
 	gauge := func(name, help string, value func() float64) {
-		promauto.With(registry).NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help, ConstLabels: prometheus.Labels{"cluster": l.name}}, value)
+		promauto.With(registry).NewGaugeFunc(prometheus.GaugeOpts{
+			Name: name, Help: help, ConstLabels: prometheus.Labels{"cluster": l.name},
+		}, value)
 	}
 	recording := func() bool {
 		_, total := l.watcher.Failure()
@@ -38,7 +42,8 @@ func (l *pipeline) registerGauges(registry prometheus.Registerer) {
 	}
 	gauge("fleetline_shipper_recording", "1 while the cluster is listed and can be watched.", oneIf(recording))
 	gauge("fleetline_shipper_spool_ratio", "The share of the room for unsent records that is taken.", l.spool.Fullness)
-	gauge("fleetline_shipper_spool_on_disk", "1 while unsent records would survive a restart.", oneIf(func() bool { return l.spool.Trouble() == nil }))
+	gauge("fleetline_shipper_spool_on_disk", "1 while unsent records would survive a restart.",
+		oneIf(func() bool { return l.spool.Trouble() == nil }))
 }
 
 func oneIf(holds func() bool) func() float64 {

@@ -52,7 +52,8 @@ func openLine(ctx context.Context, config Config, cluster Cluster, counters coun
 	if errors.Is(err, spool.ErrNewer) {
 		return nil, err
 	} else if err != nil {
-		l.log.Warn().Err(err).Msg("no spool on disk, so a restart loses what is unsent and sends every object again; give this shipper a writable --data of its own")
+		l.log.Warn().Err(err).Msg("no spool on disk, so a restart loses what is unsent and sends every object again; " +
+			"give this shipper a writable --data of its own")
 		l.spool = spool.InMemory(config.SpoolSize, err, l.log)
 	}
 	l.registerGauges(config.Metrics)

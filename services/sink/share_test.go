@@ -164,6 +164,7 @@ func TestAClusterBehindAnothersBacklogIsStoredInTheFirstInsert(t *testing.T) {
 
 	const firstInsert = "SELECT argMin(insert_id, inserted_at) FROM touches"
 	assert.Equal(t, []string{"compressible 16", "large 84", "quiet 1"},
-		r.rows("SELECT cluster, count() FROM touches WHERE topic = 'object' AND insert_id = ("+firstInsert+") GROUP BY cluster ORDER BY cluster"))
+		r.rows("SELECT cluster, count() FROM touches WHERE topic = 'object' AND insert_id = ("+firstInsert+
+			") GROUP BY cluster ORDER BY cluster"))
 	assert.Equal(t, []string{"201"}, r.rows("SELECT count() FROM changes"))
 }

@@ -87,7 +87,8 @@ func Open(ctx context.Context, config Config) (*Sink, error) {
 	}
 	if queue, err := config.Stream.Stream(ctx, stream.Name); err == nil {
 		if setting := stream.Discards(queue.CachedInfo().Config); setting != "" {
-			config.Log.Warn().Str("setting", setting).Msg("the stream may drop records that are not stored yet, which shippers must then send again")
+			config.Log.Warn().Str("setting", setting).
+				Msg("the stream may drop records that are not stored yet, which shippers must then send again")
 		}
 	}
 	registerBacklog(config.Metrics, config.Stream)

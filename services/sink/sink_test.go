@@ -140,7 +140,8 @@ func TestABacklogIsStoredInOneInsert(t *testing.T) {
 	}
 	r.run()
 	r.drain()
-	require.Equal(t, []string{"edge.0 100", "edge.1 100", "edge.2 100"}, r.rows("SELECT cluster, count() FROM changes GROUP BY cluster ORDER BY cluster"))
+	require.Equal(t, []string{"edge.0 100", "edge.1 100", "edge.2 100"},
+		r.rows("SELECT cluster, count() FROM changes GROUP BY cluster ORDER BY cluster"))
 	require.EqualValues(t, 1, r.counted("fleetline_sink_insert_seconds"))
 	require.EqualValues(t, 300, r.counted("fleetline_sink_records_total"))
 }
@@ -204,7 +205,8 @@ func TestRedeliveryInOtherGroupsDoublesNothing(t *testing.T) {
 		}
 		r.drain()
 	}
-	require.Equal(t, []string{"3 3 7"}, r.rows("SELECT (SELECT count() FROM changes), (SELECT count() FROM objects), (SELECT count() FROM change_records)"))
+	require.Equal(t, []string{"3 3 7"},
+		r.rows("SELECT (SELECT count() FROM changes), (SELECT count() FROM objects), (SELECT count() FROM change_records)"))
 }
 
 func TestUnusableMessagesAreSetAsideWhole(t *testing.T) {
@@ -228,7 +230,10 @@ func TestUnusableMessagesAreSetAsideWhole(t *testing.T) {
 
 	require.Equal(t, []string{"after", "before"}, r.rows("SELECT name FROM changes ORDER BY name"))
 	kept := strings.Join(r.rows("SELECT body, reason FROM quarantine"), "\n")
-	for _, want := range []string{"1 bare the message has no Fleetline-Version", `2 newer the message has format "99"`, "3 \xff the batch is not zstd", "source is missing"} {
+	for _, want := range []string{
+		"1 bare the message has no Fleetline-Version", `2 newer the message has format "99"`,
+		"3 \xff the batch is not zstd", "source is missing",
+	} {
 		require.Contains(t, kept, want)
 	}
 }

@@ -39,7 +39,10 @@ func (s *shipper) record(padding string) {
 	s.batches++
 	change := created(fmt.Sprint(s.cluster, s.batches))
 	change.Keyframe = fmt.Appendf(nil, `{"padding": %q}`, padding)
-	span := record.Coverage{Source: "test", Span: "1", Since: change.Time, Until: change.Time.Add(time.Duration(s.batches) * time.Second), Watched: []string{"ConfigMap"}}
+	span := record.Coverage{
+		Source: "test", Span: "1", Since: change.Time, Until: change.Time.Add(time.Duration(s.batches) * time.Second),
+		Watched: []string{"ConfigMap"},
+	}
 	s.Add(record.Batch{Changes: []record.Change{change}, Coverage: []record.Coverage{span}}, nil)
 	s.Save()
 }

@@ -22,7 +22,8 @@ type centre struct {
 func startCentre(b *testing.B) centre {
 	c := centre{folder: authority.Folder(b.TempDir())}
 	binary.Output(b, "credential", "init", "--authority", string(c.folder))
-	c.Process = binary.Start(b, "serve", "--data", b.TempDir(), "--authority", string(c.folder), "--nats-listen", "127.0.0.1:0", "--nats-websocket", "127.0.0.1:0")
+	c.Process = binary.Start(b, "serve", "--data", b.TempDir(), "--authority", string(c.folder), "--nats-listen",
+		"127.0.0.1:0", "--nats-websocket", "127.0.0.1:0")
 	c.nats, c.webSocket = c.AwaitLog(`nats=(\S+)`)[1], c.AwaitLog(`websocket=(\S+)`)[1]
 	return c
 }
@@ -31,13 +32,15 @@ func startCentre(b *testing.B) centre {
 func (c centre) ship(b *testing.B, plane *controlplane.Plane, cluster, url string) *binary.Process {
 	data := b.TempDir()
 	binary.Output(b, "credential", "issue", cluster, "--authority", string(c.folder), "--out", data+"/nats.creds")
-	shipper := binary.Command{Program: binary.ShipperPath(b)}.Start(b, "--kubeconfig", plane.Kubeconfig, "--cluster", cluster, "--nats", url, "--nats-creds", data+"/nats.creds", "--data", data)
+	shipper := binary.Command{Program: binary.ShipperPath(b)}.Start(b, "--kubeconfig", plane.Kubeconfig,
+		"--cluster", cluster, "--nats", url, "--nats-creds", data+"/nats.creds", "--data", data)
 	shipper.AwaitReady()
 	return shipper
 }
 
 func (c centre) awaitCount(b *testing.B, want int, condition string) {
 	require.Eventually(b, func() bool {
-		return binary.Output(b, "sql", "--server", c.URL, "-o", "csv", "SELECT count() AS n FROM changes WHERE "+condition) == fmt.Sprint("n\n", want, "\n")
+		return binary.Output(b, "sql", "--server", c.URL, "-o", "csv",
+			"SELECT count() AS n FROM changes WHERE "+condition) == fmt.Sprint("n\n", want, "\n")
 	}, binary.Patience, 500*time.Millisecond)
 }

@@ -31,7 +31,8 @@ func BenchmarkRecording(b *testing.B) {
 	for i := range events {
 		// Sloop keeps one version for each name and instant.
 		events[i].at = events[i].at.Add(time.Duration(i % 1000))
-		lines = fmt.Appendf(lines, "{\"observedAt\":%q,\"type\":%q,\"object\":%s}\n", events[i].at.Format(time.RFC3339Nano), events[i].action, events[i].object)
+		lines = fmt.Appendf(lines, "{\"observedAt\":%q,\"type\":%q,\"object\":%s}\n",
+			events[i].at.Format(time.RFC3339Nano), events[i].action, events[i].object)
 	}
 	file := filepath.Join(b.TempDir(), "week.jsonl")
 	require.NoError(b, os.WriteFile(file, lines, 0o600))
@@ -43,7 +44,8 @@ func BenchmarkRecording(b *testing.B) {
 	for range rounds() {
 		data = b.TempDir()
 		ours.add(float64(len(events)) / seconds(func() { binary.Output(b, "import", "--data", data, "--cluster", "site", file) }))
-		stored := binary.Output(b, "sql", "--data", data, "-o", "csv", "SELECT (SELECT count() FROM changes) + (SELECT count() FROM events) AS n")
+		stored := binary.Output(b, "sql", "--data", data, "-o", "csv",
+			"SELECT (SELECT count() FROM changes) + (SELECT count() FROM events) AS n")
 		require.Equal(b, fmt.Sprint("n\n", len(events), "\n"), stored)
 	}
 	bytes, logged := weigh(b, data, events)
@@ -78,7 +80,8 @@ func weigh(b *testing.B, data string, events []watchEvent) (ours, logged float64
 	defer embedded.Close()
 	db, err := store.OpenEmbedded(embedded, store.DefaultDatabase)
 	require.NoError(b, err)
-	require.NoError(b, db.Exec(b.Context(), `CREATE TABLE log (time DateTime64(6) CODEC(Delta, ZSTD(1)), type LowCardinality(String), body String CODEC(ZSTD(1)))
+	require.NoError(b, db.Exec(b.Context(),
+		`CREATE TABLE log (time DateTime64(6) CODEC(Delta, ZSTD(1)), type LowCardinality(String), body String CODEC(ZSTD(1)))
 		ENGINE = MergeTree PARTITION BY toDate(time) ORDER BY time`, nil))
 	var rows [][]any
 	for _, e := range events {
@@ -90,7 +93,8 @@ func weigh(b *testing.B, data string, events []watchEvent) (ours, logged float64
 		require.NoError(b, db.Exec(b.Context(), "OPTIMIZE TABLE "+table+" FINAL", nil))
 	}
 	b.Log(storetest.Rows(b, db, "SELECT table, sum(bytes_on_disk) AS bytes"+parts+" GROUP BY table ORDER BY bytes DESC LIMIT 7"))
-	_, err = fmt.Sscan(storetest.Rows(b, db, "SELECT sumIf(bytes_on_disk, table != 'log'), sumIf(bytes_on_disk, table = 'log')"+parts)[0], &ours, &logged)
+	_, err = fmt.Sscan(storetest.Rows(b, db, "SELECT sumIf(bytes_on_disk, table != 'log'), sumIf(bytes_on_disk, table = 'log')"+parts)[0],
+		&ours, &logged)
 	require.NoError(b, err)
 	return ours, logged
 }
@@ -118,8 +122,10 @@ func playInSloop(b *testing.B, program, playback string, events int) (took, byte
 	host, port, _ := net.SplitHostPort(address)
 	var sloop *binary.Process
 	took = seconds(func() {
-		sloop = binary.Command{Program: program}.Launch(b, "--playback-file="+playback, "--disable-kube-watch", "--allow-privileged-access=false", "--context=lab",
-			"--bind-address="+host, "--port="+port, "--store-root="+dir, "--disable-store-manager", "--badger-sync-writes=false", "--keep-minor-node-updates")
+		sloop = binary.Command{Program: program}.Launch(b, "--playback-file="+playback, "--disable-kube-watch",
+			"--allow-privileged-access=false", "--context=lab",
+			"--bind-address="+host, "--port="+port, "--store-root="+dir, "--disable-store-manager",
+			"--badger-sync-writes=false", "--keep-minor-node-updates")
 		for done := 0.0; done < float64(events); time.Sleep(100 * time.Millisecond) {
 			require.False(b, sloop.Exited(), sloop.Stderr())
 			if response, err := http.Get("http://" + address + "/metrics"); err == nil {

@@ -66,7 +66,8 @@ func (c *crowd) prepare(to centre) (connect func()) {
 				defer conn.Close()
 				js, _ := jetstream.New(conn) // It has no options.
 				assert.NoError(c, uplink.New(uplink.Config{
-					Cluster: cluster, Spool: held, Stream: js, Heartbeat: live.DefaultHeartbeat, Log: zerolog.Nop(), Resent: func(uint64) {},
+					Cluster: cluster, Spool: held, Stream: js, Heartbeat: live.DefaultHeartbeat,
+					Log: zerolog.Nop(), Resent: func(uint64) {},
 					StartOver: func() { c.Error(cluster, "was told that the store has lost its batches") },
 				}).Run(c.Context(), nil))
 			})

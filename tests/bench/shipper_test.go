@@ -35,7 +35,8 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		panic(err)
 	}
-	informer := dynamicinformer.NewFilteredDynamicInformer(dynamic.NewForConfigOrDie(config), schema.GroupVersionResource{Version: "v1", Resource: "pods"}, "", 0, nil, nil).Informer()
+	informer := dynamicinformer.NewFilteredDynamicInformer(dynamic.NewForConfigOrDie(config),
+		schema.GroupVersionResource{Version: "v1", Resource: "pods"}, "", 0, nil, nil).Informer()
 	go informer.RunWithContext(context.Background())
 	for ; ; time.Sleep(100 * time.Millisecond) {
 		if informer.HasSynced() {
@@ -95,7 +96,9 @@ func BenchmarkPods(b *testing.B) {
 	for _, streaming := range []string{"true", "false"} {
 		var theirs samples
 		for range rounds() {
-			informer := binary.Command{Program: os.Args[0], Env: []string{informerVariable + "=" + plane.Kubeconfig, "KUBE_FEATURE_WatchListClient=" + streaming}}.Launch(b)
+			informer := binary.Command{
+				Program: os.Args[0], Env: []string{informerVariable + "=" + plane.Kubeconfig, "KUBE_FEATURE_WatchListClient=" + streaming},
+			}.Launch(b)
 			informer.AwaitLog(fmt.Sprint("holding ", count, "\n"))
 			peak, _ := usage(b, informer.PID())
 			theirs.add(peak)
@@ -114,7 +117,8 @@ func BenchmarkQuiet(b *testing.B) {
 	writer, renewals := plane.As(b, "kubelet"), 0
 	renew := func(lease int) {
 		renewals++
-		writer.Apply(fmt.Sprintf("{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: lease-%d, namespace: default}, spec: {renewTime: %q}}", lease, time.Now().UTC().Format(metav1.RFC3339Micro)))
+		writer.Apply(fmt.Sprintf("{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: "+
+			"lease-%d, namespace: default}, spec: {renewTime: %q}}", lease, time.Now().UTC().Format(metav1.RFC3339Micro)))
 	}
 	for lease := range 10 {
 		renew(lease)

@@ -56,7 +56,8 @@ func perCluster(b *testing.B, f *fleet.Fleet, until time.Duration) (messages []m
 
 func requireEachOnce(b *testing.B, db *store.Store, changes int) {
 	require.Equal(b, []string{fmt.Sprint(changes, " ", changes, " 0")},
-		storetest.Rows(b, db, "SELECT count(), uniqExact(cityHash64(cluster, uid, resource_version, deleted)), (SELECT count() FROM quarantine) FROM change_records"))
+		storetest.Rows(b, db, "SELECT count(), uniqExact(cityHash64(cluster, uid, resource_version, "+
+			"deleted)), (SELECT count() FROM quarantine) FROM change_records"))
 }
 
 // BenchmarkSink times the way from a full stream to stored rows. Each message is a minute of one cluster.
@@ -137,7 +138,8 @@ func fillStream(b *testing.B, db *store.Store, messages []message, bodies [][]by
 	publisher, sequences := stream.NewPublisher(js, zerolog.Nop()), map[string]uint64{}
 	for i, m := range messages {
 		sequences[m.cluster]++
-		require.NoError(b, publisher.Send(b.Context(), stream.Envelope{Cluster: m.cluster, Epoch: "bench", First: sequences[m.cluster], Sequence: sequences[m.cluster]}, bodies[i]))
+		require.NoError(b, publisher.Send(b.Context(),
+			stream.Envelope{Cluster: m.cluster, Epoch: "bench", First: sequences[m.cluster], Sequence: sequences[m.cluster]}, bodies[i]))
 	}
 	return func() {
 		ctx, stop := context.WithCancel(b.Context())

@@ -43,10 +43,14 @@ type large struct {
 
 func openLarge(b *testing.B) *large {
 	storetest.RequireEngine(b)
-	f, err := fleet.New(fleet.Config{Seed: 1, Clusters: clusters(), Troubled: size(20, 1), Simulated: size(15, 1), Start: monday, Length: fortnight, Thinning: size(43, 200)})
+	f, err := fleet.New(fleet.Config{
+		Seed: 1, Clusters: clusters(), Troubled: size(20, 1), Simulated: size(15, 1), Start: monday,
+		Length: fortnight, Thinning: size(43, 200),
+	})
 	require.NoError(b, err)
 	// The generator shares this process, and its memory counts against the engine's cap.
-	n, err := server.Open(b.Context(), server.Config{Command: "bench", Data: cmp.Or(*keep, b.TempDir()), OneShot: true, EngineMemory: 12 << 30, Log: zerolog.Nop()})
+	n, err := server.Open(b.Context(),
+		server.Config{Command: "bench", Data: cmp.Or(*keep, b.TempDir()), OneShot: true, EngineMemory: 12 << 30, Log: zerolog.Nop()})
 	require.NoError(b, err)
 	b.Cleanup(n.Close)
 	l := &large{B: b, Instance: n, fleet: f}
@@ -71,7 +75,8 @@ func BenchmarkLargeStore(b *testing.B) {
 	whole := l.measureAt(fortnight - 3*time.Hour)
 	for _, question := range slices.Sorted(maps.Keys(small)) {
 		ratio := whole[question] / small[question]
-		show(question+", large against small", ratio, atMost(ratio, map[bool]float64{true: 10, false: 2}[question == "overview" || question == "report"]))
+		show(question+", large against small", ratio,
+			atMost(ratio, map[bool]float64{true: 10, false: 2}[question == "overview" || question == "report"]))
 	}
 
 	l.load(fortnight)
@@ -134,7 +139,8 @@ func (l *large) ask(path string, query url.Values) (milliseconds float64, body s
 func (l *large) measureAt(until time.Duration) map[string]float64 {
 	l.load(until)
 	// A store that grew over weeks has had the time to merge.
-	for deadline := time.Now().Add(size(time.Minute, 0)); len(l.column("SELECT table FROM system.merges")) > 0 && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(size(time.Minute, 0)); len(l.column("SELECT table FROM system.merges")) > 0 &&
+		time.Now().Before(deadline); {
 		time.Sleep(time.Second)
 	}
 	fmt.Printf(" At %s changes and %s on disk:\n", l.column("SELECT toString(count()) FROM change_records")[0],
@@ -143,14 +149,20 @@ func (l *large) measureAt(until time.Duration) map[string]float64 {
 	history, why := l.askOfObjects()
 	overview, report := l.askOfFleet()
 	pass := l.passOverMinutes()
-	return map[string]float64{"history": history.quantile(0.95), "why": why.quantile(0.95), "overview": overview.median(), "report": report.median(), "pass": pass.mean()}
+	return map[string]float64{
+		"history": history.quantile(0.95), "why": why.quantile(0.95), "overview": overview.median(),
+		"report": report.median(), "pass": pass.mean(),
+	}
 }
 
 // askOfObjects draws them by their writes and by their deletions, from the hub and from the sites, so that busy ones are not left out.
 func (l *large) askOfObjects() (history, why samples) {
-	for _, from := range []string{"write_log WHERE cluster = 'hub'", "write_log WHERE cluster != 'hub'", "object_records WHERE true", "deletion_records WHERE true"} {
+	for _, from := range []string{
+		"write_log WHERE cluster = 'hub'", "write_log WHERE cluster != 'hub'", "object_records WHERE true", "deletion_records WHERE true",
+	} {
 		keys, err := store.Select(l.Context(), l.Store, fmt.Sprintf(`SELECT cluster, api_group, kind, namespace, name, uid FROM %s
-			ORDER BY cityHash64(uid, %s) LIMIT %d`, from, map[bool]string{true: "resource_version", false: "1"}[from[0] == 'w'], size(15, 1)), nil, store.KeyColumns)
+			ORDER BY cityHash64(uid, %s) LIMIT %d`,
+			from, map[bool]string{true: "resource_version", false: "1"}[from[0] == 'w'], size(15, 1)), nil, store.KeyColumns)
 		require.NoError(l, err)
 		for _, key := range keys {
 			object := url.Values{"cluster": {key.Cluster}, "name": {key.GroupKind() + "/" + key.Name}, "namespace": {key.Namespace}}
@@ -168,10 +180,13 @@ func (l *large) askOfObjects() (history, why samples) {
 
 func (l *large) askOfFleet() (overview, report samples) {
 	for range size(5, 1) {
-		took, body := l.ask("fleet", url.Values{"since": {monday.Format(time.RFC3339)}, "until": {monday.Add(l.reached).Format(time.RFC3339)}})
+		took, body := l.ask("fleet", url.Values{
+			"since": {monday.Format(time.RFC3339)}, "until": {monday.Add(l.reached).Format(time.RFC3339)},
+		})
 		require.Contains(l, body, fleet.SiteName(clusters()-1))
 		overview.add(took)
-		took, _ = l.ask("report", url.Values{"since": {monday.Add(max(l.reached-7*24*time.Hour, 0)).Format(time.RFC3339)}, "until": {monday.Add(l.reached).Format(time.RFC3339)}, "format": {"html"}})
+		took, _ = l.ask("report", url.Values{"since": {monday.Add(max(l.reached-7*24*time.Hour, 0)).
+			Format(time.RFC3339)}, "until": {monday.Add(l.reached).Format(time.RFC3339)}, "format": {"html"}})
 		report.add(took)
 	}
 	show("fleet overview, ms", overview, atMost(overview.median(), 1000))

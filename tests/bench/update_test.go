@@ -25,9 +25,10 @@ type watchEvent struct {
 
 // watched is what one site's shipper sees.
 func watched(b *testing.B, length time.Duration, thinning int) (events []watchEvent) {
-	_, err := fleet.New(fleet.Config{Seed: 1, Clusters: 1, Start: monday, Length: length, Thinning: thinning, Watch: func(action string, at time.Time, object []byte) {
-		events = append(events, watchEvent{action, at, object})
-	}})
+	_, err := fleet.New(fleet.Config{Seed: 1, Clusters: 1, Start: monday, Length: length, Thinning: thinning,
+		Watch: func(action string, at time.Time, object []byte) {
+			events = append(events, watchEvent{action, at, object})
+		}})
 	require.NoError(b, err)
 	return events
 }

@@ -30,7 +30,9 @@ func BenchmarkAnalyse(b *testing.B) {
 2 delete Namespace/n
 7 delete Pod/n/p$i-$n copies=20 times=100 every=0.013 apart=0.0001 grace=30
 `,
-		"a name with 5000 UIDs": repeat(5000, func(i int) string { return fmt.Sprintf("%d create Secret/n/s\n%[1]d.5 delete Secret/n/s\n", i+1) }),
+		"a name with 5000 UIDs": repeat(5000, func(i int) string {
+			return fmt.Sprintf("%d create Secret/n/s\n%[1]d.5 delete Secret/n/s\n", i+1)
+		}),
 		"500 objects whose controller went": "1 create Deployment.apps/n/keeper\n2 delete Deployment.apps/n/keeper\n" +
 			"1 create Widget/n$i/w finalizer=x/a by=keeper copies=500\n3 delete Widget/n$i/w copies=500 apart=1\n",
 		"50 detaches": strings.NewReplacer("CLUSTER", "ManagedCluster.cluster.open-cluster-management.io/c$i copies=50",

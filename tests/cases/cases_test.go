@@ -40,7 +40,8 @@ func TestCases(t *testing.T) {
 	for _, path := range paths {
 		archive, err := txtar.ParseFile(path)
 		require.NoError(t, err)
-		require.True(t, slices.ContainsFunc(archive.Files, func(f txtar.File) bool { return f.Name == "findings" }), "%s lists no findings", path)
+		require.True(t, slices.ContainsFunc(archive.Files, func(f txtar.File) bool { return f.Name == "findings" }),
+			"%s lists no findings", path)
 		group := filepath.Base(filepath.Dir(path))
 		groups[group] = append(groups[group], &trial{name: strings.TrimSuffix(filepath.Base(path), ".txtar"), Archive: archive})
 	}

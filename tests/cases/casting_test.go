@@ -22,7 +22,9 @@ var onCluster = regexp.MustCompile(`\bon=(\S+)`)
 
 // cast plays a case. With rename, each name in its section "names" has its letters shifted too, which keeps their order.
 func cast(t testing.TB, c *txtar.Archive, number int, rename bool) *casting {
-	run := &casting{names: map[string]string{}, suffix: string([]rune{'q', 'a' + rune(number/676), 'a' + rune(number/26%26), 'a' + rune(number%26)})}
+	run := &casting{
+		names: map[string]string{}, suffix: string([]rune{'q', 'a' + rune(number/676), 'a' + rune(number/26%26), 'a' + rune(number%26)}),
+	}
 	story := section(c, "story")
 	for _, name := range strings.Fields(section(c, "names")) {
 		if rename {

@@ -18,11 +18,14 @@ import (
 
 // The sections' queries. @x is a time as seconds from 0; $name is the section's argument.
 var sections = map[string]string{
-	"findings":    "SELECT type, cause, confidence, name, @start, round(duration_seconds, 3), if(end IS NULL, 'open', 'over') FROM findings WHERE $run",
-	"deletions":   "SELECT name, state, @start, round(duration_seconds, 3), precision, stalled FROM deletions WHERE $run",
-	"phases":      "SELECT phase, round(duration_seconds, 3), waiting_for FROM deletion_phases WHERE $run AND name = '$name' ORDER BY start",
-	"holds":       "SELECT finalizer, round(held_seconds, 3), round(alone_seconds, 3) FROM finalizer_waits WHERE $run AND name = '$name'",
-	"recreations": "SELECT name, @time, ifNull(toString(round(gap_seconds, 3)), '?'), if(actor = '', '?', actor), if(finding_id = '', 'benign', 'race') FROM recreations WHERE $run",
+	"findings": "SELECT type, cause, confidence, name, @start, round(duration_seconds, 3), if(end IS NULL, " +
+		"'open', 'over') FROM findings WHERE $run",
+	"deletions": "SELECT name, state, @start, round(duration_seconds, 3), precision, stalled FROM deletions WHERE $run",
+	"phases": "SELECT phase, round(duration_seconds, 3), " +
+		"waiting_for FROM deletion_phases WHERE $run AND name = '$name' ORDER BY start",
+	"holds": "SELECT finalizer, round(held_seconds, 3), round(alone_seconds, 3) FROM finalizer_waits WHERE $run AND name = '$name'",
+	"recreations": "SELECT name, @time, ifNull(toString(round(gap_seconds, 3)), '?'), if(actor = '', " +
+		"'?', actor), if(finding_id = '', 'benign', 'race') FROM recreations WHERE $run",
 }
 
 func (f fleet) check(t *testing.T, run *casting, section txtar.File) {
@@ -42,7 +45,8 @@ func (f fleet) check(t *testing.T, run *casting, section txtar.File) {
 		checkScreen(t, run.back(story.Text(120)), want)
 	default:
 		require.Contains(t, sections, words[0])
-		sql := strings.NewReplacer("$run", run.condition(), "$name", run.forward(words[1]), "@start", offset("start"), "@time", offset("time")).Replace(sections[words[0]])
+		sql := strings.NewReplacer("$run", run.condition(), "$name", run.forward(words[1]), "@start",
+			offset("start"), "@time", offset("time")).Replace(sections[words[0]])
 		var got []string
 		for _, row := range storetest.Rows(t, f.db, sql) {
 			got = append(got, run.back(row))
@@ -65,7 +69,8 @@ func checkSame(t *testing.T, way string, want, got []string) {
 		same++
 	}
 	from := max(0, same-60)
-	t.Errorf("%s, %d conclusions and not %d; in %.200s\nwant ...%.300s\n got ...%.300s", way, len(got), len(want), a[strings.LastIndex(a[:same], "\n")+1:], a[from:], b[from:])
+	t.Errorf("%s, %d conclusions and not %d; in %.200s\nwant ...%.300s\n got ...%.300s",
+		way, len(got), len(want), a[strings.LastIndex(a[:same], "\n")+1:], a[from:], b[from:])
 }
 
 func checkScreen(t *testing.T, screen string, want []string) {

@@ -93,7 +93,9 @@ func newFortnight() *fortnight {
 	f.scatter(secondWeek, planted{kind: "Bucket", finalizer: "example.com/empty", ending: "unknown"}, 100, 550, 1300)
 
 	volume := func(cluster, owner string, start, seconds int) {
-		f.hold(planted{cluster: cluster, kind: "Volume", finalizer: "example.com/detach", ending: "unknown", owner: owner, start: start}, seconds)
+		f.hold(planted{
+			cluster: cluster, kind: "Volume", finalizer: "example.com/detach", ending: "unknown", owner: owner, start: start,
+		}, seconds)
 	}
 	volume("site-1", "storage", firstWeek+day, never)
 	volume("site-2", "storage", secondWeek+3*day, never)
@@ -113,7 +115,8 @@ func newFortnight() *fortnight {
 	f.stalls = append(f.stalls, planted{"site-2", "analytics", "Database", "example.com/deprovision", "unknown", "", start, start + 1800})
 
 	for i := range 120 {
-		cluster, object, second := fmt.Sprint("site-", 1+i%4), fmt.Sprint("Report.example.com/batch/run-", i), 100+f.random.IntN(storyEnd-200)
+		cluster, object, second := fmt.Sprint("site-", 1+i%4), fmt.Sprint("Report.example.com/batch/run-",
+			i), 100+f.random.IntN(storyEnd-200)
 		f.say(second-20, cluster, "create %s", object)
 		f.remove(second, cluster, object)
 	}
@@ -143,9 +146,11 @@ func (f *fortnight) plantPatterns() {
 	f.say(start, hub, "create Lease.coordination.k8s.io/gitops/other")
 	f.say(start, hub, "create Application.argoproj.io/gitops/shop-$i copies=4")
 	f.say(start+5, hub, "set Lease.coordination.k8s.io/gitops/other spec.renewTime=$time by=other times=30 every=60")
-	f.say(start+10, hub, "set Application.argoproj.io/gitops/shop-$i status.reconciledAt=$time by=argocd times=4 every=120 copies=4 apart=10")
+	f.say(start+10, hub,
+		"set Application.argoproj.io/gitops/shop-$i status.reconciledAt=$time by=argocd times=4 every=120 copies=4 apart=10")
 
-	work := `ManifestWork.work.open-cluster-management.io/site-3/bundle by=work | status: {conditions: [{type: Applied, status: "True"}]}, spec: {workload: {manifests: [%s]}}`
+	work := `ManifestWork.work.open-cluster-management.io/site-3/bundle by=work | status: {conditions: ` +
+		`[{type: Applied, status: "True"}]}, spec: {workload: {manifests: [%s]}}`
 	applied := "AppliedManifestWork.work.open-cluster-management.io/a1b2-bundle"
 	f.say(10, hub, "create "+work, "{apiVersion: v1, kind: ConfigMap, metadata: {name: flags, namespace: shop}}")
 	f.say(11, "site-3", "create %s | spec: {hubHash: a1b2, manifestWorkName: bundle}", applied)

@@ -11,7 +11,9 @@ import (
 func randomStory(seed uint64) string {
 	random := rand.New(rand.NewPCG(seed, 7))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-	objects := []string{"Namespace/site", "ManagedCluster/site", "Widget/site/a", "Widget/site/b", "Widget/site/c", "Pod/site/p", "Binding/x"}
+	objects := []string{
+		"Namespace/site", "ManagedCluster/site", "Widget/site/a", "Widget/site/b", "Widget/site/c", "Pod/site/p", "Binding/x",
+	}
 	finalizers, deleting := map[string][]string{}, map[string]bool{}
 	var born []string
 	var story strings.Builder

@@ -119,7 +119,8 @@ func TestTheReportOfAFortnightEqualsAnIndependentCount(t *testing.T) {
 		}
 		for _, row := range got.Stuck {
 			for _, s := range row.Stalls {
-				listed = append(listed, fmt.Sprintln(row.Kind, row.Finalizer, row.Owner, s.Object.Cluster, s.Object.Name, int(s.AgeSeconds)))
+				listed = append(listed, fmt.Sprintln(row.Kind, row.Finalizer, row.Owner, s.Object.Cluster,
+					s.Object.Name, int(s.AgeSeconds)))
 				assert.NotEmpty(t, s.NextStep)
 				assert.Equal(t, row.Owner == "payments", !s.EndedAt.IsZero(), "whether it has ended since")
 			}
@@ -132,30 +133,39 @@ func TestTheReportOfAFortnightEqualsAnIndependentCount(t *testing.T) {
 		for i, bucket := range got.Histogram {
 			counts := map[string]int{}
 			for _, s := range now {
-				if length := float64(s.end - s.start); length >= bucket.FromSeconds && (i+1 == len(got.Histogram) || length < got.Histogram[i+1].FromSeconds) {
+				if length := float64(s.end - s.start); length >= bucket.FromSeconds &&
+					(i+1 == len(got.Histogram) || length < got.Histogram[i+1].FromSeconds) {
 					counts[s.ending]++
 				}
 			}
-			assert.Equal(t, report.Bucket{FromSeconds: bucket.FromSeconds, Ended: counts["unknown"], Forced: counts["forced"], Open: counts["open"], Spike: bucket.FromSeconds == 300}, bucket)
+			assert.Equal(t, report.Bucket{
+				FromSeconds: bucket.FromSeconds, Ended: counts["unknown"], Forced: counts["forced"],
+				Open: counts["open"], Spike: bucket.FromSeconds == 300,
+			}, bucket)
 		}
 	})
 	t.Run("patterns", func(t *testing.T) {
 		var rows []string
 		for _, p := range got.Patterns {
 			rows = append(rows, fmt.Sprintf("%s %s %s by %s: %d on %d, %d open, %d before, %s, longest %d, %d writes, %d leaked",
-				p.Type, p.Cause, p.Kind, p.Actor, p.Count, p.Clusters, p.Open, p.Before, p.Trend, int(p.MaxSeconds), p.Writes, len(p.Leaked)))
+				p.Type, p.Cause, p.Kind, p.Actor, p.Count, p.Clusters, p.Open, p.Before, p.Trend,
+				int(p.MaxSeconds), p.Writes, len(p.Leaked)))
 		}
 		assert.Equal(t, []string{
-			fmt.Sprintf("race leaked-after-owner Secret by importer: 2 on 1, 2 open, 0 before, new, longest %d, 0 writes, 2 leaked", 6*day-2),
+			fmt.Sprintf("race leaked-after-owner Secret by importer: 2 on 1, 2 open, 0 before, new, longest %d, 0 writes, 2 leaked",
+				6*day-2),
 			"hotloop timestamp-only Install by olm: 2 on 2, 0 open, 1 before, same, longest 299, 480 writes, 0 leaked",
-			fmt.Sprintf("silence controller-silent Application by argocd: 1 on 1, 1 open, 0 before, new, longest %d, 0 writes, 0 leaked", day-400),
-			fmt.Sprintf("drift orphaned-on-managed ManifestWork by : 1 on 1, 1 open, 1 before, same, longest %d, 0 writes, 0 leaked", 12*day),
+			fmt.Sprintf("silence controller-silent Application by argocd: 1 on 1, 1 open, 0 before, new, longest %d, 0 writes, 0 leaked",
+				day-400),
+			fmt.Sprintf("drift orphaned-on-managed ManifestWork by : 1 on 1, 1 open, 1 before, same, longest %d, 0 writes, 0 leaked",
+				12*day),
 		}, rows)
 	})
 	t.Run("SQL agrees", func(t *testing.T) {
 		const within = " WHERE start >= '2026-03-09' AND start < '2026-03-16'"
 		assert.Equal(t, []string{fmt.Sprint(got.Figures.Deletions, " ", got.Figures.Stalls)},
-			storetest.Rows(t, f.db, "SELECT (SELECT count() FROM deletions"+within+"), (SELECT countIf(type = 'stall') FROM findings"+within+")"))
+			storetest.Rows(t, f.db, "SELECT (SELECT count() FROM deletions"+within+
+				"), (SELECT countIf(type = 'stall') FROM findings"+within+")"))
 	})
 	t.Run("some clusters, and a range", func(t *testing.T) {
 		at := func(second int) time.Time { return zero.Add(time.Duration(second) * time.Second) }
@@ -229,11 +239,15 @@ func cellsOf(t *testing.T, file []byte) (cells [][]string) {
 }
 
 func checkCauses(t *testing.T, now, before []planted, got []report.Cause) {
-	trends := map[string]string{"Klusterlet": "worse", "Vault": "same", "Cache": "fixed", "Bucket": "new", "Database": "new", "Volume": "worse"}
+	trends := map[string]string{
+		"Klusterlet": "worse", "Vault": "same", "Cache": "fixed", "Bucket": "new", "Database": "new", "Volume": "worse",
+	}
 	want := map[report.Signature]report.Cause{}
 	for _, one := range append(slices.Clone(now), before...) {
 		unlike := func(s planted) bool { return s.kind != one.kind || s.ending != one.ending }
-		c := report.Cause{Signature: report.Signature{Kind: one.kind, Finalizer: one.finalizer, Ending: one.ending}, Trend: trends[one.kind]}
+		c := report.Cause{
+			Signature: report.Signature{Kind: one.kind, Finalizer: one.finalizer, Ending: one.ending}, Trend: trends[one.kind],
+		}
 		c.Before = len(slices.DeleteFunc(slices.Clone(before), unlike))
 		lengths, clusters := []float64{}, map[string]bool{}
 		for _, s := range slices.DeleteFunc(slices.Clone(now), unlike) {
@@ -263,7 +277,10 @@ func TestAWeekAcrossNewYearInAnotherZone(t *testing.T) {
 		require.NoError(t, err)
 		return int(at.Sub(zero).Seconds())
 	}
-	for _, start := range []string{"2026-12-27T23:59:59+09:00", "2026-12-28T00:00:00+09:00", "2026-12-31T23:59:00+09:00", "2027-01-03T23:59:59+09:00", "2027-01-04T00:00:00+09:00"} {
+	for _, start := range []string{
+		"2026-12-27T23:59:59+09:00", "2026-12-28T00:00:00+09:00", "2026-12-31T23:59:00+09:00",
+		"2027-01-03T23:59:59+09:00", "2027-01-04T00:00:00+09:00",
+	} {
 		story.hold(planted{cluster: hub, kind: "Vault", finalizer: "example.com/backup", start: second(start)}, 100)
 	}
 	story.say(second("2027-01-20T00:00:00Z"), hub, "end")
@@ -278,8 +295,11 @@ func TestAWeekAcrossNewYearInAnotherZone(t *testing.T) {
 
 	first := in("2027-W01")
 	assert.Equal(t, "2026-W53", first.Previous.Week)
-	assert.Equal(t, report.Figures{Deletions: 3, Stalls: 3, Open: 1, LostSeconds: 99 + 100 + 100 + 1, Clusters: 1, ObservedHours: 168, ObservedShare: 1}, first.Before)
-	assert.Equal(t, report.Figures{Deletions: 1, Stalls: 1, LostSeconds: 99 + 100, Clusters: 1, ObservedHours: 168, ObservedShare: 1}, first.Figures)
+	assert.Equal(t, report.Figures{
+		Deletions: 3, Stalls: 3, Open: 1, LostSeconds: 99 + 100 + 100 + 1, Clusters: 1, ObservedHours: 168, ObservedShare: 1,
+	}, first.Before)
+	assert.Equal(t, report.Figures{Deletions: 1, Stalls: 1, LostSeconds: 99 + 100, Clusters: 1, ObservedHours: 168, ObservedShare: 1},
+		first.Figures)
 	assert.Equal(t, first.Before, in("2026-W53").Figures)
 	assert.Equal(t, 2, f.report(t, "2026-W52", report.Request{}).Figures.Stalls, "in UTC, Tokyo's Monday begins on Sunday")
 

@@ -28,7 +28,9 @@ var defaultPolicy = retention.Policy{Changes: retention.DefaultChanges, Findings
 func (f fleet) retain(t *testing.T, days int) retention.Outcome {
 	outcome, err := retention.Apply(t.Context(), f.db, defaultPolicy, time.Now().AddDate(0, 0, days))
 	require.NoError(t, err)
-	require.NoError(t, f.db.WithLock(t.Context(), store.LockConclusions, func(ctx context.Context) error { return analyser.Reconsider(ctx, f.db) }))
+	require.NoError(t, f.db.WithLock(t.Context(), store.LockConclusions, func(ctx context.Context) error {
+		return analyser.Reconsider(ctx, f.db)
+	}))
 	require.NoError(t, f.analyser.Pass(t.Context()))
 	return outcome
 }
@@ -55,7 +57,8 @@ func TestRetentionChangesNoVerdict(t *testing.T) {
 			}
 			f.write(t, all)
 			const (
-				over = "SELECT doc FROM finding_records FINAL WHERE NOT withdrawn AND end IS NOT NULL UNION ALL SELECT doc FROM deletion_records FINAL WHERE NOT withdrawn AND end IS NOT NULL"
+				over = "SELECT doc FROM finding_records FINAL WHERE NOT withdrawn AND end IS NOT NULL " +
+					"UNION ALL SELECT doc FROM deletion_records FINAL WHERE NOT withdrawn AND end IS NOT NULL"
 				open = "SELECT id, name, cause, start, duration_seconds FROM findings WHERE end IS NULL"
 				live = "SELECT cluster, uid, resource_version FROM objects"
 			)
@@ -108,7 +111,8 @@ func TestAnExpiredWeekLeavesEveryLaterVersionAndLiveObjectWhole(t *testing.T) {
 		return whole
 	}
 	busy, quiet := versions("busy"), versions("quiet")
-	require.NoError(t, f.db.Exec(t.Context(), "INSERT INTO weeks (cluster, week, arrived_at) SELECT 'hub', '2026-03-02', now64(6) + INTERVAL 7 DAY", nil))
+	require.NoError(t, f.db.Exec(t.Context(),
+		"INSERT INTO weeks (cluster, week, arrived_at) SELECT 'hub', '2026-03-02', now64(6) + INTERVAL 7 DAY", nil))
 
 	require.Equal(t, retention.Outcome{Expired: 1}, f.retain(t, 32))
 	assert.Subset(t, busy, versions("busy"))
@@ -118,10 +122,12 @@ func TestAnExpiredWeekLeavesEveryLaterVersionAndLiveObjectWhole(t *testing.T) {
 	assert.Empty(t, versions("brief"))
 	assert.Equal(t, []string{"brief"}, storetest.Rows(t, f.db, "SELECT name FROM deletions"))
 
-	now, err := history.At(t.Context(), f.db, record.Key{Cluster: hub, Ref: record.Ref{Kind: "Widget", Namespace: "app", Name: "quiet"}}, zero.Add(150*time.Second))
+	now, err := history.At(t.Context(), f.db, record.Key{Cluster: hub, Ref: record.Ref{Kind: "Widget", Namespace: "app", Name: "quiet"}},
+		zero.Add(150*time.Second))
 	require.NoError(t, err)
 	assert.Contains(t, string(now.Version.Object), `"size":"5"`)
-	_, err = history.At(t.Context(), f.db, record.Key{Cluster: hub, Ref: record.Ref{Kind: "Widget", Namespace: "app", Name: "brief"}}, zero.Add(5*time.Second))
+	_, err = history.At(t.Context(), f.db, record.Key{Cluster: hub, Ref: record.Ref{Kind: "Widget", Namespace: "app", Name: "brief"}},
+		zero.Add(5*time.Second))
 	absent, ok := errors.AsType[*history.Absent](err)
 	require.True(t, ok, err)
 	assert.Equal(t, history.Expired, absent.Reason)
@@ -137,7 +143,8 @@ func TestAStallThatOutlivesItsRecordsStillEnds(t *testing.T) {
 	const later = 60 * 24 * 3600
 	f, early, late := newFleet(t), map[string]*record.Batch{}, map[string]*record.Batch{}
 	into := early
-	for _, d := range play(t, "1 create Widget/app/w finalizer=x/a\n10 delete Widget/app/w\n200 create Widget/app/other\n"+strconv.Itoa(later)+" release Widget/app/w x/a") {
+	for _, d := range play(t, "1 create Widget/app/w finalizer=x/a\n10 delete Widget/app/w\n200 create Widget/app/other\n"+
+		strconv.Itoa(later)+" release Widget/app/w x/a") {
 		if len(d.batch.Changes) > 0 && d.batch.Changes[0].Deleted() {
 			into = late
 		}

@@ -42,7 +42,9 @@ type stage struct {
 }
 
 func newStage(t testing.TB, cluster string, kinds map[string]record.KindNames) *stage {
-	return &stage{TB: t, cluster: cluster, kinds: kinds, objects: map[record.Ref]*unstructured.Unstructured{}, uids: map[record.Ref]string{}}
+	return &stage{
+		TB: t, cluster: cluster, kinds: kinds, objects: map[record.Ref]*unstructured.Unstructured{}, uids: map[record.Ref]string{},
+	}
 }
 
 // cover sends a heartbeat, or the whole span.
@@ -120,7 +122,9 @@ func (s *stage) do(l line) {
 }
 
 func (s *stage) start(l line) {
-	s.span = record.Coverage{Source: fmt.Sprint("run-", l.at.Unix()), Span: "1", Since: l.at, ListedAfter: l.at, Unwatched: map[string]string{}}
+	s.span = record.Coverage{
+		Source: fmt.Sprint("run-", l.at.Unix()), Span: "1", Since: l.at, ListedAfter: l.at, Unwatched: map[string]string{},
+	}
 	s.span.ClockOffsetMillis = seconds(s.TB, cmp.Or(l.one("offset"), "0")).Milliseconds()
 	s.trackers = map[string]*track.Tracker{}
 	for _, kind := range slices.Sorted(maps.Keys(s.kinds)) {
@@ -145,12 +149,15 @@ func (s *stage) create(l line) {
 	}
 	for _, text := range l.all("owner") {
 		owner := parseRef(text)
-		owners = append(owners, map[string]any{"apiVersion": apiVersion(owner), "kind": owner.Kind, "name": owner.Name, "uid": s.uids[owner], "blockOwnerDeletion": true})
+		owners = append(owners, map[string]any{
+			"apiVersion": apiVersion(owner), "kind": owner.Kind, "name": owner.Name, "uid": s.uids[owner], "blockOwnerDeletion": true,
+		})
 	}
-	object := &unstructured.Unstructured{Object: map[string]any{"apiVersion": apiVersion(l.object), "kind": l.object.Kind, "metadata": map[string]any{
-		"name": l.object.Name, "namespace": l.object.Namespace, "uid": s.uids[l.object], "labels": labels, "ownerReferences": owners,
-		"creationTimestamp": l.at.Format(time.RFC3339),
-	}}}
+	object := &unstructured.Unstructured{Object: map[string]any{"apiVersion": apiVersion(l.object),
+		"kind": l.object.Kind, "metadata": map[string]any{
+			"name": l.object.Name, "namespace": l.object.Namespace, "uid": s.uids[l.object], "labels": labels, "ownerReferences": owners,
+			"creationTimestamp": l.at.Format(time.RFC3339),
+		}}}
 	if l.object.IsNamespace() {
 		object.Object["spec"] = map[string]any{"finalizers": []any{"kubernetes"}}
 	}
@@ -203,7 +210,8 @@ func (s *stage) event(l line) {
 	if s.version++; s.trackers != nil {
 		id, at := strconv.Itoa(s.version), l.at.Truncate(time.Second)
 		s.batches = append(s.batches, record.Batch{Events: []record.Event{{
-			Namespace: l.object.Namespace, Name: "event-" + id, UID: "event-" + id, ResourceVersion: id, Regarding: l.object, Count: 1, First: at, Last: at,
+			Namespace: l.object.Namespace, Name: "event-" + id, UID: "event-" +
+				id, ResourceVersion: id, Regarding: l.object, Count: 1, First: at, Last: at,
 			Type: cmp.Or(l.one("type"), "Normal"), Reason: cmp.Or(l.one("reason"), "Reported"), Reporter: l.one("by"), Message: fill(l),
 		}}})
 	}
@@ -214,7 +222,8 @@ func (s *stage) delete(l line, object *unstructured.Unstructured) {
 	object.SetFinalizers(append(object.GetFinalizers(), l.all("finalizer")...))
 	object.SetDeletionGracePeriodSeconds(new(int64(grace.Seconds())))
 	if !free(object) || object.GetDeletionTimestamp() != nil {
-		require.NoError(s, unstructured.SetNestedField(object.Object, l.at.Add(grace).Format(time.RFC3339), "metadata", "deletionTimestamp"))
+		require.NoError(s, unstructured.SetNestedField(object.Object, l.at.Add(grace).
+			Format(time.RFC3339), "metadata", "deletionTimestamp"))
 		s.show(l, track.Modified, object)
 	}
 	if free(object) {
@@ -223,7 +232,8 @@ func (s *stage) delete(l line, object *unstructured.Unstructured) {
 }
 
 func free(object *unstructured.Unstructured) bool {
-	return len(object.GetFinalizers()) == 0 && *object.GetDeletionGracePeriodSeconds() == 0 && (object.GetKind() != "Namespace" || object.Object["spec"] == nil)
+	return len(object.GetFinalizers()) == 0 && *object.GetDeletionGracePeriodSeconds() == 0 &&
+		(object.GetKind() != "Namespace" || object.Object["spec"] == nil)
 }
 
 func apiVersion(ref record.Ref) string { return strings.TrimPrefix(ref.Group+"/v1", "/") }

@@ -70,7 +70,8 @@ func TestEveryMetricThatIsNamedIsServed(t *testing.T) {
 	up.AwaitReady()
 	up.AwaitLog("delivered the weekly report")
 	var stuck watchstream.Stream
-	stuck.Add(0, "ADDED", watchstream.Object{Kind: "Widget", Name: "needle", UID: "needle"}, watchstream.Fields{"finalizers": []string{"example.com/x"}, "deletionTimestamp": watchstream.At(0)}, nil)
+	stuck.Add(0, "ADDED", watchstream.Object{Kind: "Widget", Name: "needle", UID: "needle"},
+		watchstream.Fields{"finalizers": []string{"example.com/x"}, "deletionTimestamp": watchstream.At(0)}, nil)
 	stuck.Add(100, "ADDED", watchstream.Object{Kind: "Widget", Name: "later", UID: "later", Created: 100}, nil, nil)
 	require.Zero(t, binary.Command{Stdin: strings.NewReader(stuck.String())}.Run(t, "import", "--cluster", "hub", "-").Status)
 
@@ -79,7 +80,10 @@ func TestEveryMetricThatIsNamedIsServed(t *testing.T) {
 	_, served := registrar.Get("/metrics")
 	_, more := up.Get("/metrics")
 	served += more
-	for _, line := range []string{`fleetline_open_findings{cause="finalizer-pending",type="stall"} 1`, `fleetline_clusters{state="current"} 1`, `fleetline_clusters{state="imported"} 1`, "fleetline_store_up 1"} {
+	for _, line := range []string{
+		`fleetline_open_findings{cause="finalizer-pending",type="stall"} 1`, `fleetline_clusters{state="current"} 1`,
+		`fleetline_clusters{state="imported"} 1`, "fleetline_store_up 1",
+	} {
 		assert.Contains(t, served, line+"\n")
 	}
 	assert.NotContains(t, served, "needle")

@@ -41,7 +41,8 @@ func (r *rig) check(run coverage.Interval) {
 		live = append(live, object.Name+" "+object.ResourceVersion)
 	}
 	assert.ElementsMatch(r.t, live, storetest.Rows(r.t, r.db, "SELECT name, resource_version FROM objects WHERE namespace = 'default'"))
-	assert.Equal(r.t, []string{strconv.Itoa(r.garbage)}, storetest.Rows(r.t, r.db, "SELECT count() FROM quarantine"), "only garbage is set aside")
+	assert.Equal(r.t, []string{strconv.Itoa(r.garbage)}, storetest.Rows(r.t, r.db, "SELECT count() FROM quarantine"),
+		"only garbage is set aside")
 
 	r.serve.Stop()
 	require.NoError(r.t, analyser.New(r.db, analyser.Settings{}).Pass(r.t.Context()))
@@ -54,16 +55,20 @@ func (r *rig) checkGaps(run coverage.Interval) map[string][]coverage.Interval {
 	for _, kind := range kinds {
 		gaps[kind] = covered.Gaps(kind, run.Since, run.Until)
 		for _, gap := range gaps[kind] {
-			excused := slices.ContainsFunc(r.excuses, func(e coverage.Interval) bool { return !gap.Since.Before(e.Since) && !gap.Until.After(e.Until) })
+			excused := slices.ContainsFunc(r.excuses, func(e coverage.Interval) bool {
+				return !gap.Since.Before(e.Since) && !gap.Until.After(e.Until)
+			})
 			assert.True(r.t, excused, "%s has a gap where nothing can have been missed: %v", kind, gap)
 		}
-		r.t.Logf("%s: %d gaps of %s in all, from %d faults that can cause one", kind, len(gaps[kind]), coverage.Total(gaps[kind]).Round(time.Second), len(r.excuses))
+		r.t.Logf("%s: %d gaps of %s in all, from %d faults that can cause one",
+			kind, len(gaps[kind]), coverage.Total(gaps[kind]).Round(time.Second), len(r.excuses))
 	}
 	return gaps
 }
 
 func (r *rig) checkRows(gaps map[string][]coverage.Interval) {
-	rows, err := store.Select(r.t.Context(), r.db, `SELECT uid, if(op = 'delete', '', resource_version), toString(precision), time, ifNull(earliest, toDateTime64(0, 6, 'UTC'))
+	rows, err := store.Select(r.t.Context(), r.db,
+		`SELECT uid, if(op = 'delete', '', resource_version), toString(precision), time, ifNull(earliest, toDateTime64(0, 6, 'UTC'))
 		FROM changes WHERE namespace = 'default'`, nil,
 		func(c *row) []any { return []any{&c.uid, &c.resourceVersion, &c.precision, &c.time, &c.earliest} })
 	require.NoError(r.t, err)
@@ -85,16 +90,20 @@ func (r *rig) checkRows(gaps map[string][]coverage.Interval) {
 		assert.False(r.t, earliest.After(w.after) || latest.Before(w.before), "%v is dated %s to %s", w, earliest, latest)
 	}
 	for id, w := range missing {
-		inGap := slices.ContainsFunc(gaps[w.kind], func(gap coverage.Interval) bool { return gap.Since.Before(w.after) && gap.Until.After(w.before) })
+		inGap := slices.ContainsFunc(gaps[w.kind], func(gap coverage.Interval) bool {
+			return gap.Since.Before(w.after) && gap.Until.After(w.before)
+		})
 		assert.True(r.t, inGap, "missing outside the gaps %v: %v %v", gaps[w.kind], id, w)
 	}
-	r.t.Logf("%d writes: %d stored once, %d missing inside a gap; %d messages of garbage", len(r.writer.ledger), len(rows), len(missing), r.garbage)
+	r.t.Logf("%d writes: %d stored once, %d missing inside a gap; %d messages of garbage",
+		len(r.writer.ledger), len(rows), len(missing), r.garbage)
 }
 
 // checkContent rebuilds every stored version from its keyframe and patches.
 func (r *rig) checkContent() {
 	ctx, sightings := r.t.Context(), map[chain.ID]*record.Change{}
-	require.NoError(r.t, r.db.EachChange(ctx, "SELECT "+store.ChangeColumns+" FROM change_records WHERE namespace = 'default' AND NOT deleted", nil,
+	require.NoError(r.t, r.db.EachChange(ctx,
+		"SELECT "+store.ChangeColumns+" FROM change_records WHERE namespace = 'default' AND NOT deleted", nil,
 		func(key record.Key, c record.Change) {
 			if id := chain.IDOf(key.Cluster, &c); sightings[id] == nil || c.Rank() > sightings[id].Rank() {
 				sightings[id] = &c

@@ -77,7 +77,8 @@ func TestRecordsThatComeLateCorrectAFindingAndAStopSendsTheLast(t *testing.T) {
 	assert.Equal(t, "stuck,open", s.rows(stalls))
 	s.toNATS.Mend()
 	s.await("stuck,over", stalls)
-	assert.Equal(t, "exact,1", s.rows("SELECT precision, abs(toUnixTimestamp64Milli(end) - "+strconv.FormatInt(released.UnixMilli(), 10)+") < 1500 FROM deletions"))
+	assert.Equal(t, "exact,1", s.rows("SELECT precision, abs(toUnixTimestamp64Milli(end) - "+strconv.FormatInt(released.UnixMilli(),
+		10)+") < 1500 FROM deletions"))
 
 	shipper.AwaitReady()
 	client.Create(held("last"))

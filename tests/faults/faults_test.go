@@ -35,7 +35,10 @@ func (r *rig) faults() []fault {
 	for _, l := range []struct {
 		name string
 		*link.Link
-	}{{"shipper to API server", r.shipperAPI}, {"shipper to NATS", r.shipperNATS}, {"sinks to NATS", r.sinkNATS}, {"sinks to store", r.sinkToStore}} {
+	}{
+		{"shipper to API server", r.shipperAPI}, {"shipper to NATS", r.shipperNATS}, {"sinks to NATS", r.sinkNATS},
+		{"sinks to store", r.sinkToStore},
+	} {
 		faults = append(faults,
 			fault{name: "cut " + l.name, on: l.name, begin: func() func() { l.Cut(); return l.Mend }},
 			fault{name: "stall " + l.name, on: l.name, begin: func() func() { l.Stall(); return l.Resume }})
@@ -194,7 +197,9 @@ func rounds(faults []fault, count int, random *mathrand.Rand) (dealt [][]int) {
 		for len(deck) > 0 && count > 0 {
 			round := []int{deck[0]}
 			for _, other := range deck[1:] {
-				fits := !slices.ContainsFunc(round, func(i int) bool { return faults[i].alone || faults[other].alone || faults[i].on == faults[other].on })
+				fits := !slices.ContainsFunc(round, func(i int) bool {
+					return faults[i].alone || faults[other].alone || faults[i].on == faults[other].on
+				})
 				if fits && len(round) < min(count, 3) && random.IntN(3) > 0 {
 					round = append(round, other)
 				}

@@ -31,7 +31,9 @@ func TestMain(m *testing.M) {
 
 func serveNATS(dir, address string) error {
 	host, port, _ := net.SplitHostPort(address)
-	options := &server.Options{Host: host, JetStream: true, StoreDir: dir, JetStreamMaxStore: 1 << 30, JetStreamMaxMemory: 1 << 20, MaxPayload: maxPayload}
+	options := &server.Options{
+		Host: host, JetStream: true, StoreDir: dir, JetStreamMaxStore: 1 << 30, JetStreamMaxMemory: 1 << 20, MaxPayload: maxPayload,
+	}
 	options.Port, _ = strconv.Atoi(port)
 	s, err := server.NewServer(options)
 	if err != nil {

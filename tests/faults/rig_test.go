@@ -81,7 +81,8 @@ func newRig(t *testing.T) *rig {
 	}
 	r.sink, r.secondSink = started(sink), started(sink)
 	r.serve = started(func() *binary.Process {
-		return binary.Start(t, "serve", "--clickhouse", dsn(storeAddress), "--stall-after", stallAfter.String(), "--silent-after", silentAfter.String())
+		return binary.Start(t, "serve", "--clickhouse", dsn(storeAddress), "--stall-after", stallAfter.String(),
+			"--silent-after", silentAfter.String())
 	})
 	kubeconfig := controlplane.WriteKubeconfig(t, map[string]*rest.Config{cluster: throughLink})
 	r.shipper = started(func() *binary.Process {

@@ -59,7 +59,10 @@ type writer struct {
 func startWriter(t *testing.T, config *rest.Config, seed uint64) *writer {
 	client, err := kubernetes.NewForConfig(config)
 	require.NoError(t, err)
-	w := &writer{t: t, client: client, maps: client.CoreV1().ConfigMaps(namespace), random: rand.New(rand.NewPCG(seed, 1)), ledger: map[version]write{}}
+	w := &writer{
+		t: t, client: client, maps: client.CoreV1().ConfigMaps(namespace), random: rand.New(rand.NewPCG(seed, 1)),
+		ledger: map[version]write{},
+	}
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -163,7 +166,9 @@ func (w *writer) renewLease() {
 		w.lease, err = client.Update(context.Background(), w.lease, metav1.UpdateOptions{})
 	}
 	if assert.NoError(w.t, err) {
-		w.ledger[version{string(w.lease.UID), w.lease.ResourceVersion}] = write{kind: leases, name: w.lease.Name, before: now.Time, after: time.Now()}
+		w.ledger[version{string(w.lease.UID), w.lease.ResourceVersion}] = write{
+			kind: leases, name: w.lease.Name, before: now.Time, after: time.Now(),
+		}
 	}
 }
 

@@ -159,7 +159,8 @@ func TestAShipperGoesOnFromAnOldSpool(t *testing.T) {
 		}
 		url, _ := startNATS(t)
 		serve := binary.Start(t, "serve", "--data", t.TempDir(), "--nats", url)
-		shipper := binary.Start(t, "ship", "--kubeconfig", plane.Kubeconfig, "--cluster", liveCluster, "--include", "configmaps", "--data", data, "--nats", url, keyFlag(t))
+		shipper := binary.Start(t, "ship", "--kubeconfig", plane.Kubeconfig, "--cluster", liveCluster,
+			"--include", "configmaps", "--data", data, "--nats", url, keyFlag(t))
 		if sample == "testdata/schema-7" || sample == "testdata/schema-8" {
 			// Their objects' last versions have values that are now hashed.
 			shipper.AwaitLog("the rules of redaction have changed; sending every object again")

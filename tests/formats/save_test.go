@@ -24,7 +24,8 @@ var saveFrom = flag.String("save", "", "save a sample of this `fleetline` binary
 
 // questions are those to which a better analysis gives no other answer.
 var questions = []string{
-	"SELECT time, cluster, kind, namespace, name, uid, op, actor, paths, class, precision, resource_version, finalizers FROM changes ORDER BY ALL",
+	"SELECT time, cluster, kind, namespace, name, uid, op, actor, paths, class, precision, resource_version, " +
+		"finalizers FROM changes ORDER BY ALL",
 	"SELECT cluster, reason, message FROM events ORDER BY ALL",
 	"SELECT cluster, min(since), max(until) FROM coverage GROUP BY cluster ORDER BY ALL",
 	"SELECT cluster, name, start, end FROM deletions WHERE cluster != 'audited' ORDER BY ALL",
@@ -33,9 +34,12 @@ var questions = []string{
 	"history configmap/settings -o csv",
 }
 
-const auditLog = `{"kind":"Event","apiVersion":"audit.k8s.io/v1","level":"Metadata","auditID":"a1","stage":"ResponseComplete","verb":"delete",` +
-	`"requestURI":"/api/v1/namespaces/shop/pods/web","user":{"username":"admin"},"objectRef":{"resource":"pods","namespace":"shop","name":"web","apiVersion":"v1"},` +
-	`"responseStatus":{"code":200},"requestReceivedTimestamp":"2026-03-01T09:30:00.000000Z","stageTimestamp":"2026-03-01T09:30:00.010000Z"}` + "\n"
+const auditLog = `{"kind":"Event","apiVersion":"audit.k8s.io/v1","level":"Metadata","auditID":"a1",` +
+	`"stage":"ResponseComplete","verb":"delete",` +
+	`"requestURI":"/api/v1/namespaces/shop/pods/web","user":{"username":"admin"},"objectRef":{"resource":"pods",` +
+	`"namespace":"shop","name":"web","apiVersion":"v1"},` +
+	`"responseStatus":{"code":200},"requestReceivedTimestamp":"2026-03-01T09:30:00.000000Z",` +
+	`"stageTimestamp":"2026-03-01T09:30:00.010000Z"}` + "\n"
 
 func TestSaveASample(t *testing.T) {
 	if *saveFrom == "" {
@@ -54,7 +58,8 @@ func TestSaveASample(t *testing.T) {
 		asked, files["audited"] = append(asked, "SELECT time, cluster, verb, name, user FROM requests"), auditLog
 	}
 	for cluster, text := range files {
-		result := binary.Command{Program: *saveFrom, Stdin: strings.NewReader(text)}.Run(t, "import", "--cluster", cluster, "--nats", url, "--data", data, key, "-")
+		result := binary.Command{Program: *saveFrom, Stdin: strings.NewReader(text)}.Run(t, "import",
+			"--cluster", cluster, "--nats", url, "--data", data, key, "-")
 		require.Zero(t, result.Status, result.Stderr)
 	}
 	recordLive(t, program, strings.TrimPrefix(url, "nats://"), "--data", data, key)
@@ -82,12 +87,16 @@ func TestSaveASample(t *testing.T) {
 // recordLive ends with a write that cannot be sent.
 func recordLive(t *testing.T, program binary.Command, natsAddress string, flags ...string) {
 	plane, toNATS := controlplane.Start(t, controlplane.Options{APIServerFlags: []string{controlplane.Anonymous}}), link.To(t, natsAddress)
-	shipper := program.Start(t, append([]string{"ship", "--kubeconfig", plane.Kubeconfig, "--cluster", liveCluster, "--include", "configmaps,events", "--nats", toNATS.Address}, flags...)...)
+	shipper := program.Start(t, append([]string{
+		"ship", "--kubeconfig", plane.Kubeconfig, "--cluster", liveCluster, "--include", "configmaps,events", "--nats", toNATS.Address,
+	}, flags...)...)
 	shipper.AwaitReady()
 	client := plane.As(t, "operator")
-	object := client.Create(`{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: default, finalizers: [example.com/hold]}, data: {mode: a}}`)
+	object := client.Create(`{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: ` +
+		`default, finalizers: [example.com/hold]}, data: {mode: a}}`)
 	client.Patch(object, `data: {mode: b}`)
-	client.Create(`{apiVersion: v1, kind: Event, metadata: {name: e, namespace: default}, reason: Changed, message: it changed, involvedObject: {kind: ConfigMap, name: settings, namespace: default}}`)
+	client.Create(`{apiVersion: v1, kind: Event, metadata: {name: e, namespace: default}, reason: Changed, ` +
+		`message: it changed, involvedObject: {kind: ConfigMap, name: settings, namespace: default}}`)
 	client.Delete(object)
 	client.Patch(object, `metadata: {finalizers: null}`)
 	time.Sleep(time.Second)

@@ -40,7 +40,8 @@ func act(t *testing.T, plane *controlplane.Plane) {
 	time.Sleep(300 * time.Millisecond)
 	jo.Delete(held)
 	time.Sleep(1200 * time.Millisecond)
-	_, err = operator.Resource(held).Patch(ctx, "held", types.MergePatchType, []byte(`{"metadata":{"finalizers":["example.com/a","example.com/b","example.com/late"]}}`), metav1.PatchOptions{})
+	_, err = operator.Resource(held).Patch(ctx, "held", types.MergePatchType,
+		[]byte(`{"metadata":{"finalizers":["example.com/a","example.com/b","example.com/late"]}}`), metav1.PatchOptions{})
 	require.Error(t, err)
 	held = operator.Get(held)
 	held.SetFinalizers([]string{"example.com/b"})
@@ -58,8 +59,11 @@ func act(t *testing.T, plane *controlplane.Plane) {
 		require.NoError(t, err)
 	}
 
-	pod := jo.Create("{apiVersion: v1, kind: Pod, metadata: {name: evicted, namespace: shop}, spec: {nodeName: none, containers: [{name: main, image: none}]}}")
-	eviction := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "policy/v1", "kind": "Eviction", "metadata": map[string]any{"name": "evicted"}}}
+	pod := jo.Create("{apiVersion: v1, kind: Pod, metadata: {name: evicted, namespace: shop}, spec: " +
+		"{nodeName: none, containers: [{name: main, image: none}]}}")
+	eviction := &unstructured.Unstructured{
+		Object: map[string]any{"apiVersion": "policy/v1", "kind": "Eviction", "metadata": map[string]any{"name": "evicted"}},
+	}
 	_, err = jo.Resource(pod).Create(ctx, eviction, metav1.CreateOptions{}, "eviction")
 	require.NoError(t, err)
 	time.Sleep(300 * time.Millisecond)
@@ -84,14 +88,19 @@ func atLevel(t *testing.T, log, level string) string {
 
 func TestARealAuditLogAtEveryLevel(t *testing.T) {
 	path := t.TempDir() + "/audit.log"
-	plane := controlplane.Start(t, controlplane.Options{APIServerFlags: []string{controlplane.Anonymous, "--audit-policy-file=" + save(t, policy, 0), "--audit-log-path=" + path}})
+	plane := controlplane.Start(t, controlplane.Options{
+		APIServerFlags: []string{controlplane.Anonymous, "--audit-policy-file=" + save(t, policy, 0), "--audit-log-path=" + path},
+	})
 	plane.As(t, "admin").InstallCRD("example.com", "FancyWidget", controlplane.Namespaced)
 	up := binary.Start(t, "up", "--kubeconfig", plane.Kubeconfig, "--cluster", "hub", "--include", "fancywidgets,pods,secrets")
 	up.AwaitReady()
 	act(t, plane)
-	require.Eventually(t, func() bool { return rows(t, "SELECT countIf(op = 'delete'), uniqExact(kind) FROM changes")[0] == "4,3" }, time.Minute, 200*time.Millisecond)
+	require.Eventually(t, func() bool {
+		return rows(t, "SELECT countIf(op = 'delete'), uniqExact(kind) FROM changes")[0] == "4,3"
+	}, time.Minute, 200*time.Millisecond)
 	up.Stop()
-	const versions = "SELECT kind, name, op, resource_version FROM changes WHERE kind != 'ServiceAccount' AND kind != 'Namespace' ORDER BY ALL"
+	const versions = "SELECT kind, name, op, " +
+		"resource_version FROM changes WHERE kind != 'ServiceAccount' AND kind != 'Namespace' ORDER BY ALL"
 	watched := rows(t, versions)
 	recording := save(t, binary.Output(t, "export"), 0)
 	log, err := os.ReadFile(path)
@@ -105,7 +114,8 @@ func TestARealAuditLogAtEveryLevel(t *testing.T) {
 			assert.Equal(t, []string{"no-op-writes,idle"}, rows(t, loops))
 			assertSays(t, "fancywidget/idle", "HOT LOOP")
 			assertSays(t, "fancywidgets/held", "Refused", "422", map[string]string{
-				"Metadata": "or the delete was a dry run", "Request": "HELD for at least", "RequestResponse": "(kubectl) removed example.com/b",
+				"Metadata": "or the delete was a dry run", "Request": "HELD for at least",
+				"RequestResponse": "(kubectl) removed example.com/b",
 			}[level])
 			assertSays(t, "pod/evicted", "(kubectl)")
 			if level == "RequestResponse" {

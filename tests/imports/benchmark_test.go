@@ -47,12 +47,18 @@ func (w *traffic) entry(verb, resource, name, subresource, base, request, respon
 		code = 201
 	}
 	const stamp = "2006-01-02T15:04:05.000000Z"
-	n, _ := fmt.Fprintf(w.out, `{"kind":"Event","apiVersion":"audit.k8s.io/v1","level":%q,"auditID":"%08x-f95c-4f5c-8dfb-%012x","stage":"ResponseComplete",`+
-		`"requestURI":"/api/v1/namespaces/shop/%s/%s?timeout=10s","verb":%q,"user":{"username":"system:serviceaccount:shop:operator","uid":"9766626a-31eb-44ee-9dfe-59242cbf2a75",`+
-		`"groups":["system:serviceaccounts","system:serviceaccounts:shop","system:authenticated"],"extra":{"authentication.kubernetes.io/pod-name":["operator-6f69d94bb6-glg6j"]}},`+
-		`"sourceIPs":["10.0.3.7"],"userAgent":"operator/v1.4.0 (linux/amd64) kubernetes/df11db1","objectRef":{"resource":%[4]q,"namespace":"shop","name":%[5]q,"apiGroup":%[7]q,`+
-		`"apiVersion":"v1","subresource":%q%s},"responseStatus":{"metadata":{},"code":%d},%s%s"requestReceivedTimestamp":%q,"stageTimestamp":%q,`+
-		`"annotations":{"authorization.k8s.io/decision":"allow","authorization.k8s.io/reason":"RBAC: allowed by ClusterRoleBinding \"operator\" of ClusterRole \"operator\" to ServiceAccount \"operator/shop\""}}`+"\n",
+	n, _ := fmt.Fprintf(w.out,
+		`{"kind":"Event","apiVersion":"audit.k8s.io/v1","level":%q,"auditID":"%08x-f95c-4f5c-8dfb-%012x","stage":"ResponseComplete",`+
+			`"requestURI":"/api/v1/namespaces/shop/%s/%s?timeout=10s","verb":%q,`+
+			`"user":{"username":"system:serviceaccount:shop:operator","uid":"9766626a-31eb-44ee-9dfe-59242cbf2a75",`+
+			`"groups":["system:serviceaccounts","system:serviceaccounts:shop","system:authenticated"],`+
+			`"extra":{"authentication.kubernetes.io/pod-name":["operator-6f69d94bb6-glg6j"]}},`+
+			`"sourceIPs":["10.0.3.7"],"userAgent":"operator/v1.4.0 (linux/amd64) `+
+			`kubernetes/df11db1","objectRef":{"resource":%[4]q,"namespace":"shop","name":%[5]q,"apiGroup":%[7]q,`+
+			`"apiVersion":"v1","subresource":%q%s},"responseStatus":{"metadata":{},"code":%d},`+
+			`%s%s"requestReceivedTimestamp":%q,"stageTimestamp":%q,`+
+			`"annotations":{"authorization.k8s.io/decision":"allow","authorization.k8s.io/reason":"RBAC: `+
+			`allowed by ClusterRoleBinding \"operator\" of ClusterRole \"operator\" to ServiceAccount \"operator/shop\""}}`+"\n",
 		level, uint32(w.entries*2654435761), w.entries, resource, name, verb, group, subresource, base, code, request, response,
 		w.now().Add(-3*time.Millisecond).Format(stamp), w.now().Format(stamp))
 	w.size += n
@@ -60,31 +66,46 @@ func (w *traffic) entry(verb, resource, name, subresource, base, request, respon
 
 func (w *traffic) lease(n int, versions map[int]int) {
 	body := func(version int) string {
-		return fmt.Sprintf(`{"kind":"Lease","apiVersion":"coordination.k8s.io/v1","metadata":{"name":"lease-%d","namespace":"shop","uid":"lease-%[1]d","resourceVersion":"%d",`+
-			`"creationTimestamp":"2026-03-01T00:00:00Z","managedFields":[{"manager":"operator","operation":"Update","apiVersion":"coordination.k8s.io/v1","time":%q,"fieldsType":"FieldsV1",`+
-			`"fieldsV1":{"f:spec":{"f:holderIdentity":{},"f:leaseDurationSeconds":{},"f:renewTime":{}}}}]},"spec":{"holderIdentity":"operator-%[1]d","leaseDurationSeconds":40,"renewTime":%[4]q}}`,
+		return fmt.Sprintf(`{"kind":"Lease","apiVersion":"coordination.k8s.io/v1","metadata":{"name":"lease-%d",`+
+			`"namespace":"shop","uid":"lease-%[1]d","resourceVersion":"%d",`+
+			`"creationTimestamp":"2026-03-01T00:00:00Z","managedFields":[{"manager":"operator",`+
+			`"operation":"Update","apiVersion":"coordination.k8s.io/v1","time":%q,"fieldsType":"FieldsV1",`+
+			`"fieldsV1":{"f:spec":{"f:holderIdentity":{},"f:leaseDurationSeconds":{},"f:renewTime":{}}}}]},`+
+			`"spec":{"holderIdentity":"operator-%[1]d","leaseDurationSeconds":40,"renewTime":%[4]q}}`,
 			n, version, w.now().Format(time.RFC3339), w.now().Format(time.RFC3339Nano))
 	}
 	w.version++
-	w.entry("update", "leases", fmt.Sprint("lease-", n), "", fmt.Sprintf(`,"uid":"lease-%d","resourceVersion":"%d"`, n, versions[n]), body(versions[n]), body(w.version))
+	w.entry("update", "leases", fmt.Sprint("lease-", n), "", fmt.Sprintf(`,"uid":"lease-%d","resourceVersion":"%d"`, n, versions[n]),
+		body(versions[n]), body(w.version))
 	versions[n] = w.version
 }
 
 func (w *traffic) pod(n, step int, created time.Time) {
 	var containers, fields, statuses []string
 	for i := range 3 {
-		containers = append(containers, fmt.Sprintf(`{"name":"part-%d","image":"registry.example.com/shop/part:1.4.%[1]d","args":["--listen=:808%[1]d","--log-level=info"],`+
-			`"env":[{"name":"MODE","value":"fast"},{"name":"POD","valueFrom":{"fieldRef":{"apiVersion":"v1","fieldPath":"metadata.name"}}}],"resources":{"requests":{"cpu":"10m","memory":"64Mi"}},`+
-			`"volumeMounts":[{"name":"kube-api-access","readOnly":true,"mountPath":"/var/run/secrets/kubernetes.io/serviceaccount"}],"terminationMessagePath":"/dev/termination-log","imagePullPolicy":"IfNotPresent"}`, i))
-		fields = append(fields, fmt.Sprintf(`"k:{\"name\":\"part-%d\"}":{".":{},"f:args":{},"f:env":{".":{},"k:{\"name\":\"MODE\"}":{".":{},"f:name":{},"f:value":{}}},"f:image":{},"f:name":{},"f:resources":{".":{},"f:requests":{".":{},"f:cpu":{},"f:memory":{}}}}`, i))
-		statuses = append(statuses, fmt.Sprintf(`{"name":"part-%d","ready":%t,"restartCount":0,"containerID":"containerd://%064x","state":{"running":{"startedAt":%q}}}`, i, step > i, n*3+i, created.Format(time.RFC3339)))
+		containers = append(containers, fmt.Sprintf(
+			`{"name":"part-%d","image":"registry.example.com/shop/part:1.4.%[1]d","args":["--listen=:808%[1]d","--log-level=info"],`+
+				`"env":[{"name":"MODE","value":"fast"},{"name":"POD","valueFrom":{"fieldRef":{"apiVersion":"v1",`+
+				`"fieldPath":"metadata.name"}}}],"resources":{"requests":{"cpu":"10m","memory":"64Mi"}},`+
+				`"volumeMounts":[{"name":"kube-api-access","readOnly":true,"mountPath":"/var/run/secrets/kubernetes.io/serviceaccount"}],`+
+				`"terminationMessagePath":"/dev/termination-log","imagePullPolicy":"IfNotPresent"}`, i))
+		fields = append(fields,
+			fmt.Sprintf(`"k:{\"name\":\"part-%d\"}":{".":{},"f:args":{},"f:env":{".":{},"k:{\"name\":\"MODE\"}":{".":{},"f:name":{},`+
+				`"f:value":{}}},"f:image":{},"f:name":{},"f:resources":{".":{},"f:requests":{".":{},"f:cpu":{},"f:memory":{}}}}`, i))
+		statuses = append(statuses, fmt.Sprintf(`{"name":"part-%d","ready":%t,"restartCount":0,`+
+			`"containerID":"containerd://%064x","state":{"running":{"startedAt":%q}}}`, i, step > i, n*3+i, created.Format(time.RFC3339)))
 	}
 	w.version++
-	body := fmt.Sprintf(`{"kind":"Pod","apiVersion":"v1","metadata":{"name":"job-%d","namespace":"shop","uid":"pod-%[1]d","resourceVersion":"%d","creationTimestamp":%q,"labels":{"app":"job"},`+
-		`"managedFields":[{"manager":"operator","operation":"Update","apiVersion":"v1","time":%[3]q,"fieldsType":"FieldsV1","fieldsV1":{"f:spec":{"f:containers":{%s}}}},`+
-		`{"manager":"kubelet","operation":"Update","apiVersion":"v1","time":%q,"fieldsType":"FieldsV1","subresource":"status","fieldsV1":{"f:status":{"f:containerStatuses":{},"f:phase":{}}}}]},`+
-		`"spec":{"containers":[%s],"nodeName":"node-1","terminationGracePeriodSeconds":30},"status":{"phase":"Running","containerStatuses":[%s]}}`,
-		n, w.version, created.Format(time.RFC3339), strings.Join(fields, ","), w.now().Format(time.RFC3339), strings.Join(containers, ","), strings.Join(statuses, ","))
+	body := fmt.Sprintf(`{"kind":"Pod","apiVersion":"v1","metadata":{"name":"job-%d","namespace":"shop",`+
+		`"uid":"pod-%[1]d","resourceVersion":"%d","creationTimestamp":%q,"labels":{"app":"job"},`+
+		`"managedFields":[{"manager":"operator","operation":"Update","apiVersion":"v1","time":%[3]q,`+
+		`"fieldsType":"FieldsV1","fieldsV1":{"f:spec":{"f:containers":{%s}}}},`+
+		`{"manager":"kubelet","operation":"Update","apiVersion":"v1","time":%q,"fieldsType":"FieldsV1",`+
+		`"subresource":"status","fieldsV1":{"f:status":{"f:containerStatuses":{},"f:phase":{}}}}]},`+
+		`"spec":{"containers":[%s],"nodeName":"node-1","terminationGracePeriodSeconds":30},`+
+		`"status":{"phase":"Running","containerStatuses":[%s]}}`,
+		n, w.version, created.Format(time.RFC3339), strings.Join(fields, ","), w.now().Format(time.RFC3339),
+		strings.Join(containers, ","), strings.Join(statuses, ","))
 	switch name := fmt.Sprint("job-", n); step {
 	case 0:
 		w.entry("create", "pods", name, "", "", body, body)

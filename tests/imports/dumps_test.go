@@ -12,7 +12,8 @@ import (
 )
 
 func widget(name string, version, generation int, metadata, rest string) string {
-	return fmt.Sprintf("---\napiVersion: example.com/v1\nkind: Widget\nmetadata: {name: %s, namespace: shop, uid: u-%[1]s, resourceVersion: '%d', generation: %d, creationTimestamp: '%s', %s}\n%s\n",
+	return fmt.Sprintf("---\napiVersion: example.com/v1\nkind: Widget\nmetadata: {name: %s, namespace: "+
+		"shop, uid: u-%[1]s, resourceVersion: '%d', generation: %d, creationTimestamp: '%s', %s}\n%s\n",
 		name, version, generation, at(0), metadata, rest)
 }
 
@@ -40,8 +41,10 @@ func TestADumpIsTimedByItsFileUntilTheUserSaysBetter(t *testing.T) {
 func TestOneDumpFollowsANamespaceToWhatHoldsIt(t *testing.T) {
 	t.Parallel()
 	asked := "deletionTimestamp: '" + at(time.Hour) + "'"
-	namespace := "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop, uid: ns, creationTimestamp: '" + at(0) + "', " + asked + "}\nspec: {finalizers: [kubernetes]}\n"
-	load(t, save(t, namespace, 2*time.Hour+time.Minute), save(t, widget("w", 5, 2, "finalizers: [example.com/hold], "+asked, ""), 2*time.Hour))
+	namespace := "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop, uid: ns, creationTimestamp: '" +
+		at(0) + "', " + asked + "}\nspec: {finalizers: [kubernetes]}\n"
+	load(t, save(t, namespace, 2*time.Hour+time.Minute),
+		save(t, widget("w", 5, 2, "finalizers: [example.com/hold], "+asked, ""), 2*time.Hour))
 	assert.Equal(t, []string{"waiting-on-dependents,shop"}, rows(t, "SELECT cause, name FROM findings"))
 	assertSays(t, "ns/shop", "<- Widget shop/w: example.com/hold", "kubectl patch widget.example.com/w")
 }
@@ -49,16 +52,20 @@ func TestOneDumpFollowsANamespaceToWhatHoldsIt(t *testing.T) {
 func TestSuccessiveSnapshotsAreAHistory(t *testing.T) {
 	t.Parallel()
 	binary.Start(t, "serve").AwaitReady()
-	load(t, save(t, widget("w", 9, 2, "finalizers: [a]", "spec: {size: 2}")+strings.Replace(widget("again", 8, 1, "", ""), at(0), at(90*time.Minute), 1), 2*time.Hour))
-	load(t, save(t, widget("w", 5, 1, "", "spec: {size: 1}")+widget("left-out", 6, 1, "", "")+strings.Replace(widget("again", 7, 1, "", ""), "u-again", "u-old", 1), time.Hour))
+	load(t, save(t, widget("w", 9, 2, "finalizers: [a]", "spec: {size: 2}")+strings.Replace(widget("again", 8, 1, "", ""),
+		at(0), at(90*time.Minute), 1), 2*time.Hour))
+	load(t, save(t, widget("w", 5, 1, "", "spec: {size: 1}")+widget("left-out", 6, 1, "",
+		"")+strings.Replace(widget("again", 7, 1, "", ""), "u-again", "u-old", 1), time.Hour))
 	// A manifest is no other object under the name.
 	load(t, save(t, "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w, namespace: shop}\n", 3*time.Hour))
 
 	assert.Equal(t, []string{"baseline,,", "update,metadata.finalizers spec.size,a"},
-		rows(t, "SELECT op, arrayStringConcat(paths, ' '), arrayStringConcat(finalizers_added) FROM changes WHERE uid = 'u-w' ORDER BY time"))
+		rows(t,
+			"SELECT op, arrayStringConcat(paths, ' '), arrayStringConcat(finalizers_added) FROM changes WHERE uid = 'u-w' ORDER BY time"))
 	assert.Contains(t, binary.Output(t, "history", "widget/w"), "-  size: 1\n+  size: 2")
 	assert.Equal(t, []string{"again", "left-out", "w"}, rows(t, "SELECT name FROM objects ORDER BY name"))
-	assert.Equal(t, []string{"u-old,u-old,0"}, rows(t, "SELECT uid, (SELECT max(previous_uid) FROM recreations), (SELECT count() FROM findings) FROM deletions"))
+	assert.Equal(t, []string{"u-old,u-old,0"},
+		rows(t, "SELECT uid, (SELECT max(previous_uid) FROM recreations), (SELECT count() FROM findings) FROM deletions"))
 }
 
 func TestAGenerationFarTooHighForItsAge(t *testing.T) {
@@ -77,18 +84,23 @@ func TestAGenerationFarTooHighForItsAge(t *testing.T) {
 func TestAStreamWithoutTimesDoesNotBlameTheNamespace(t *testing.T) {
 	t.Parallel()
 	event := func(action, kind, name string, version int, metadata, rest string) string {
-		return fmt.Sprintf("---\ntype: %s\nobject: {apiVersion: v1, kind: %s, metadata: {name: %s, uid: %[3]s, resourceVersion: '%d', creationTimestamp: '%s', %s}, %s}\n", action, kind, name, version, at(0), metadata, rest)
+		return fmt.Sprintf("---\ntype: %s\nobject: {apiVersion: v1, kind: %s, metadata: {name: %s, uid: "+
+			"%[3]s, resourceVersion: '%d', creationTimestamp: '%s', %s}, %s}\n", action, kind, name, version, at(0), metadata, rest)
 	}
 	asked, content := "deletionTimestamp: '"+at(time.Hour)+"'", "namespace: shop, finalizers: [example.com/hold], "
 	condition := func(status string, after time.Duration) string {
-		return fmt.Sprintf("spec: {finalizers: [kubernetes]}, status: {conditions: [{type: NamespaceFinalizersRemaining, status: '%s', lastTransitionTime: '%s', "+
+		return fmt.Sprintf("spec: {finalizers: [kubernetes]}, status: {conditions: [{type: "+
+			"NamespaceFinalizersRemaining, status: '%s', lastTransitionTime: '%s', "+
 			"message: 'finalizers remaining: example.com/hold in 1 resource instances'}]}", status, at(after))
 	}
-	load(t, save(t, event("ADDED", "Namespace", "shop", 1, "", "spec: {finalizers: [kubernetes]}")+event("ADDED", "ConfigMap", "c", 2, content, "")+
+	load(t, save(t, event("ADDED", "Namespace", "shop", 1, "", "spec: {finalizers: [kubernetes]}")+event("ADDED",
+		"ConfigMap", "c", 2, content, "")+
 		event("MODIFIED", "Namespace", "shop", 3, asked, "spec: {finalizers: [kubernetes]}")+
 		event("MODIFIED", "ConfigMap", "c", 4, content+"deletionTimestamp: '"+at(time.Hour+5*time.Second)+"'", "")+
-		event("MODIFIED", "Namespace", "shop", 5, asked, condition("True", time.Hour+6*time.Second))+event("DELETED", "ConfigMap", "c", 6, content+asked, "")+
-		event("MODIFIED", "Namespace", "shop", 7, asked, condition("False", 2*time.Hour))+event("DELETED", "Namespace", "shop", 8, asked, condition("False", 2*time.Hour)), 3*time.Hour))
+		event("MODIFIED", "Namespace", "shop", 5, asked, condition("True", time.Hour+6*time.Second))+event("DELETED",
+		"ConfigMap", "c", 6, content+asked, "")+
+		event("MODIFIED", "Namespace", "shop", 7, asked, condition("False", 2*time.Hour))+event("DELETED",
+		"Namespace", "shop", 8, asked, condition("False", 2*time.Hour)), 3*time.Hour))
 	assert.Equal(t, []string{"waiting-on-dependents,inferred,3600"}, rows(t, "SELECT cause, confidence, duration_seconds FROM findings"))
 	assertSays(t, "ns/shop", "at least 1h0m", "said that it still had content, held by finalizer example.com/hold")
 	assertSays(t, "cm/c", "DELETED in at least 1s", "gone by 2026-03-02T12:00:01Z")

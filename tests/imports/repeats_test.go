@@ -46,7 +46,8 @@ func TestAnEventFromSeveralSourcesCountsOnce(t *testing.T) {
 		}
 		slices.Reverse(files)
 		assert.Equal(t, []string{"Again,2,2", "Dumped,1,1", "Here,2,2", "Once,1,1", "Series,1,9", "Twins,3,3"},
-			rows(t, "SELECT reason, count(), sum(count) FROM events WHERE cluster = '"+cluster+"' GROUP BY reason ORDER BY reason"), cluster)
+			rows(t, "SELECT reason, count(), sum(count) FROM events WHERE cluster = '"+cluster+"' GROUP BY reason ORDER BY reason"),
+			cluster)
 		assert.Equal(t, []string{"e2,0", "e1,0"},
 			rows(t, "SELECT uid, time - earliest FROM events WHERE cluster = '"+cluster+"' AND name != '' ORDER BY reason"))
 		assert.Len(t, binary.JSON[why.Story](t, "why", "pod/web", "-n", "shop", "--cluster", cluster).Events, 9)

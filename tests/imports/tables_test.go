@@ -28,7 +28,8 @@ func TestAnAgeIsAnInterval(t *testing.T) {
 	}
 	assert.Equal(t, []string{"exact,300,second,true", "hours,0,interval,false", "minutes,240,interval,true"},
 		rows(t, "SELECT cluster, duration_seconds, precision, stalled FROM deletions WHERE kind = 'ManagedCluster' ORDER BY cluster"))
-	assert.Equal(t, []string{"interval,60", "interval,"}, rows(t, "SELECT precision, dateDiff('second', earliest, time) FROM events WHERE cluster = 'minutes' AND message LIKE '%deleting' ORDER BY uid"))
+	assert.Equal(t, []string{"interval,60", "interval,"}, rows(t, "SELECT precision, dateDiff('second', "+
+		"earliest, time) FROM events WHERE cluster = 'minutes' AND message LIKE '%deleting' ORDER BY uid"))
 }
 
 func TestATableCountsOnceWhateverTimeItIsGiven(t *testing.T) {

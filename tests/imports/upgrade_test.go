@@ -15,7 +15,8 @@ import (
 func TestAStoreFromBeforeImportsOpensWholeWithItsViewsAsTheyWere(t *testing.T) {
 	db, ctx := storetest.Empty(t), t.Context()
 	require.NoError(t, db.Migrate(ctx, store.Plain))
-	for _, table := range storetest.Rows(t, db, "SELECT name FROM system.tables WHERE database = currentDatabase() AND name != 'schema_versions'") {
+	for _, table := range storetest.Rows(t, db,
+		"SELECT name FROM system.tables WHERE database = currentDatabase() AND name != 'schema_versions'") {
 		require.NoError(t, db.Exec(ctx, "DROP TABLE "+table+" SYNC", nil))
 	}
 	migrations, err := store.Migrations(store.Plain)
@@ -24,13 +25,15 @@ func TestAStoreFromBeforeImportsOpensWholeWithItsViewsAsTheyWere(t *testing.T) {
 		"TRUNCATE TABLE schema_versions", "INSERT INTO schema_versions (version) SELECT 4",
 		`INSERT INTO change_records (cluster, kind, name, uid, resource_version, op, precision, time, class, actor, owners)
 			SELECT 'hub', 'Pod', 'old', 'u', '1', 'update', 'exact', '2019-01-01', 'timestamp-only', 'kubelet', '[]'`,
-		"INSERT INTO event_records (cluster, uid, message, first_time, last_time) SELECT 'hub', 'e', 'managed cluster e1 is deleting', '2019-01-01', '2019-01-01'",
+		"INSERT INTO event_records (cluster, uid, message, first_time, last_time) SELECT 'hub', 'e', " +
+			"'managed cluster e1 is deleting', '2019-01-01', '2019-01-01'",
 	}) {
 		for _, statement := range statements {
 			require.NoError(t, db.Exec(ctx, statement, nil))
 		}
 	}
-	const columns = "SELECT table, position, name, type FROM system.columns WHERE database = currentDatabase() AND table IN (SELECT name FROM system.tables WHERE engine = 'View')"
+	const columns = "SELECT table, position, name, " +
+		"type FROM system.columns WHERE database = currentDatabase() AND table IN (SELECT name FROM system.tables WHERE engine = 'View')"
 	before := storetest.Rows(t, db, columns)
 
 	require.NoError(t, db.Migrate(ctx, store.Plain))
@@ -43,5 +46,6 @@ func TestAStoreFromBeforeImportsOpensWholeWithItsViewsAsTheyWere(t *testing.T) {
 		assert.Contains(t, after, column)
 	}
 	assert.Equal(t, []string{"old kubelet managedFields second true e1"}, storetest.Rows(t, db,
-		"SELECT name, actor, actor_source, (SELECT precision FROM events), (SELECT meaningless FROM write_log), (SELECT any(name) FROM mentions) FROM changes"))
+		"SELECT name, actor, actor_source, (SELECT precision FROM events), (SELECT meaningless FROM write_log), "+
+			"(SELECT any(name) FROM mentions) FROM changes"))
 }

@@ -41,7 +41,8 @@ func serve(t *testing.T, pace pace, data string, exports ...string) answers {
 
 // asOf answers from only what one cluster had recorded by an instant.
 func (a answers) asOf(t *testing.T, instant time.Time, cluster string) answers {
-	return serve(t, a.pace, t.TempDir(), binary.Output(t, "export", "--server", a.url, "--cluster", cluster, "--until", instant.Format(time.RFC3339Nano)))
+	return serve(t, a.pace, t.TempDir(),
+		binary.Output(t, "export", "--server", a.url, "--cluster", cluster, "--until", instant.Format(time.RFC3339Nano)))
 }
 
 func outline(f finding.Finding) string {
@@ -61,14 +62,19 @@ func outlines(findings []finding.Finding) (lines []string) {
 }
 
 func (a answers) ofType(findingType, cluster string) []finding.Finding {
-	return slices.DeleteFunc(slices.Clone(a.findings), func(f finding.Finding) bool { return f.Type != findingType || f.Cluster != cluster })
+	return slices.DeleteFunc(slices.Clone(a.findings), func(f finding.Finding) bool {
+		return f.Type != findingType || f.Cluster != cluster
+	})
 }
 
 // only returns the one finding whose subject, as "Kind namespace/name", has the prefix.
 func (a answers) only(t *testing.T, findingType, cluster, prefix string) finding.Finding {
 	t.Helper()
-	found := slices.DeleteFunc(a.ofType(findingType, cluster), func(f finding.Finding) bool { return !strings.HasPrefix(f.Subject.String(), prefix) })
-	require.Equal(t, 1, len(found), "%s findings on %s for %q, among:\n%s", findingType, cluster, prefix, strings.Join(outlines(a.findings), "\n"))
+	found := slices.DeleteFunc(a.ofType(findingType, cluster), func(f finding.Finding) bool {
+		return !strings.HasPrefix(f.Subject.String(), prefix)
+	})
+	require.Equal(t, 1, len(found), "%s findings on %s for %q, among:\n%s",
+		findingType, cluster, prefix, strings.Join(outlines(a.findings), "\n"))
 	return found[0]
 }
 
@@ -109,7 +115,8 @@ func (a answers) count(t *testing.T, from string) int {
 // when returns the time of the last change that meets a condition.
 func (a answers) when(t *testing.T, where string) time.Time {
 	t.Helper()
-	rows := binary.JSON[[]struct{ Time time.Time }](t, "sql", "--server", a.url, "SELECT time FROM changes WHERE "+where+" ORDER BY time DESC LIMIT 1")
+	rows := binary.JSON[[]struct{ Time time.Time }](t, "sql", "--server", a.url,
+		"SELECT time FROM changes WHERE "+where+" ORDER BY time DESC LIMIT 1")
 	require.NotEmpty(t, rows, where)
 	return rows[0].Time
 }

@@ -57,9 +57,14 @@ func (a *applicationController) sync(p pass, app *object) {
 		if destination := a.destinations[serverOf(app)]; destination != nil {
 			p.on(destination.client).as("argocd-controller").apply(resource)
 		}
-		listed = append(listed, fields{"version": "v1", "kind": resource.GetKind(), "namespace": resource.GetNamespace(), "name": resource.GetName(), "status": "Synced"})
+		listed = append(listed, fields{
+			"version": "v1", "kind": resource.GetKind(), "namespace": resource.GetNamespace(),
+			"name": resource.GetName(), "status": "Synced",
+		})
 	}
-	set(app, fields{"reconciledAt": now(), "resources": listed, "sync": fields{"status": "Synced"}, "health": fields{"status": "Healthy"}}, "status")
+	set(app, fields{
+		"reconciledAt": now(), "resources": listed, "sync": fields{"status": "Synced"}, "health": fields{"status": "Healthy"},
+	}, "status")
 	p.update(app)
 }
 
@@ -104,7 +109,8 @@ func trackedResources(app *object) []*object {
 		services.object(name, name, "spec: {type: LoadBalancer, ports: [{port: 443}]}"),
 	}
 	for _, o := range resources {
-		o.SetAnnotations(map[string]string{"argocd.argoproj.io/tracking-id": fmt.Sprintf("%s:/%s:%s", app.GetName(), o.GetKind(), itself(o))})
+		o.SetAnnotations(map[string]string{"argocd.argoproj.io/tracking-id": fmt.Sprintf("%s:/%s:%s",
+			app.GetName(), o.GetKind(), itself(o))})
 	}
 	return resources
 }

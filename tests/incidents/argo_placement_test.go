@@ -18,7 +18,8 @@ func (f *fleet) place(t *testing.T, clusters ...string) {
 		decisions = append(decisions, fields{"clusterName": name, "reason": ""})
 	}
 	f.hub.do(t, func(p pass) {
-		decision := placementDecisions.object(argoNamespace, placementName+"-decision-1", "metadata: {labels: {cluster."+ocm+"/placement: "+placementName+"}}")
+		decision := placementDecisions.object(argoNamespace, placementName+"-decision-1",
+			"metadata: {labels: {cluster."+ocm+"/placement: "+placementName+"}}")
 		p.as("placement").ensure(decision)
 		p.as("placement").setStatus(decision, fields{"decisions": decisions})
 	})
@@ -41,7 +42,8 @@ func applicationSet(name string) *object {
 
 func application(set, cluster string) *object {
 	return applications.object(argoNamespace, set+"-"+cluster, "metadata: {finalizers: ["+pruneFinalizer+"]}", fmt.Sprintf(
-		`spec: {project: default, destination: {server: %q, namespace: %[2]s}, source: {repoURL: "https://git.example.com/fleet.git", path: %[2]s},
+		`spec: {project: default, destination: {server: %q, namespace: %[2]s},
+		source: {repoURL: "https://git.example.com/fleet.git", path: %[2]s},
 			syncPolicy: {automated: {prune: true}}}`, apiURL(cluster), set))
 }
 
@@ -65,7 +67,8 @@ func generateApplications(p pass, _ key) {
 
 func clusterSecret(cluster string) *object {
 	return secrets.object(argoNamespace, cluster+"-application-manager-cluster-secret",
-		fmt.Sprintf("metadata: {labels: {argocd.argoproj.io/secret-type: cluster, apps.%[1]s/acm-cluster: 'true', %[2]s: %[3]s, apps.%[1]s/cluster-server: api.%[3]s.example.com}}",
+		fmt.Sprintf("metadata: {labels: {argocd.argoproj.io/secret-type: cluster, apps.%[1]s/acm-cluster: "+
+			"'true', %[2]s: %[3]s, apps.%[1]s/cluster-server: api.%[3]s.example.com}}",
 			ocm, clusterNameLabel, cluster),
 		fmt.Sprintf(`stringData: {name: %s, server: %q, config: '{"bearerToken": "not-a-real-token"}'}`, cluster, apiURL(cluster)))
 }

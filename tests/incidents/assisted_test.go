@@ -22,10 +22,12 @@ func installAssisted(t *testing.T, c *cluster) []*object {
 	c.run("manager", hive, holding(clusterDeployments, hiveFinalizer)).watch(c, clusterDeployments, itself)
 
 	resources := []*object{
-		agents.object(installerNamespace, "master-0", "spec: {approved: true, clusterDeploymentName: {namespace: "+installerNamespace+", name: single-node}}"),
+		agents.object(installerNamespace, "master-0",
+			"spec: {approved: true, clusterDeploymentName: {namespace: "+installerNamespace+", name: single-node}}"),
 		agentClusterInstalls.object(installerNamespace, "single-node", "spec: {clusterDeploymentRef: {name: single-node}}"),
 		clusterDeployments.object(installerNamespace, "single-node",
-			"spec: {baseDomain: example.com, clusterInstallRef: {group: extensions.hive.openshift.io, kind: AgentClusterInstall, name: single-node}}"),
+			"spec: {baseDomain: example.com, clusterInstallRef: {group: extensions.hive.openshift.io, "+
+				"kind: AgentClusterInstall, name: single-node}}"),
 	}
 	c.create(t, resources...)
 	for _, o := range resources {

@@ -73,7 +73,8 @@ func checkSlowDetach(t *testing.T, a answers) {
 	require.NotNil(t, stall.Stall)
 	assert.Equal(t, finding.Forced, stall.Stall.Ending)
 	assertTells(t, a.why(t, "managedcluster/cnfdf17"),
-		`^FORCED after`, `9 ManifestWorks and 3 ManagedClusterAddOns`, `manifestwork-cleanup`, `lease`, `work agent on cnfdf17`, `revoked`, `4 races`, `Unknown Why[^.]* no data from cnfdf17`)
+		`^FORCED after`, `9 ManifestWorks and 3 ManagedClusterAddOns`, `manifestwork-cleanup`, `lease`,
+		`work agent on cnfdf17`, `revoked`, `4 races`, `Unknown Why[^.]* no data from cnfdf17`)
 
 	for _, race := range a.ofType(finding.Race, "hub") {
 		assert.Equal(t, []string{"managedcluster-import-controller"}, race.Actors)

@@ -18,7 +18,9 @@ func playStuckNamespace(t *testing.T, f *fleet) {
 	time.Sleep(f.pause)
 	namespace := namespaces.object("", installerNamespace)
 	f.hub.remove(t, namespace)
-	f.hub.await(t, "the namespace to be stuck", func(p pass) bool { return condition(p.find(namespace), "NamespaceFinalizersRemaining") == "True" })
+	f.hub.await(t, "the namespace to be stuck", func(p pass) bool {
+		return condition(p.find(namespace), "NamespaceFinalizersRemaining") == "True"
+	})
 	time.Sleep(f.stuck)
 }
 
@@ -54,5 +56,6 @@ func checkStuckNamespace(t *testing.T, a answers) {
 
 func checkCleanUninstall(t *testing.T, a answers) {
 	a.assertCleanDeletions(t, 4,
-		"cluster = 'zero' AND 'assisted-installer' IN (namespace, name) AND kind IN ('Namespace', 'Agent', 'AgentClusterInstall', 'ClusterDeployment')")
+		"cluster = 'zero' AND 'assisted-installer' IN (namespace, name) AND kind IN ('Namespace', 'Agent', "+
+			"'AgentClusterInstall', 'ClusterDeployment')")
 }

@@ -47,7 +47,8 @@ func checkHotLoop(t *testing.T, a answers) {
 		assert.Equal(t, []string{"status.lastUpdateTime"}, found.Loop.Paths)
 		assert.Equal(t, "olm", found.Loop.Writer)
 		original := "cluster = '" + cluster + "' AND kind = 'ClusterServiceVersion' AND namespace = '" + storageNamespace + "'"
-		assert.EqualValues(t, a.count(t, "changes WHERE "+original+" AND paths = ['status.lastUpdateTime'] AND precision != 'interval'"), found.Loop.Writes)
+		assert.EqualValues(t, a.count(t, "changes WHERE "+original+" AND paths = ['status.lastUpdateTime'] AND precision != 'interval'"),
+			found.Loop.Writes)
 		assert.InEpsilon(t, float64(found.Loop.Writes)/found.DurationSeconds, found.Loop.WritesPerSecond, 0.1)
 		installed := a.when(t, original+" AND has(paths, 'status.phase')")
 		assert.True(t, found.Start.After(installed), "the install's burst is no part of the loop")
@@ -64,6 +65,7 @@ func checkHotLoop(t *testing.T, a answers) {
 }
 
 func checkQuietInstall(t *testing.T, a answers) {
-	assert.Greater(t, a.count(t, "changes WHERE cluster = 'hub' AND kind = 'ClusterServiceVersion' AND namespace = '"+storageNamespace+"'"), requirements)
+	assert.Greater(t, a.count(t, "changes WHERE cluster = 'hub' AND kind = 'ClusterServiceVersion' AND namespace = '"+storageNamespace+"'"),
+		requirements)
 	assertTells(t, a.why(t, "clusterserviceversion/"+storageCSV, "-n", storageNamespace, "--cluster", "hub"), `^NO FINDING`)
 }

@@ -59,7 +59,10 @@ func playDeadlock(t *testing.T, f *fleet) {
 }
 
 func installGitOps(t *testing.T, f *fleet) gitOps {
-	g := gitOps{fleet: f, controllerWorkload: f.hub.deploy(t, statefulSets, argoNamespace, "openshift-gitops-application-controller", "argocd:2.6.7")}
+	g := gitOps{
+		fleet: f, controllerWorkload: f.hub.deploy(t, statefulSets, argoNamespace,
+			"openshift-gitops-application-controller", "argocd:2.6.7"),
+	}
 	generator := f.hub.deploy(t, deployments, argoNamespace, "openshift-gitops-applicationset-controller", "argocd:2.6.7")
 	integrations := f.hub.deploy(t, deployments, "open-cluster-management", "multicluster-integrations", "multicloud-integrations:2.8.0")
 	f.join(t, "local-cluster", f.hub)
@@ -70,16 +73,20 @@ func installGitOps(t *testing.T, f *fleet) gitOps {
 	g.registrar = f.hub.run("gitopscluster", integrations, registerClusters).watch(f.hub, placementDecisions, placement)
 	f.hub.run("argocd-applicationset-controller", generator, generateApplications).
 		watch(f.hub, placementDecisions, placement).watch(f.hub, applicationSets, placement)
-	argo := &applicationController{refresh: f.refresh, destinations: map[string]*cluster{apiURL("local-cluster"): f.hub, apiURL("zero"): f.zero}}
+	argo := &applicationController{
+		refresh: f.refresh, destinations: map[string]*cluster{apiURL("local-cluster"): f.hub, apiURL("zero"): f.zero},
+	}
 	f.hub.run("argocd-application-controller", g.controllerWorkload, argo.reconcile).watch(f.hub, applications, itself)
-	g.cloud = f.zero.run("cloud-controller-manager", nil, holding(services, loadBalancerFinalizer)).watch(f.zero, services, func(service *object) key {
-		if field[string](service, "spec", "type") != "LoadBalancer" {
-			return key{}
-		}
-		return itself(service)
-	})
+	g.cloud = f.zero.run("cloud-controller-manager", nil, holding(services, loadBalancerFinalizer)).watch(f.zero,
+		services, func(service *object) key {
+			if field[string](service, "spec", "type") != "LoadBalancer" {
+				return key{}
+			}
+			return itself(service)
+		})
 
-	f.hub.create(t, appProjects.object(argoNamespace, "default", "spec: {sourceRepos: ['*'], destinations: [{server: '*', namespace: '*'}]}"))
+	f.hub.create(t, appProjects.object(argoNamespace, "default",
+		"spec: {sourceRepos: ['*'], destinations: [{server: '*', namespace: '*'}]}"))
 	for _, name := range applicationSetNames {
 		f.zero.create(t, namespaces.object("", name))
 		f.hub.create(t, namespaces.object("", name), applicationSet(name))
@@ -102,7 +109,9 @@ func applicationsOf(clusters ...string) (apps []*object) {
 
 func (g gitOps) awaitRefreshed(t *testing.T, since time.Time, clusters ...string) {
 	for _, app := range applicationsOf(clusters...) {
-		g.hub.await(t, "a refresh of "+app.GetName(), func(p pass) bool { return !timeField(p.find(app), "status", "reconciledAt").Before(since) })
+		g.hub.await(t, "a refresh of "+app.GetName(), func(p pass) bool {
+			return !timeField(p.find(app), "status", "reconciledAt").Before(since)
+		})
 	}
 }
 
@@ -137,11 +146,13 @@ func checkDeadlock(t *testing.T, a answers) {
 
 	silence := a.only(t, finding.Silence, "hub", "Application ")
 	assert.Equal(t, []string{"argocd-application-controller"}, silence.Actors)
-	assertTells(t, silence.Summary, `status.reconciledAt`, `none of 6 Applications`, `other writes from hub`, `StatefulSet openshift-gitops/openshift-gitops-application-controller`)
+	assertTells(t, silence.Summary, `status.reconciledAt`, `none of 6 Applications`, `other writes from hub`,
+		`StatefulSet openshift-gitops/openshift-gitops-application-controller`)
 	restarted := a.when(t, controllerPodCreated)
 	require.NotNil(t, silence.End)
 	assert.True(t, silence.End.After(restarted), "it ends when the writes resume")
-	lastWrite := a.when(t, fmt.Sprintf("kind = 'Application' AND has(paths, 'status.reconciledAt') AND toUnixTimestamp(time) < %d", restarted.Unix()))
+	lastWrite := a.when(t, fmt.Sprintf("kind = 'Application' AND has(paths, 'status.reconciledAt') AND toUnixTimestamp(time) < %d",
+		restarted.Unix()))
 	assert.Equal(t, lastWrite, silence.Start)
 }
 

@@ -37,7 +37,8 @@ var checks = map[string]func(*testing.T, answers){
 var whileItLasts = map[string]func(*testing.T, answers){"forecast": checkForecast, "during the deadlock": checkDuringDeadlock}
 
 // incidentFindings is all that the fleet may yield, so none of it is about a healthy twin.
-var incidentFindings = slices.Concat(slowDetachFindings, stuckNamespaceFindings, hotLoopFindings, deadlockFindings, vanishedApplicationFindings)
+var incidentFindings = slices.Concat(slowDetachFindings, stuckNamespaceFindings, hotLoopFindings,
+	deadlockFindings, vanishedApplicationFindings)
 
 // labFindings are those of the recordings that tests/live makes.
 var labFindings = []string{

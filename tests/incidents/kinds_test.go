@@ -73,8 +73,9 @@ func (k kind) definition() *object {
 		subresources = "{}"
 	}
 	r := k.resource()
-	return crds.object("", r.GroupResource().String(), fmt.Sprintf(`spec: {group: %s, scope: %s, names: {plural: %s, singular: %s, kind: %s},
+	return crds.object("", r.GroupResource().String(),
+		fmt.Sprintf(`spec: {group: %s, scope: %s, names: {plural: %s, singular: %s, kind: %s},
 		versions: [{name: %s, served: true, storage: true, subresources: %s,
 			schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}`,
-		r.Group, scope, r.Resource, strings.ToLower(k.name), k.name, r.Version, subresources))
+			r.Group, scope, r.Resource, strings.ToLower(k.name), k.name, r.Version, subresources))
 }

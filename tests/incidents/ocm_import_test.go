@@ -21,7 +21,8 @@ type importer struct {
 }
 
 func (f *fleet) runImporter(t *testing.T) {
-	w := f.hub.deploy(t, deployments, "multicluster-engine", "managedcluster-import-controller-v2", "managedcluster-import-controller:2.5.0")
+	w := f.hub.deploy(t, deployments, "multicluster-engine", "managedcluster-import-controller-v2",
+		"managedcluster-import-controller:2.5.0")
 	i := importer{inFlight: map[string]*object{}}
 	f.hub.run("managedcluster-import-controller", w, i.reconcile).
 		watch(f.hub, managedClusters, itself).watch(f.hub, works, itsNamespace).watch(f.hub, addOns, itsNamespace)
@@ -86,7 +87,8 @@ func (i importer) afterCluster(p pass, name string) {
 			delete(i.inFlight, name)
 		}
 	}
-	if namespace := p.get(namespaces, "", name); namespace != nil && namespace.GetLabels()[ocm+"/cluster-name"] == name && p.remove(namespace) {
+	if namespace := p.get(namespaces, "", name); namespace != nil && namespace.GetLabels()[ocm+"/cluster-name"] == name &&
+		p.remove(namespace) {
 		p.event("Normal", "ClusterNamespaceDeletion", "cluster namespace %s is deleted", name)
 	}
 }
@@ -147,7 +149,8 @@ func bootstrapRole(c *object) *object {
 
 func bootstrapBinding(c *object) *object {
 	return ownedBy(c, clusterRoleBindings.object("", bootstrapName(c), fmt.Sprintf(
-		"roleRef: {kind: ClusterRole, name: %q}, subjects: [{kind: ServiceAccount, namespace: %[2]s, name: %[2]s-bootstrap-sa}]", bootstrapName(c), c.GetName())))
+		"roleRef: {kind: ClusterRole, name: %q}, subjects: [{kind: ServiceAccount, namespace: %[2]s, name: %[2]s-bootstrap-sa}]",
+		bootstrapName(c), c.GetName())))
 }
 
 func importSecret(c *object) *object {

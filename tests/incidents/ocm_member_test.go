@@ -24,7 +24,8 @@ func apiURL(cluster string) string { return "https://api." + cluster + ".example
 func (f *fleet) join(t *testing.T, name string, managed *cluster, addOnNames ...string) member {
 	m := member{managedCluster: managedClusters.object("", name,
 		fmt.Sprintf("metadata: {labels: {name: %s, vendor: OpenShift, local-cluster: '%t'}}", name, managed == f.hub),
-		fmt.Sprintf("spec: {hubAcceptsClient: true, leaseDurationSeconds: %d, managedClusterClientConfigs: [{url: %q}]}", int(f.lease.Seconds()), apiURL(name)))}
+		fmt.Sprintf("spec: {hubAcceptsClient: true, leaseDurationSeconds: %d, managedClusterClientConfigs: [{url: %q}]}",
+			int(f.lease.Seconds()), apiURL(name)))}
 	f.hub.create(t, m.managedCluster)
 
 	home := f.hub
@@ -90,7 +91,8 @@ func (f *fleet) awaitRenewal(t *testing.T, cluster string) (renewed time.Time) {
 
 // awaitDetached returns once the hub has nothing left of a deleted cluster, and ends its agents.
 func (f *fleet) awaitDetached(t *testing.T, m member) {
-	f.hub.awaitGone(t, m.managedCluster, namespaces.object("", m.managedCluster.GetName()), bootstrapRole(m.managedCluster), bootstrapBinding(m.managedCluster))
+	f.hub.awaitGone(t, m.managedCluster, namespaces.object("", m.managedCluster.GetName()),
+		bootstrapRole(m.managedCluster), bootstrapBinding(m.managedCluster))
 	m.registration.stop()
 	m.workAgent.stop()
 }

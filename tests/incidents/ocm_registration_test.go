@@ -42,7 +42,8 @@ func reconcileAgentRights(p pass, k key) {
 	labelled := fmt.Sprintf("metadata: {labels: {%s/cluster-name: %s}}", ocm, name)
 	rights := []*object{
 		clusterRoles.object("", prefix+name, labelled, fmt.Sprintf(
-			"rules: [{apiGroups: [cluster.%s], resources: [managedclusters, managedclusters/status], resourceNames: [%s], verbs: [get, update]}]", ocm, name)),
+			"rules: [{apiGroups: [cluster.%s], resources: [managedclusters, managedclusters/status], "+
+				"resourceNames: [%s], verbs: [get, update]}]", ocm, name)),
 		roleBindings.object(name, prefix+name+":registration", labelled, grant("registration")),
 		clusterRoleBindings.object("", prefix+name, labelled, grant(name)),
 	}
@@ -94,7 +95,8 @@ func reconcileLease(p pass, k key) {
 	}
 	for _, addOn := range p.list(addOns, k.Name, "") {
 		if p.setCondition(addOn, "Available", "Unknown", "ManagedClusterLeaseUpdateStopped") {
-			p.event("Normal", "ManagedClusterAddOnStatusUpdated", "update addon %q status to unknown on managed cluster %q", addOn.GetName(), k.Name)
+			p.event("Normal", "ManagedClusterAddOnStatusUpdated", "update addon %q status to unknown on managed cluster %q",
+				addOn.GetName(), k.Name)
 		}
 	}
 }

@@ -53,7 +53,9 @@ func deliver(p pass, work, applied *object) {
 	var resources []any
 	for _, manifest := range manifestsOf(work) {
 		if !orphans(work) {
-			manifest.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: appliedWorks.apiVersion, Kind: appliedWorks.name, Name: applied.GetName(), UID: applied.GetUID()}})
+			manifest.SetOwnerReferences([]metav1.OwnerReference{
+				{APIVersion: appliedWorks.apiVersion, Kind: appliedWorks.name, Name: applied.GetName(), UID: applied.GetUID()},
+			})
 		}
 		p.as("work-agent").apply(manifest)
 		resource := resourceMeta(manifest)

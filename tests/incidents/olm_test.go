@@ -33,9 +33,11 @@ func installStorageOperator(t *testing.T, c *cluster, image string) *olm {
 	for _, name := range append([]string{storageNamespace}, copyNamespaces...) {
 		c.create(t, namespaces.object("", name))
 	}
-	c.create(t, olmSubscriptions.object(storageNamespace, "ocs-operator", "spec: {name: ocs-operator, channel: stable-4.6, source: redhat-operators}"))
+	c.create(t, olmSubscriptions.object(storageNamespace, "ocs-operator",
+		"spec: {name: ocs-operator, channel: stable-4.6, source: redhat-operators}"))
 	csv := csvs.object(storageNamespace, storageCSV,
-		"metadata: {labels: {operators.coreos.com/ocs-operator."+storageNamespace+": ''}}", "spec: {displayName: OpenShift Container Storage, version: 4.6.2}")
+		"metadata: {labels: {operators.coreos.com/ocs-operator."+storageNamespace+": ''}}",
+		"spec: {displayName: OpenShift Container Storage, version: 4.6.2}")
 	c.do(t, func(p pass) { p.as("catalog").ensure(csv) })
 	c.await(t, "the install", func(p pass) bool { return field[string](p.find(csv), "status", "phase") == "Succeeded" })
 	return o
@@ -71,8 +73,9 @@ func (o *olm) reconcile(p pass, k key) {
 		copied := csvs.object(namespace, k.Name, "metadata: {labels: {olm.copiedFrom: "+k.Namespace+"}}")
 		set(copied, csv.Object["spec"], "spec")
 		p.ensure(copied)
-		p.setStatus(copied, fields{"phase": "Succeeded", "reason": "Copied", "lastUpdateTime": field[string](csv, "status", "lastUpdateTime"),
-			"message": "The operator is running in " + k.Namespace + " but is managing this namespace"})
+		p.setStatus(copied, fields{"phase": "Succeeded", "reason": "Copied",
+			"lastUpdateTime": field[string](csv, "status", "lastUpdateTime"),
+			"message":        "The operator is running in " + k.Namespace + " but is managing this namespace"})
 	}
 }
 
@@ -88,7 +91,9 @@ func advanceInstall(p pass, csv *object) {
 		return
 	}
 	operator := ownedBy(csv, workload(deployments, csv.GetNamespace(), "ocs-operator", "ocs-operator:4.6.2"))
-	operator.SetLabels(map[string]string{"olm.owner": csv.GetName(), "olm.owner.kind": csv.GetKind(), "olm.owner.namespace": csv.GetNamespace()})
+	operator.SetLabels(map[string]string{
+		"olm.owner": csv.GetName(), "olm.owner.kind": csv.GetKind(), "olm.owner.namespace": csv.GetNamespace(),
+	})
 	switch {
 	case p.ensure(operator):
 		report("Installing", "InstallWaiting")

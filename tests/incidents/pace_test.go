@@ -25,5 +25,6 @@ var realPace = pace{
 // testPace leaves the healthy twins several times the time that they need, for the sake of a loaded machine.
 var testPace = pace{
 	thresholds: []string{"--stall-after", "45s", "--silent-after", "25s", "--drift-after", "30s"},
-	lease:      13 * time.Second, pause: 10 * time.Second, stuck: 60 * time.Second, loopWrites: 40, refresh: 4 * time.Second, deadlock: 45 * time.Second,
+	lease:      13 * time.Second, pause: 10 * time.Second, stuck: 60 * time.Second, loopWrites: 40,
+	refresh: 4 * time.Second, deadlock: 45 * time.Second,
 }

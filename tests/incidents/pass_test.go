@@ -123,7 +123,8 @@ func (p pass) setCondition(o *object, conditionType, status, reason string) (cha
 		return false
 	}
 	others := slices.DeleteFunc(field[[]any](o, "status", "conditions"), func(c any) bool { return c.(fields)["type"] == conditionType })
-	set(o, append(others, fields{"type": conditionType, "status": status, "reason": reason, "lastTransitionTime": now()}), "status", "conditions")
+	set(o, append(others, fields{"type": conditionType, "status": status, "reason": reason, "lastTransitionTime": now()}),
+		"status", "conditions")
 	p.update(o, "status")
 	return p.err == nil
 }
@@ -162,7 +163,8 @@ func (p pass) force(o *object) {
 	p.remove(o)
 	if o = p.find(o); o != nil {
 		p.write(o, func(r dynamic.ResourceInterface) (*object, error) {
-			return r.Patch(p.ctx, o.GetName(), types.MergePatchType, []byte(`{"metadata":{"finalizers":[]}}`), metav1.PatchOptions{FieldManager: p.manager})
+			return r.Patch(p.ctx, o.GetName(), types.MergePatchType, []byte(`{"metadata":{"finalizers":[]}}`),
+				metav1.PatchOptions{FieldManager: p.manager})
 		})
 	}
 }
@@ -172,7 +174,8 @@ func (p pass) event(eventType, reason, format string, args ...any) {
 	w := p.workload
 	p.create(events.object(w.GetNamespace(), fmt.Sprintf("%s.%x", w.GetName(), time.Now().UnixNano()),
 		fmt.Sprintf("type: %s, reason: %s, message: %q", eventType, reason, fmt.Sprintf(format, args...)),
-		fmt.Sprintf("involvedObject: {apiVersion: apps/v1, kind: %s, namespace: %s, name: %s, uid: %q}", w.GetKind(), w.GetNamespace(), w.GetName(), w.GetUID()),
+		fmt.Sprintf("involvedObject: {apiVersion: apps/v1, kind: %s, namespace: %s, name: %s, uid: %q}",
+			w.GetKind(), w.GetNamespace(), w.GetName(), w.GetUID()),
 		fmt.Sprintf("source: {component: %s}, count: 1, firstTimestamp: %[2]q, lastTimestamp: %[2]q", p.manager, now())))
 }
 

@@ -66,7 +66,8 @@ func (a *gitApp) subscribe(t *testing.T, f *fleet, hubWorkload, agentWorkload *o
 	}
 	a.head.Store(firstCommit)
 	a.hubLoop = f.hub.run(subscriptionManager, hubWorkload, a.propagate).watch(f.hub, subscriptions, inNamespace)
-	f.zero.run(subscriptionManager, agentWorkload, a.deploy).watch(f.zero, subscriptions, inNamespace).watch(f.zero, deployments, inNamespace)
+	f.zero.run(subscriptionManager, agentWorkload, a.deploy).watch(f.zero, subscriptions, inNamespace).watch(f.zero,
+		deployments, inNamespace)
 	a.statusReporter = f.zero.run(subscriptionManager, agentWorkload, func(p pass, k key) { reportStatus(p, p.on(f.hub.client), k) }).
 		watch(f.zero, subscriptions, inNamespace)
 	f.hub.create(t, namespaces.object("", a.name), a.subscription("{clusters: [{name: zero}]}"))
@@ -90,7 +91,8 @@ func (a *gitApp) propagate(p pass, k key) {
 		topology = append(topology, fmt.Sprintf("deployable//%s/%s/%d", o.GetKind(), itself(o), field[int64](o, "spec", "replicas")))
 	}
 	annotate(onHub, map[string]string{
-		commitAnnotation: commit, appsPrefix + "deployables": strings.Join(deployables, ","), appsPrefix + "topo": strings.Join(topology, ","),
+		commitAnnotation: commit, appsPrefix + "deployables": strings.Join(deployables, ","),
+		appsPrefix + "topo": strings.Join(topology, ","),
 	})
 	p.update(onHub)
 
@@ -137,7 +139,9 @@ func reportStatus(managed, hub pass, k key) {
 
 func setPackages(p pass, subscription *object, phase, cluster string, packages fields) {
 	if !reflect.DeepEqual(field[fields](subscription, "status", "statuses", cluster, "packages"), packages) {
-		p.setStatus(subscription, fields{"phase": phase, "lastUpdateTime": now(), "statuses": fields{cluster: fields{"packages": packages}}})
+		p.setStatus(subscription, fields{
+			"phase": phase, "lastUpdateTime": now(), "statuses": fields{cluster: fields{"packages": packages}},
+		})
 	}
 }
 

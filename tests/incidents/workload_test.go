@@ -8,7 +8,8 @@ import (
 // workload is a Deployment or a StatefulSet with one Pod.
 func workload(k kind, namespace, name, image string) *object {
 	return k.object(namespace, name, fmt.Sprintf(`spec: {replicas: 1, selector: {matchLabels: {app: %[1]s}},
-		template: {metadata: {labels: {app: %[1]s}}, spec: {containers: [{name: main, image: "registry.example.com/%[2]s"}]}}}`, name, image))
+		template: {metadata: {labels: {app: %[1]s}}, spec: {containers: [{name: main, image: "registry.example.com/%[2]s"}]}}}`,
+		name, image))
 }
 
 // deploy returns a workload once it runs.

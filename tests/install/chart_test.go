@@ -18,7 +18,8 @@ func TestTheChartsPassLintWithTheirDefaults(t *testing.T) {
 }
 
 func TestWrongValuesAreRefusedByName(t *testing.T) {
-	const oidc = "signIn.oidc.enabled=true,signIn.oidc.image=oauth2-proxy,signIn.oidc.issuerURL=https://id.example.com,signIn.oidc.clientID=x,"
+	const oidc = "signIn.oidc.enabled=true,signIn.oidc.image=oauth2-proxy,signIn.oidc.issuerURL=https://id.example.com," +
+		"signIn.oidc.clientID=x,"
 	for values, want := range map[string]string{
 		"mode=big":                                 "'/mode'",
 		"signin.tokensSecret=tokens":               "'signin' not allowed",
@@ -95,7 +96,8 @@ serviceMonitor: {enabled: true, labels: {release: prometheus}}
 networkPolicy: {egress: [{ports: [{port: 443}]}]}
 `
 	at := newStage(t).site(hub(t), "options", "")
-	shipper := strings.ReplaceAll(placement+"storage: {persistent: false}\nenv: [{name: A, value: b}]\nwatch: {everything: true, secrets: all}\n", "\n", "\n  ")
+	shipper := strings.ReplaceAll(placement+
+		"storage: {persistent: false}\nenv: [{name: A, value: b}]\nwatch: {everything: true, secrets: all}\n", "\n", "\n  ")
 	notes := at.install(centralChart, placement+`
 global: {fleetHost: fleet.example.com, imagePullSecrets: [{name: pull}], imageTag: v1}
 mode: scaled
@@ -106,7 +108,8 @@ signIn: {tokensSecret: tokens}
 server: {volumes: [{name: more, emptyDir: {}}], volumeMounts: [{name: more, mountPath: /more}], env: [{name: A, value: b}]}
 hub:`+shipper+`
 addon:`+shipper+`enabled: true
-  ocm: {name: options, orphan: true, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 10%, progressDeadline: 10m, maxFailures: 20%}}}
+  ocm: {name: options, orphan: true,
+    rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: 10%, progressDeadline: 10m, maxFailures: 20%}}}
 `)
 	assert.Contains(t, notes, "https://fleetline.example.com")
 	pods := at.pods()
@@ -130,11 +133,13 @@ func TestTheApplicationSetsValuesFitTheChart(t *testing.T) {
 			}
 		}
 	}
-	require.NoError(t, yaml.Unmarshal([]byte(strings.ReplaceAll(read(t, root+"deploy/argocd/applicationset.yaml"), "{{ .name }}", "edge-1")), &set))
+	require.NoError(t,
+		yaml.Unmarshal([]byte(strings.ReplaceAll(read(t, root+"deploy/argocd/applicationset.yaml"), "{{ .name }}", "edge-1")), &set))
 	source := set.Spec.Template.Spec.Source
 	values, err := yaml.Marshal(source.Helm.ValuesObject)
 	require.NoError(t, err)
-	manifests := output(t, "helm", "template", root+source.Path, "--values", write(t, filepath.Join(t.TempDir(), "values.yaml"), string(values)))
+	manifests := output(t, "helm", "template", root+source.Path, "--values",
+		write(t, filepath.Join(t.TempDir(), "values.yaml"), string(values)))
 	for _, want := range []string{"--cluster=edge-1", "--nats=wss://fleet.example.com", `secretName: "fleetline-credential"`} {
 		assert.Contains(t, manifests, want)
 	}

@@ -37,7 +37,8 @@ type composeService struct {
 
 func composed(t *testing.T) map[string]composeService {
 	read(t, root+"docker-compose.yml")
-	return convert[struct{ Services map[string]composeService }](t, json.RawMessage(output(t, "docker-compose", "--file", root+"docker-compose.yml", "config", "--format", "json"))).Services
+	return convert[struct{ Services map[string]composeService }](t,
+		json.RawMessage(output(t, "docker-compose", "--file", root+"docker-compose.yml", "config", "--format", "json"))).Services
 }
 
 func TestComposeIsPinnedClosedAndNotRoot(t *testing.T) {
@@ -99,7 +100,10 @@ func TestComposesServicesRunWithItsArguments(t *testing.T) {
 	}
 	create := func(name string) *container {
 		service := services[name]
-		c := &container{host: name, program: s.program(service.Image), args: service.Command, root: t.TempDir(), env: []string{"PATH=" + filepath.Dir(binary.Path(t)) + ":" + os.Getenv("PATH")}}
+		c := &container{
+			host: name, program: s.program(service.Image), args: service.Command, root: t.TempDir(),
+			env: []string{"PATH=" + filepath.Dir(binary.Path(t)) + ":" + os.Getenv("PATH")},
+		}
 		for _, volume := range service.Volumes {
 			source := cmp.Or(map[string]string{"bind": t.TempDir()}[volume.Type], filepath.Join(volumes, volume.Source))
 			require.NoError(t, os.MkdirAll(source, 0o700))
@@ -125,7 +129,8 @@ func TestComposesServicesRunWithItsArguments(t *testing.T) {
 		first := create("init")
 		s.launch(first)
 		require.Zero(t, first.Wait().Status, first.Stderr())
-		return read(t, volumes+"/tokens/admin") + read(t, volumes+"/credential/local.creds") + read(t, volumes+"/clickhouse-users/fleetline.xml")
+		return read(t, volumes+"/tokens/admin") + read(t, volumes+"/credential/local.creds") + read(t,
+			volumes+"/clickhouse-users/fleetline.xml")
 	}
 	assert.Equal(t, initialise(), initialise(), "a second start changes nothing")
 	assert.Regexp(t, `^[0-9a-f]{48}$`, read(t, volumes+"/passwords/fleetline"))

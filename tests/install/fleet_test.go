@@ -42,13 +42,16 @@ func addOnGroup(cluster string) string {
 
 func (s *site) enableAddOn(cluster string) *controlplane.Object {
 	s.admin.Apply(fmt.Sprintf("{apiVersion: v1, kind: Namespace, metadata: {name: %s}}", cluster))
-	return s.admin.Apply(fmt.Sprintf("{apiVersion: addon.open-cluster-management.io/v1alpha1, kind: ManagedClusterAddOn, metadata: {name: fleetline, namespace: %s}, spec: {}}", cluster))
+	return s.admin.Apply(fmt.Sprintf("{apiVersion: addon.open-cluster-management.io/v1alpha1, kind: "+
+		"ManagedClusterAddOn, metadata: {name: fleetline, namespace: %s}, spec: {}}", cluster))
 }
 
-// deployAddOn does what the hub's add-on manager and the cluster's agent would: it fills the template in, applies it, and mounts a sign-in to the hub.
+// deployAddOn does what the hub's add-on manager and the cluster's agent would: it fills the template in, applies it, and mounts a
+// sign-in to the hub.
 func (s *site) deployAddOn(to *site, cluster string) {
 	addOn := s.admin.Get(&controlplane.Object{Object: map[string]any{
-		"apiVersion": "addon.open-cluster-management.io/v1alpha1", "kind": "ClusterManagementAddOn", "metadata": map[string]any{"name": "fleetline"},
+		"apiVersion": "addon.open-cluster-management.io/v1alpha1", "kind": "ClusterManagementAddOn",
+		"metadata": map[string]any{"name": "fleetline"},
 	}})
 	configs, _, _ := unstructured.NestedSlice(addOn.Object, "spec", "supportedConfigs")
 	name, _, _ := unstructured.NestedString(configs[0].(map[string]any), "defaultConfig", "name")
@@ -59,13 +62,15 @@ func (s *site) deployAddOn(to *site, cluster string) {
 	variables := strings.NewReplacer("{{CLUSTER_NAME}}", cluster, "{{HUB_KUBECONFIG}}", "/managed/hub-kubeconfig/kubeconfig")
 	for _, manifest := range manifests {
 		if object := to.admin.Create(variables.Replace(string(convert[json.RawMessage](s.t, manifest)))); object.GetKind() == "Deployment" {
-			to.plane.As(s.t, "addon-manager").Apply(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: fleetline-shipper, namespace: ` + to.namespace + `}, spec: {template: {spec: {
+			to.plane.As(s.t, "addon-manager").Apply(`{apiVersion: apps/v1, kind: Deployment, metadata: ` +
+				`{name: fleetline-shipper, namespace: ` + to.namespace + `}, spec: {template: {spec: {
 				volumes: [{name: hub-kubeconfig, secret: {secretName: fleetline-hub-kubeconfig}}],
 				containers: [{name: shipper, volumeMounts: [{name: hub-kubeconfig, mountPath: /managed/hub-kubeconfig}]}]}}}}`)
 		}
 	}
 	as := fmt.Sprintf("    as: agent\n    as-groups: [%q]\n    token:", addOnGroup(cluster))
-	to.secret("fleetline-hub-kubeconfig", map[string]string{"kubeconfig": strings.Replace(read(s.t, s.plane.Kubeconfig), "    token:", as, 1)})
+	to.secret("fleetline-hub-kubeconfig",
+		map[string]string{"kubeconfig": strings.Replace(read(s.t, s.plane.Kubeconfig), "    token:", as, 1)})
 }
 
 func (s *site) secretAs(user rest.ImpersonationConfig, name string) error {
@@ -80,7 +85,8 @@ func configMap(name string) string {
 }
 
 func recorded(cluster, kind, namespace string) string {
-	return fmt.Sprintf("SELECT DISTINCT name FROM changes WHERE cluster = '%s' AND kind = '%s' AND namespace LIKE '%s' ORDER BY name", cluster, kind, namespace)
+	return fmt.Sprintf("SELECT DISTINCT name FROM changes WHERE cluster = '%s' AND kind = '%s' AND namespace LIKE '%s' ORDER BY name",
+		cluster, kind, namespace)
 }
 
 func TestFromTheHubAloneToTheFleet(t *testing.T) {
@@ -128,12 +134,14 @@ registrar: {extraArgs: [--interval=300ms, --grace=2s]}`)
 		return rest.ImpersonationConfig{UserName: "agent", Groups: []string{addOnGroup(cluster)}}
 	}
 	s.await("an add-on that signs in by token has its credential", func() bool {
-		return centre.secretAs(rest.ImpersonationConfig{UserName: "system:serviceaccount:edge-2:fleetline-agent"}, "cluster-credential-edge-2") == nil
+		return centre.secretAs(rest.ImpersonationConfig{UserName: "system:serviceaccount:edge-2:fleetline-agent"},
+			"cluster-credential-edge-2") == nil
 	})
 	for _, name := range []string{"cluster-credential-edge-2", "cluster-credential-hub", "fleetline-authority"} {
 		assert.True(t, apierrors.IsForbidden(centre.secretAs(byCertificate("edge-1"), name)), name)
 	}
-	assert.True(t, apierrors.IsForbidden(centre.secretAs(byCertificate("hub"), "cluster-credential-hub")), "a managed cluster that is named like the hub")
+	assert.True(t, apierrors.IsForbidden(centre.secretAs(byCertificate("hub"), "cluster-credential-hub")),
+		"a managed cluster that is named like the hub")
 
 	// Revoked, it stays out, and loses nothing while it is.
 	binary.Output(t, centre.authority("revoke", "edge-1")...)

@@ -36,7 +36,9 @@ func publish(t *testing.T, conn *nats.Conn, cluster string) {
 	ctx, cancel := context.WithTimeout(t.Context(), binary.Patience)
 	defer cancel()
 	now := time.Now().UTC().Truncate(time.Second)
-	span := record.Coverage{Source: record.WatchSource + "test", Span: "1", Since: now.Add(-time.Second), Until: now, Watched: []string{"Pod"}}
+	span := record.Coverage{
+		Source: record.WatchSource + "test", Span: "1", Since: now.Add(-time.Second), Until: now, Watched: []string{"Pod"},
+	}
 	require.NoError(t, stream.NewPublisher(js, zerolog.Nop()).Publish(ctx, cluster, record.Batch{Coverage: []record.Coverage{span}}))
 }
 
@@ -66,11 +68,14 @@ func assertConfined(t *testing.T, url, edge, services string) {
 	purge, remove := "$JS.API.STREAM.PURGE."+stream.Name, "$JS.API.STREAM.DELETE."+stream.Name
 	for _, subject := range []string{
 		stream.Subject(other), stream.ReceiptSubject(other), stream.Subject("edge-1") + ".more", "_INBOX.cluster.edge-2.x", purge, remove,
-		"$JS.API.STREAM.MSG.GET." + stream.Name, "$JS.API.CONSUMER.MSG.NEXT." + stream.Name + "." + stream.ConsumerName, "$SYS.REQ.CLAIMS.UPDATE",
+		"$JS.API.STREAM.MSG.GET." + stream.Name, "$JS.API.CONSUMER.MSG.NEXT." + stream.Name + "." + stream.ConsumerName,
+		"$SYS.REQ.CLAIMS.UPDATE",
 	} {
 		refused(subject, conn.Publish(subject, nil))
 	}
-	for _, subject := range []string{">", "fleetline.records.*", stream.Subject("edge-1"), stream.Subject(other), "_INBOX.>", "_INBOX.cluster.edge-2.>", "_R_.>"} {
+	for _, subject := range []string{
+		">", "fleetline.records.*", stream.Subject("edge-1"), stream.Subject(other), "_INBOX.>", "_INBOX.cluster.edge-2.>", "_R_.>",
+	} {
 		_, err := conn.SubscribeSync(subject)
 		refused(subject, err)
 	}

@@ -38,23 +38,27 @@ type site struct {
 
 func (s *stage) site(plane *controlplane.Plane, namespace, prefix string) *site {
 	at := &site{s, plane, plane.As(s.t, "admin"), coreclient.NewForConfigOrDie(plane.Admin), namespace, prefix}
-	at.admin.Apply(fmt.Sprintf("{apiVersion: v1, kind: Namespace, metadata: {name: %s, labels: {pod-security.kubernetes.io/enforce: restricted}}}", namespace))
+	at.admin.Apply(fmt.Sprintf(
+		"{apiVersion: v1, kind: Namespace, metadata: {name: %s, labels: {pod-security.kubernetes.io/enforce: restricted}}}", namespace))
 	return at
 }
 
 func (s *site) install(chart, values string) string {
 	s.t.Helper()
 	file := write(s.t, filepath.Join(s.t.TempDir(), "values.yaml"), values)
-	return output(s.t, "helm", "upgrade", "--install", "fleetline", chart, "--kubeconfig", s.plane.Kubeconfig, "--namespace", s.namespace, "--values", file)
+	return output(s.t, "helm", "upgrade", "--install", "fleetline", chart, "--kubeconfig", s.plane.Kubeconfig,
+		"--namespace", s.namespace, "--values", file)
 }
 
 func (s *site) secret(name string, data map[string]string) {
-	s.admin.Apply(fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: %s, namespace: %s}, data: %s}", name, s.namespace, encoded(s.t, data)))
+	s.admin.Apply(fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: %s, namespace: %s}, data: %s}",
+		name, s.namespace, encoded(s.t, data)))
 }
 
 // kubeconfig signs in as a ServiceAccount, with a token that the API server issued.
 func (s *site) kubeconfig(account string) string {
-	token, err := s.core.ServiceAccounts(s.namespace).CreateToken(s.t.Context(), account, &authentication.TokenRequest{}, metav1.CreateOptions{})
+	token, err := s.core.ServiceAccounts(s.namespace).CreateToken(s.t.Context(), account,
+		&authentication.TokenRequest{}, metav1.CreateOptions{})
 	require.NoError(s.t, err)
 	config := rest.CopyConfig(s.plane.Admin)
 	config.BearerToken = token.Status.Token
@@ -65,7 +69,9 @@ func (s *site) kubeconfig(account string) string {
 func (s *site) pods() (pods []core.Pod) {
 	add := func(name string, replicas int32, template core.PodTemplateSpec) {
 		for i := range replicas {
-			pod := core.Pod{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint(s.prefix, name, "-", i), Labels: template.Labels}, Spec: template.Spec}
+			pod := core.Pod{
+				ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint(s.prefix, name, "-", i), Labels: template.Labels}, Spec: template.Spec,
+			}
 			_, err := s.core.Pods(s.namespace).Create(s.t.Context(), &pod, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 			require.NoError(s.t, err)
 			pods = append(pods, pod)
@@ -109,7 +115,8 @@ func (s *site) start() {
 		for _, port := range service.Spec.Ports {
 			var behind []string
 			for _, pod := range pods {
-				if number := portOf(pod, port.TargetPort); number != "" && labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(pod.Labels)) {
+				if number := portOf(pod, port.TargetPort); number != "" &&
+					labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(pod.Labels)) {
 					behind = append(behind, s.address(pod.Name+":"+number))
 				}
 			}
@@ -157,7 +164,8 @@ func (s *site) container(pod core.Pod, spec core.Container, volumes string) *con
 		c.env = append(c.env, "KUBECONFIG=/account")
 	}
 	for _, probe := range []*core.Probe{cmp.Or(spec.StartupProbe, spec.LivenessProbe), spec.LivenessProbe, spec.ReadinessProbe} {
-		c.probes = append(c.probes, strings.ToLower(string(probe.HTTPGet.Scheme))+"://127.0.0.1:"+portOf(pod, probe.HTTPGet.Port)+probe.HTTPGet.Path)
+		c.probes = append(c.probes, strings.ToLower(string(probe.HTTPGet.Scheme))+"://127.0.0.1:"+portOf(pod,
+			probe.HTTPGet.Port)+probe.HTTPGet.Path)
 	}
 	return c
 }
@@ -198,7 +206,8 @@ func (s *site) fill(pod core.Pod, volumes string, reader *container) (complete b
 
 // authority returns the arguments of a credential command on this site's authority.
 func (s *site) authority(args ...string) []string {
-	return append(append([]string{"credential"}, args...), "--authority", "secret:"+s.namespace+"/fleetline-authority", "--kubeconfig", s.plane.Kubeconfig)
+	return append(append([]string{"credential"}, args...), "--authority", "secret:"+s.namespace+"/fleetline-authority",
+		"--kubeconfig", s.plane.Kubeconfig)
 }
 
 // caFile holds the authority's certificate.

@@ -40,18 +40,26 @@ func issuer(t *testing.T) *httptest.Server {
 		switch request.URL.Path {
 		case "/authorize":
 			code := request.CookiesNamed("email")[0].Value + " " + request.FormValue("nonce")
-			http.Redirect(w, request, request.FormValue("redirect_uri")+"?"+url.Values{"code": {code}, "state": {request.FormValue("state")}}.Encode(), http.StatusFound)
+			http.Redirect(w, request, request.FormValue("redirect_uri")+"?"+
+				url.Values{"code": {code}, "state": {request.FormValue("state")}}.Encode(), http.StatusFound)
 		case "/token":
 			email, nonce, _ := strings.Cut(request.FormValue("code"), " ")
-			claims, _ := json.Marshal(object{"iss": self, "aud": "fleetline", "sub": "1", "email": email, "nonce": nonce, "exp": time.Now().Add(time.Hour).Unix()})
+			claims, _ := json.Marshal(object{
+				"iss": self, "aud": "fleetline", "sub": "1", "email": email, "nonce": nonce, "exp": time.Now().Add(time.Hour).Unix(),
+			})
 			signed := text([]byte(`{"alg":"RS256"}`)) + "." + text(claims)
 			digest := sha256.Sum256([]byte(signed))
 			signature, _ := rsa.SignPKCS1v15(nil, key, crypto.SHA256, digest[:])
-			_ = json.NewEncoder(w).Encode(object{"access_token": "unused", "token_type": "Bearer", "id_token": signed + "." + text(signature)})
+			_ = json.NewEncoder(w).Encode(object{
+				"access_token": "unused", "token_type": "Bearer", "id_token": signed + "." + text(signature),
+			})
 		case "/keys":
 			_ = json.NewEncoder(w).Encode(object{"keys": []object{{"kty": "RSA", "e": "AQAB", "n": text(key.N.Bytes())}}})
 		default:
-			_ = json.NewEncoder(w).Encode(object{"issuer": self, "authorization_endpoint": self + "/authorize", "token_endpoint": self + "/token", "jwks_uri": self + "/keys"})
+			_ = json.NewEncoder(w).Encode(object{
+				"issuer": self, "authorization_endpoint": self + "/authorize", "token_endpoint": self + "/token",
+				"jwks_uri": self + "/keys",
+			})
 		}
 	}))
 	t.Cleanup(server.Close)
@@ -67,19 +75,23 @@ func TestReadersSignInThroughTheChartsProxyAndScriptsWithTokens(t *testing.T) {
 	centre.install(centralChart, fmt.Sprintf(`
 hub: {enabled: false}
 web: {host: fleetline.example.com}
-signIn: {tokensSecret: tokens, oidc: {enabled: true, image: oauth2-proxy, issuerURL: %q, clientID: fleetline, emailDomains: [example.com]}}`, provider.URL))
+signIn: {tokensSecret: tokens,
+  oidc: {enabled: true, image: oauth2-proxy, issuerURL: %q, clientID: fleetline, emailDomains: [example.com]}}`, provider.URL))
 	centre.start()
 	s.awaitReady("fleetline-0/server", "fleetline-0/oidc", "fleetline-registrar-0/registrar")
 
 	roots, err := cert.NewPool(centre.caFile())
 	require.NoError(t, err)
-	known := map[string]string{"fleetline.example.com:443": s.address("fleetline:443"), provider.Listener.Addr().String(): provider.Listener.Addr().String()}
+	known := map[string]string{
+		"fleetline.example.com:443": s.address("fleetline:443"), provider.Listener.Addr().String(): provider.Listener.Addr().String(),
+	}
 	browser := func(email string) func(path, body string) (int, string) {
 		jar, _ := cookiejar.New(nil)
 		jar.SetCookies(&url.URL{Scheme: "http", Host: "127.0.0.1"}, []*http.Cookie{{Name: "email", Value: email}})
-		client := &http.Client{Jar: jar, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, DialContext: func(_ context.Context, network, address string) (net.Conn, error) {
-			return net.Dial(network, known[address])
-		}}}
+		client := &http.Client{Jar: jar, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots},
+			DialContext: func(_ context.Context, network, address string) (net.Conn, error) {
+				return net.Dial(network, known[address])
+			}}}
 		return func(line, body string) (int, string) {
 			method, path, _ := strings.Cut(line, " ")
 			request, _ := http.NewRequest(method, "https://fleetline.example.com"+path, strings.NewReader(body))

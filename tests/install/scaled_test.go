@@ -23,7 +23,8 @@ func TestScaledOutItLosesANATSServerAndNoRecord(t *testing.T) {
 	centre := s.site(hub(t), "scaled", "")
 	dsn := storetest.DSN(t)
 	centre.secret("fleetline-clickhouse", map[string]string{"password": "hunter2", "reader-password": "hunter2"})
-	centre.install(centralChart, fmt.Sprintf("{mode: scaled, clickhouse: {url: %q}, global: {fleetHost: fleet.example.com}, hub: {enabled: false}, registrar: {extraArgs: [--interval=300ms]}}", dsn))
+	centre.install(centralChart, fmt.Sprintf("{mode: scaled, clickhouse: {url: %q}, global: {fleetHost: "+
+		"fleet.example.com}, hub: {enabled: false}, registrar: {extraArgs: [--interval=300ms]}}", dsn))
 	centre.start()
 	running := []string{
 		"fleetline-nats-0/nats", "fleetline-nats-1/nats", "fleetline-nats-2/nats", "fleetline-sink-0/sink", "fleetline-sink-1/sink",
@@ -33,7 +34,8 @@ func TestScaledOutItLosesANATSServerAndNoRecord(t *testing.T) {
 
 	// This cluster gets the shipper's own chart, and a credential by hand, as under Argo CD.
 	edge := s.site(controlplane.Start(t, controlplane.Options{}), "fleetline", "edge-")
-	edge.admin.Create(strings.Replace(binary.Output(t, centre.authority("issue", "edge-1", "-o", "secret")...), "metadata:\n", "metadata:\n  namespace: fleetline\n", 1))
+	edge.admin.Create(strings.Replace(binary.Output(t, centre.authority("issue", "edge-1", "-o", "secret")...),
+		"metadata:\n", "metadata:\n  namespace: fleetline\n", 1))
 	edge.install(shipperChart, `{cluster: edge-1, global: {fleetHost: fleet.example.com}, nats: {proxy: "proxy:3128"}}`)
 	s.proxy()
 	edge.start()
@@ -41,7 +43,8 @@ func TestScaledOutItLosesANATSServerAndNoRecord(t *testing.T) {
 	s.awaitReady(running...)
 
 	url := "tls://" + s.address("fleetline-nats:4222")
-	shippers, services := s.containers["edge-fleetline-shipper-0/shipper"].root+"/credential/nats.creds", s.containers["fleetline-0/server"].root+"/authority/service/nats.creds"
+	shippers, services := s.containers["edge-fleetline-shipper-0/shipper"].root+
+		"/credential/nats.creds", s.containers["fleetline-0/server"].root+"/authority/service/nats.creds"
 	assertConfined(t, url, shippers, services)
 	doctor := []string{"doctor", "--nats", url, "--nats-creds", services, "--clickhouse", dsn}
 	s.shows("copies: 3", doctor...)
@@ -54,9 +57,11 @@ func TestScaledOutItLosesANATSServerAndNoRecord(t *testing.T) {
 				s.containers[name].held = true
 				s.containers[name].Kill()
 			}
-			edge.admin.Apply(fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: counter}, data: {count: %q}}", fmt.Sprint(written)))
+			edge.admin.Apply(fmt.Sprintf(
+				"{apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: counter}, data: {count: %q}}", fmt.Sprint(written)))
 		}
-		s.shows(fmt.Sprintf("\n%d,%[1]d\n", written), "sql", "--server", s.address("fleetline-1:7470"), "-o", "csv", "SELECT count(), uniqExact(resource_version) FROM changes WHERE name = 'counter'")
+		s.shows(fmt.Sprintf("\n%d,%[1]d\n", written), "sql", "--server", s.address("fleetline-1:7470"),
+			"-o", "csv", "SELECT count(), uniqExact(resource_version) FROM changes WHERE name = 'counter'")
 		s.shows("down or behind on "+strings.TrimSuffix(name, "/nats"), doctor...)
 	}
 	regain := func(name string) {

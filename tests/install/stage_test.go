@@ -145,7 +145,9 @@ func (s *stage) await(what string, done func() bool) {
 }
 
 // A kubelet checks no certificate either.
-var prober = &http.Client{Timeout: 10 * time.Second, Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
+var prober = &http.Client{
+	Timeout: 10 * time.Second, Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}},
+}
 
 func (s *stage) ready(name string) bool {
 	c := s.containers[name]
@@ -158,7 +160,9 @@ func (s *stage) ready(name string) bool {
 // awaitReady requires that these are all the containers.
 func (s *stage) awaitReady(names ...string) {
 	s.t.Helper()
-	s.await(fmt.Sprint(names, " are ready"), func() bool { return !slices.ContainsFunc(names, func(name string) bool { return !s.ready(name) }) })
+	s.await(fmt.Sprint(names, " are ready"), func() bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return !s.ready(name) })
+	})
 	require.ElementsMatch(s.t, names, slices.Collect(maps.Keys(s.containers)))
 }
 

@@ -48,7 +48,9 @@ func TestTheAdviceWorks(t *testing.T) {
 	}
 	paste := func(command string) error {
 		shell := exec.CommandContext(t.Context(), "/bin/sh", "-c", command)
-		shell.Env = []string{"KUBECONFIG=" + plane.Kubeconfig, "HOME=" + t.TempDir(), "PATH=" + filepath.Dir(controlplane.Binary(t, "kubectl"))}
+		shell.Env = []string{
+			"KUBECONFIG=" + plane.Kubeconfig, "HOME=" + t.TempDir(), "PATH=" + filepath.Dir(controlplane.Binary(t, "kubectl")),
+		}
 		if out, err := shell.CombinedOutput(); err != nil {
 			return fmt.Errorf("%s: %w", out, err)
 		}
@@ -77,7 +79,8 @@ func TestTheAdviceWorks(t *testing.T) {
 	require.Error(t, run(patch))
 	assert.NotEmpty(t, admin.Get(role).GetFinalizers())
 
-	claim := create(admin, "v1", "PersistentVolumeClaim", "name: disk, namespace: default", "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}")
+	claim := create(admin, "v1", "PersistentVolumeClaim", "name: disk, namespace: default",
+		"spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}")
 	create(admin, "v1", "Node", "name: rack")
 	for _, name := range []string{"export", "backup"} {
 		pod := create(admin, "v1", "Pod", "name: "+name+", namespace: default",
@@ -106,7 +109,8 @@ func TestTheAdviceWorks(t *testing.T) {
 
 	namespace = create(admin, "v1", "Namespace", "name: empty")
 	create(admin, "apiregistration.k8s.io/v1", "APIService", "name: v1beta1.gauges.example.com",
-		"spec: {group: gauges.example.com, version: v1beta1, groupPriorityMinimum: 100, versionPriority: 100, service: {namespace: default, name: gauges}}")
+		"spec: {group: gauges.example.com, version: v1beta1, groupPriorityMinimum: 100, versionPriority: "+
+			"100, service: {namespace: default, name: gauges}}")
 	eventually(t, func(c *assert.CollectT) {
 		_, _, err := discovery.NewDiscoveryClientForConfigOrDie(plane.Admin).ServerGroupsAndResources()
 		assert.ErrorContains(c, err, "gauges.example.com")

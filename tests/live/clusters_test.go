@@ -24,7 +24,8 @@ func startFleet(t testing.TB, flags ...string) (up *binary.Process, hub, edge *c
 	hub = controlplane.Start(t, controlplane.Options{ControllerManager: true, APIServerFlags: anonymous})
 	edge = controlplane.Start(t, controlplane.Options{ControllerManager: true, ModernEtcd: true, APIServerFlags: anonymous})
 	kubeconfig := controlplane.WriteKubeconfig(t, map[string]*rest.Config{"lab": hub.Admin, "admin@site": edge.Admin})
-	up = binary.Start(t, append([]string{"up", "--kubeconfig", kubeconfig, "--context", "lab", "--context", "admin@site=lab-edge"}, flags...)...)
+	up = binary.Start(t,
+		append([]string{"up", "--kubeconfig", kubeconfig, "--context", "lab", "--context", "admin@site=lab-edge"}, flags...)...)
 	up.AwaitReady()
 
 	hub.As(t, "kubectl").InstallCRD("example.com", "ManagedCluster", controlplane.ClusterScoped)
@@ -41,7 +42,8 @@ func startFleet(t testing.TB, flags ...string) (up *binary.Process, hub, edge *c
 
 func outline(findings []finding.Finding) (lines []string) {
 	for _, f := range findings {
-		lines = append(lines, fmt.Sprintf("%s %s %s %s on %s by %s, open=%t", f.Type, f.Cause, f.Confidence, f.Subject, f.Cluster, strings.Join(f.Actors, "+"), f.End == nil))
+		lines = append(lines, fmt.Sprintf("%s %s %s %s on %s by %s, open=%t",
+			f.Type, f.Cause, f.Confidence, f.Subject, f.Cluster, strings.Join(f.Actors, "+"), f.End == nil))
 	}
 	slices.Sort(lines)
 	return lines
@@ -89,7 +91,9 @@ func TestTwoClusters(t *testing.T) {
 		assert.Equal(c, brief(findings), binary.JSON[[]briefFinding](t, "sql",
 			"SELECT id, cause, summary, duration_seconds AS durationSeconds FROM findings ORDER BY start DESC"))
 	})
-	for _, name := range []string{"ns/analytics", "managedcluster/store-17", "Secret/import", "clusterroles/store-17-bootstrap", "Installation.example.com/STORAGE"} {
+	for _, name := range []string{
+		"ns/analytics", "managedcluster/store-17", "Secret/import", "clusterroles/store-17-bootstrap", "Installation.example.com/STORAGE",
+	} {
 		eventually(t, func(c *assert.CollectT) {
 			story := binary.JSON[why.Story](t, "why", name)
 			require.NotEmpty(c, story.FindingID, name)

@@ -56,7 +56,8 @@ func (p *pipeline) contents(t *testing.T) map[string]string {
 	for _, message := range p.drain(t) {
 		places["the stream"] += fmt.Sprintln(message.Subject, message.Header, unzip(t, message.Data))
 	}
-	for _, table := range storetest.Rows(t, p.db, "SELECT name FROM system.tables WHERE database = currentDatabase() AND engine LIKE '%MergeTree'") {
+	for _, table := range storetest.Rows(t, p.db,
+		"SELECT name FROM system.tables WHERE database = currentDatabase() AND engine LIKE '%MergeTree'") {
 		places["the database"] += strings.Join(storetest.Rows(t, p.db, "SELECT * FROM "+table), "\n")
 	}
 	places["an export"] = binary.Output(t, "export", "--server", p.serve.URL)

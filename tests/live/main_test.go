@@ -31,5 +31,6 @@ func setFinalizers(client *controlplane.Client, object *controlplane.Object, lis
 }
 
 func ownedBy(owner *controlplane.Object) string {
-	return fmt.Sprintf("ownerReferences: [{apiVersion: %s, kind: %s, name: %s, uid: %q}]", owner.GetAPIVersion(), owner.GetKind(), owner.GetName(), owner.GetUID())
+	return fmt.Sprintf("ownerReferences: [{apiVersion: %s, kind: %s, name: %s, uid: %q}]",
+		owner.GetAPIVersion(), owner.GetKind(), owner.GetName(), owner.GetUID())
 }

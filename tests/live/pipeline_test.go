@@ -32,7 +32,9 @@ type pipeline struct {
 }
 
 func startPipeline(t *testing.T) *pipeline {
-	broker, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: t.TempDir(), NoSigs: true, NoLog: true})
+	broker, err := server.NewServer(&server.Options{
+		Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: t.TempDir(), NoSigs: true, NoLog: true,
+	})
 	require.NoError(t, err)
 	broker.Start()
 	t.Cleanup(broker.Shutdown)
@@ -60,14 +62,16 @@ func startPipeline(t *testing.T) *pipeline {
 
 func (p *pipeline) ship(t *testing.T, plane *controlplane.Plane, flags ...string) *binary.Process {
 	shipper := binary.Command{Program: binary.ShipperPath(t)}.Start(t,
-		append([]string{"--nats", p.natsURL, "--kubeconfig", plane.Kubeconfig, "--hash-key-file", p.keyFile, "--data", t.TempDir()}, flags...)...)
+		append([]string{"--nats", p.natsURL, "--kubeconfig", plane.Kubeconfig, "--hash-key-file", p.keyFile, "--data", t.TempDir()},
+			flags...)...)
 	shipper.AwaitReady()
 	return shipper
 }
 
 func (p *pipeline) await(t *testing.T, object *controlplane.Object) {
 	eventually(t, func(c *assert.CollectT) {
-		assert.NotEmpty(c, storetest.Rows(t, p.db, "SELECT 1 FROM changes WHERE uid = '"+string(object.GetUID())+"' AND resource_version = '"+object.GetResourceVersion()+"'"))
+		assert.NotEmpty(c, storetest.Rows(t, p.db,
+			"SELECT 1 FROM changes WHERE uid = '"+string(object.GetUID())+"' AND resource_version = '"+object.GetResourceVersion()+"'"))
 	})
 }
 

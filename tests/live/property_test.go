@@ -58,7 +58,8 @@ func (c *churn) value(depth int) any {
 	case 4:
 		return pick[any](c, true, false, nil)
 	}
-	return pick(c, "", "plain", "<a href=\"x\">&</a>", "tab\tline\nquote'\\", "é漢🙂\u2028", "\x00", "2026-01-02T03:04:05Z", "https://user:pw@example.com/")
+	return pick(c, "", "plain", "<a href=\"x\">&</a>", "tab\tline\nquote'\\", "é漢🙂\u2028", "\x00",
+		"2026-01-02T03:04:05Z", "https://user:pw@example.com/")
 }
 
 func (c *churn) key() string {
@@ -182,16 +183,21 @@ func TestEveryVersionRebuildsHoweverItIsDelivered(t *testing.T) {
 		require.NoError(t, analyser.New(stored.db, analyser.Settings{}).Pass(t.Context()))
 	}
 	compare := func() {
-		for _, view := range []string{"changes", "objects", "coverage", "clusters", "deletions", "deletion_phases", "finalizer_waits", "recreations", "update_rates", "findings"} {
+		for _, view := range []string{
+			"changes", "objects", "coverage", "clusters", "deletions", "deletion_phases", "finalizer_waits",
+			"recreations", "update_rates", "findings",
+		} {
 			eventually(t, func(c *assert.CollectT) {
 				want := storetest.Rows(t, p.db, "SELECT * FROM "+view)
 				assert.NotEmpty(c, want, view)
-				assert.Equal(c, slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(storetest.Rows(t, again.db, "SELECT * FROM "+view))), view)
+				assert.Equal(c, slices.Sorted(slices.Values(want)),
+					slices.Sorted(slices.Values(storetest.Rows(t, again.db, "SELECT * FROM "+view))), view)
 			})
 		}
 	}
 	compare()
-	for _, table := range storetest.Rows(t, again.db, "SELECT name FROM system.tables WHERE database = currentDatabase() AND engine LIKE '%MergeTree'") {
+	for _, table := range storetest.Rows(t, again.db,
+		"SELECT name FROM system.tables WHERE database = currentDatabase() AND engine LIKE '%MergeTree'") {
 		require.NoError(t, again.db.Exec(t.Context(), "OPTIMIZE TABLE "+table+" FINAL", nil))
 	}
 	compare()

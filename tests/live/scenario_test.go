@@ -47,10 +47,12 @@ func (s scenario) slowDetach(t testing.TB, plane *controlplane.Plane) {
 	agent := create(importer, example, "ManifestWork", "name: agent, namespace: store-17, "+ownedBy(cluster))
 	setFinalizers(work, agent, "example.com/drain")
 	makeSecret := func() *controlplane.Object {
-		return create(importer, "v1", "Secret", "name: import, namespace: store-17, "+ownedBy(cluster), "stringData: {token: not-a-real-token}")
+		return create(importer, "v1", "Secret", "name: import, namespace: store-17, "+ownedBy(cluster),
+			"stringData: {token: not-a-real-token}")
 	}
 	makeRole := func() *controlplane.Object {
-		return create(importer, "rbac.authorization.k8s.io/v1", "ClusterRole", "name: store-17-bootstrap, labels: {example.com/cluster: store-17}")
+		return create(importer, "rbac.authorization.k8s.io/v1", "ClusterRole",
+			"name: store-17-bootstrap, labels: {example.com/cluster: store-17}")
 	}
 	secret, role := makeSecret(), makeRole()
 	s.at(4, func() { admin.Delete(cluster) })
@@ -66,7 +68,8 @@ func (s scenario) stuckNamespace(t testing.TB, plane *controlplane.Plane) {
 	admin, operator := plane.As(t, "kubectl"), plane.As(t, "database-operator")
 	namespace := create(admin, "v1", "Namespace", "name: analytics")
 	for _, name := range []string{"events", "sessions"} {
-		setFinalizers(operator, create(admin, example, "Database", "namespace: analytics, name: "+name, "spec: {size: 5Gi}"), "example.com/deprovision")
+		setFinalizers(operator, create(admin, example, "Database", "namespace: analytics, name: "+name, "spec: {size: 5Gi}"),
+			"example.com/deprovision")
 	}
 	s.at(0, func() { admin.Delete(namespace) })
 }
@@ -77,7 +80,8 @@ func (s scenario) statusLoop(t testing.TB, plane *controlplane.Plane) {
 	create(admin, "v1", "Namespace", "name: operators")
 	looping := create(admin, example, "Installation", "name: storage, namespace: operators", "spec: {version: 4.6.2}")
 	progressing := create(admin, example, "Installation", "name: logging, namespace: operators", "spec: {version: 5.1.0}")
-	lease := create(installer, "coordination.k8s.io/v1", "Lease", "name: install-controller, namespace: operators", "spec: {leaseDurationSeconds: 15}")
+	lease := create(installer, "coordination.k8s.io/v1", "Lease", "name: install-controller, namespace: operators",
+		"spec: {leaseDurationSeconds: 15}")
 	step := 0
 	for beat := 20; beat <= lastBeat; beat++ {
 		s.at(beat, func() {

@@ -56,7 +56,8 @@ func TestSecretValuesGoNowhere(t *testing.T) {
 	// kubectl apply is what writes the last-applied annotation.
 	kubectl := func(verb, value string) string {
 		secrets = append(secrets, value, base64.StdEncoding.EncodeToString([]byte(value)))
-		command := exec.Command(controlplane.Binary(t, "kubectl"), append(strings.Fields(verb), "--kubeconfig", plane.Kubeconfig, "--cache-dir", t.TempDir(), "-f", "-")...)
+		command := exec.Command(controlplane.Binary(t, "kubectl"),
+			append(strings.Fields(verb), "--kubeconfig", plane.Kubeconfig, "--cache-dir", t.TempDir(), "-f", "-")...)
 		command.Stdin, command.Stderr = strings.NewReader(fmt.Sprintf(planted, value, secrets[len(secrets)-1])), os.Stderr
 		output, err := command.Output()
 		require.NoError(t, err)
@@ -70,11 +71,13 @@ func TestSecretValuesGoNowhere(t *testing.T) {
 	shipper := p.ship(t, plane, "--log-level", "debug")
 	kubectl("apply", "lilac-walrus-second")
 	eventually(t, func(c *assert.CollectT) {
-		assert.Equal(c, []string{"2"}, storetest.Rows(t, p.db, "SELECT uniqExact(uid) FROM changes WHERE kind = 'Pod'"), "each template's Pod")
+		assert.Equal(c, []string{"2"}, storetest.Rows(t, p.db, "SELECT uniqExact(uid) FROM changes WHERE kind = 'Pod'"),
+			"each template's Pod")
 	})
 	kubectl("delete", "lilac-walrus-second")
 	eventually(t, func(c *assert.CollectT) {
-		assert.Equal(c, []string{"4"}, storetest.Rows(t, p.db, "SELECT count() FROM deletions WHERE name LIKE 'planted-%' AND kind NOT IN ('Pod', 'ReplicaSet')"))
+		assert.Equal(c, []string{"4"},
+			storetest.Rows(t, p.db, "SELECT count() FROM deletions WHERE name LIKE 'planted-%' AND kind NOT IN ('Pod', 'ReplicaSet')"))
 	})
 	log := shipper.Stop().Stderr
 	places := p.contents(t)
@@ -88,6 +91,7 @@ func TestSecretValuesGoNowhere(t *testing.T) {
 			assert.True(t, strings.Contains(text, "planted-work") && strings.Contains(text, "MOTTO"), "%s lacks the objects", place)
 		}
 	}
-	assert.Equal(t, []string{"true"}, storetest.Rows(t, p.db, "SELECT toBool(has(paths, 'data.motto')) FROM changes WHERE name = 'planted-data' AND op = 'update'"),
+	assert.Equal(t, []string{"true"},
+		storetest.Rows(t, p.db, "SELECT toBool(has(paths, 'data.motto')) FROM changes WHERE name = 'planted-data' AND op = 'update'"),
 		"a changed value still shows")
 }

@@ -56,11 +56,15 @@ func checkAuditAnswers(t *testing.T) {
 	}, rows(t, "SELECT kind, round(duration_seconds, 1) AS took, deleted_by FROM deletions WHERE took > 0"))
 	assert.Equal(t, []string{"14,0"}, rows(t, "SELECT count(), countIf(deleted_by = '') FROM deletions"))
 	assert.Equal(t, []string{
-		"example.com/agent-cleanup,bob-controller,298.9,298.9", "example.com/alice,alice-controller,5,0", "example.com/bob,bob-controller,17,12",
-		"example.com/deprovision,admin,109.9,109.9", "example.com/import,bob-controller,301,297", "example.com/registration,alice-controller,4,0",
-	}, rows(t, "SELECT finalizer, removed_by, round(held_seconds, 1), round(alone_seconds, 1) FROM finalizer_waits WHERE finalizer != 'kubernetes' ORDER BY finalizer"))
+		"example.com/agent-cleanup,bob-controller,298.9,298.9", "example.com/alice,alice-controller,5,0",
+		"example.com/bob,bob-controller,17,12",
+		"example.com/deprovision,admin,109.9,109.9", "example.com/import,bob-controller,301,297",
+		"example.com/registration,alice-controller,4,0",
+	}, rows(t, "SELECT finalizer, removed_by, round(held_seconds, 1), round(alone_seconds, "+
+		"1) FROM finalizer_waits WHERE finalizer != 'kubernetes' ORDER BY finalizer"))
 	assert.Equal(t, []string{"update,admin", "update,alice-controller", "delete,bob-controller"},
-		rows(t, "SELECT op, actor FROM changes WHERE name = 'w1' AND deletion_timestamp IS NOT NULL AND actor_source = 'audit' ORDER BY time"))
+		rows(t,
+			"SELECT op, actor FROM changes WHERE name = 'w1' AND deletion_timestamp IS NOT NULL AND actor_source = 'audit' ORDER BY time"))
 	assert.Equal(t, []string{"361,3"}, rows(t, "SELECT count(), (SELECT count() FROM recreations) FROM requests"))
 
 	assertSays(t, "widget/w1", "admin (admin-cli) deleted it", "bob-controller (import-controller) removed example.com/bob at +17s")

@@ -46,9 +46,11 @@ func TestEventsAloneExplainTheSlowDetach(t *testing.T) {
 
 func TestADumpAloneNamesWhatHoldsTheNamespace(t *testing.T) {
 	binary.Output(t, "import", "--cluster", "hub", incident(t, "stuck-namespace.yaml"))
-	assert.Equal(t, []string{"stall,waiting-on-dependents,inferred,assisted-installer"}, rows(t, "SELECT type, cause, confidence, name FROM findings"))
+	assert.Equal(t, []string{"stall,waiting-on-dependents,inferred,assisted-installer"},
+		rows(t, "SELECT type, cause, confidence, name FROM findings"))
 	assertSays(t, "ns/assisted-installer", "since 2021-06-07T09:49:29Z", "assisted-service, inferred",
-		"agent.agent-install.openshift.io/ai-deprovision", "agentclusterinstall.agent-install.openshift.io/ai-deprovision", "clusterdeployments.agent-install.openshift.io/ai-deprovision",
+		"agent.agent-install.openshift.io/ai-deprovision", "agentclusterinstall.agent-install.openshift.io/ai-deprovision",
+		"clusterdeployments.agent-install.openshift.io/ai-deprovision",
 		"agentclusterinstalls.extensions.hive.openshift.io", "agents.agent-install.openshift.io", "clusterdeployments.hive.openshift.io")
 	assert.NotContains(t, binary.Output(t, "why", "ns/assisted-installer"), "finalizer kubernetes")
 

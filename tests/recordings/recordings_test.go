@@ -33,8 +33,9 @@ func rows(t *testing.T, sql string) []string {
 	return strings.Split(strings.TrimSpace(binary.Output(t, "sql", "-o", "csv", sql)), "\n")[1:]
 }
 
-const counts = `SELECT (SELECT count() FROM changes), (SELECT count() FROM events), (SELECT count() FROM objects), (SELECT count() FROM deletions),
-	(SELECT count() FROM deletion_phases), (SELECT count() FROM recreations), (SELECT sum(updates) FROM update_rates), (SELECT count() FROM coverage)`
+const counts = `SELECT (SELECT count() FROM changes), (SELECT count() FROM events), (SELECT count() FROM objects),
+	(SELECT count() FROM deletions), (SELECT count() FROM deletion_phases), (SELECT count() FROM recreations),
+	(SELECT sum(updates) FROM update_rates), (SELECT count() FROM coverage)`
 
 func TestTheRightAnswers(t *testing.T) {
 	recording(t, names[0])
@@ -86,7 +87,8 @@ func checkAnswers(t *testing.T) {
 	}, rows(t, "SELECT type, cause, confidence, name, arrayStringConcat(actors) FROM findings ORDER BY start"))
 
 	assert.Equal(t, []string{"edge-1,301", "installer,123.6", "klusterlet,298.9", "host-1,109.9", "w1,17"},
-		rows(t, "SELECT name, round(duration_seconds, 1) AS took FROM deletions WHERE took > 10 AND state = 'gone' ORDER BY namespace != '', took DESC"))
+		rows(t, "SELECT name, round(duration_seconds, "+
+			"1) AS took FROM deletions WHERE took > 10 AND state = 'gone' ORDER BY namespace != '', took DESC"))
 	assert.Equal(t, []string{
 		"edge-1,example.com/import,import-controller,301,297",
 		"edge-1,example.com/registration,registration-controller,4,0",
@@ -96,11 +98,14 @@ func checkAnswers(t *testing.T) {
 	}, rows(t, `SELECT name, finalizer, added_by, round(held_seconds, 1), round(alone_seconds, 1) FROM finalizer_waits
 		WHERE name IN ('w1', 'edge-1', 'host-1') ORDER BY name, finalizer`))
 	assert.Equal(t, []string{"edge-1,ManifestWork edge-1/klusterlet,298.9", "installer,Agent installer/host-1,109.9"},
-		rows(t, "SELECT name, waiting_for, round(sum(duration_seconds), 1) AS took FROM deletion_phases WHERE blocker_uid != '' GROUP BY ALL HAVING took > 10 ORDER BY name"))
+		rows(t, "SELECT name, waiting_for, round(sum(duration_seconds), "+
+			"1) AS took FROM deletion_phases WHERE blocker_uid != '' GROUP BY ALL HAVING took > 10 ORDER BY name"))
 	assert.Equal(t, []string{"bootstrap,06918acf,35323da5,1.4,1", "settings,,,1,0", "edge-1-bootstrap,c258fa1c,a1b9e65d,302,1"},
-		rows(t, `SELECT name, if(race, left(previous_uid, 8), ''), if(race, left(uid, 8), ''), round(gap_seconds, 1), finding_id != '' AS race
+		rows(t,
+			`SELECT name, if(race, left(previous_uid, 8), ''), if(race, left(uid, 8), ''), round(gap_seconds, 1), finding_id != '' AS race
 		FROM recreations ORDER BY time`))
-	assert.Equal(t, []string{"0"}, rows(t, "SELECT count() FROM changes WHERE actor != '' AND (op = 'delete' OR notEmpty(finalizers_removed) OR has(paths, 'metadata.deletionTimestamp'))"),
+	assert.Equal(t, []string{"0"}, rows(t, "SELECT count() FROM changes WHERE actor != '' AND (op = "+
+		"'delete' OR notEmpty(finalizers_removed) OR has(paths, 'metadata.deletionTimestamp'))"),
 		"a watch does not show who deleted an object or removed a finalizer")
 
 	loop := binary.JSON[[]finding.Finding](t, "findings", "--type", "hotloop")[0]
@@ -111,8 +116,10 @@ func checkAnswers(t *testing.T) {
 	assert.Empty(t, loop.Related)
 
 	for name, text := range map[string]string{
-		"widget/w1": "DELETED in 17s", "ns/installer": "STALLED, gone after 2m3.6s", "ManagedCluster.example.com/EDGE-1": "FORCED after 5m1s",
-		"installation/progressing": "NO FINDING", "installation/no-op": "NO FINDING", "cm/settings": "RECREATED, no race", "rolebinding/registration": "DELETED at once",
+		"widget/w1": "DELETED in 17s", "ns/installer": "STALLED, gone after 2m3.6s",
+		"ManagedCluster.example.com/EDGE-1": "FORCED after 5m1s",
+		"installation/progressing":          "NO FINDING", "installation/no-op": "NO FINDING", "cm/settings": "RECREATED, no race",
+		"rolebinding/registration": "DELETED at once",
 	} {
 		screen := binary.Output(t, "why", name)
 		assert.True(t, strings.HasPrefix(screen, text), screen)
@@ -133,7 +140,8 @@ func TestACutStreamIsStillStuckUntilTheRestArrives(t *testing.T) {
 	}
 	const stall = "SELECT id, name, round(duration_seconds, 1), end IS NULL FROM findings"
 	load := func(flags ...string) {
-		require.Zero(t, binary.Command{Stdin: strings.NewReader(cut.String())}.Run(t, append([]string{"import", "--cluster", "lab", "-"}, flags...)...).Status)
+		require.Zero(t, binary.Command{Stdin: strings.NewReader(cut.String())}.Run(t,
+			append([]string{"import", "--cluster", "lab", "-"}, flags...)...).Status)
 	}
 
 	load()

@@ -42,7 +42,8 @@ var answerFields = map[string][]string{
 }
 
 var tallyFields = map[string]string{
-	`distinct UIDs? \(([A-Z][^)]+)\)`: "kinds", `watch events \(([^)]+)\)`: "watchEvents", `verbs: ([^;]+)`: "verbs", `stages: ([^;]+)`: "stages",
+	`distinct UIDs? \(([A-Z][^)]+)\)`: "kinds", `watch events \(([^)]+)\)`: "watchEvents", `verbs: ([^;]+)`: "verbs",
+	`stages: ([^;]+)`:            "stages",
 	`codes of writes: (\d[^;]+)`: "writeCodes", `files per cluster: ([^;]+)`: "filesByCluster",
 }
 
@@ -54,14 +55,16 @@ func TestEverySampleGivesItsCountedAnswers(t *testing.T) {
 	require.Greater(t, len(rows), 30)
 	for i, row := range rows {
 		path, answer := row[1], row[2]
-		summary := gjson.Get(binary.Output(t, "import", "-o", "json", "--cluster", fmt.Sprint("sample-", i), "--at", taken.Format(time.RFC3339), filepath.Join(folder, path)), "inputs.0")
+		summary := gjson.Get(binary.Output(t, "import", "-o", "json", "--cluster", fmt.Sprint("sample-", i),
+			"--at", taken.Format(time.RFC3339), filepath.Join(folder, path)), "inputs.0")
 		checked := 0
 		for pattern, fields := range answerFields {
 			match := regexp.MustCompile(pattern).FindStringSubmatch(answer)
 			for j := 0; match != nil && j < len(fields); j++ {
 				// --at extends a log's coverage.
 				if checked++; fields[j] != "until" {
-					assert.Equal(t, match[j+1], regexp.MustCompile(`\.\d+Z`).ReplaceAllString(summary.Get(fields[j]).String(), "Z"), "%s of %s", fields[j], path)
+					assert.Equal(t, match[j+1], regexp.MustCompile(`\.\d+Z`).ReplaceAllString(summary.Get(fields[j]).String(), "Z"),
+						"%s of %s", fields[j], path)
 				}
 			}
 		}
@@ -78,7 +81,8 @@ func TestEverySampleGivesItsCountedAnswers(t *testing.T) {
 		if match := regexp.MustCompile(`last seen (?:from (\w+) to )?(\w+) ago`).FindStringSubmatch(answer); match != nil {
 			oldest, _ := time.ParseDuration(cmp.Or(match[1], match[2]))
 			newest, _ := time.ParseDuration(match[2])
-			assert.Equal(t, []time.Duration{oldest, newest}, []time.Duration{taken.Sub(summary.Get("lastSeen.since").Time()), taken.Sub(summary.Get("lastSeen.until").Time())}, path)
+			assert.Equal(t, []time.Duration{oldest, newest},
+				[]time.Duration{taken.Sub(summary.Get("lastSeen.since").Time()), taken.Sub(summary.Get("lastSeen.until").Time())}, path)
 		}
 		assert.NotZero(t, checked, "no answer for %s was understood", path)
 	}
@@ -86,7 +90,8 @@ func TestEverySampleGivesItsCountedAnswers(t *testing.T) {
 
 func TestBothEventAPIsGiveTheSameEvents(t *testing.T) {
 	folder, _ := samples(t)
-	binary.Output(t, "import", "--cluster", "lab", folder+"/event-list/harvester-core-v1.yaml", folder+"/event-list/harvester-events-k8s-io-v1.yaml")
+	binary.Output(t, "import", "--cluster", "lab", folder+"/event-list/harvester-core-v1.yaml",
+		folder+"/event-list/harvester-events-k8s-io-v1.yaml")
 	assert.Equal(t, []string{"8,0"}, rows(t, "SELECT count(), countIf(reporter IN ('null', '')) FROM events"))
 }
 
@@ -96,7 +101,8 @@ func TestSuccessiveGathersAreAHistoryWithoutDeletions(t *testing.T) {
 	for _, name := range []string{"relocated", "failedover", "relocating"} {
 		binary.Output(t, "import", folder+"/fleet-gather/application-"+name+".tar.gz")
 	}
-	assert.Equal(t, []string{"0,0,0,101,3"}, rows(t, `SELECT (SELECT count() FROM deletions), (SELECT count() FROM recreations), (SELECT count() FROM findings),
+	assert.Equal(t, []string{"0,0,0,101,3"},
+		rows(t, `SELECT (SELECT count() FROM deletions), (SELECT count() FROM recreations), (SELECT count() FROM findings),
 		(SELECT count() FROM objects), (SELECT count() FROM clusters)`))
 	assert.Equal(t, []string{"baseline,0", "update,1", "update,1"},
 		rows(t, "SELECT op, has(paths, 'status.phase') FROM changes WHERE kind = 'DRPlacementControl' ORDER BY time"))
@@ -104,7 +110,8 @@ func TestSuccessiveGathersAreAHistoryWithoutDeletions(t *testing.T) {
 
 func TestPodsInTheirGracePeriodAreNoStall(t *testing.T) {
 	folder, _ := samples(t)
-	binary.Output(t, "import", "--cluster", "lab", folder+"/object-dump/pods-terminating-sonobuoy.json", folder+"/object-dump/pod-marked-for-deletion.yaml",
+	binary.Output(t, "import", "--cluster", "lab", folder+"/object-dump/pods-terminating-sonobuoy.json",
+		folder+"/object-dump/pod-marked-for-deletion.yaml",
 		folder+"/watch-stream/deployment-rollout.yaml")
 	assert.Equal(t, []string{"7,0"}, rows(t, "SELECT count(), countIf(stalled) FROM deletions WHERE state = 'open'"))
 }

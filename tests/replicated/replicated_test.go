@@ -62,7 +62,8 @@ func TestTheMigrationsMakeTheSameTablesReplicated(t *testing.T) {
 	}
 
 	plain, replicated := open("plain"), open("replicated")
-	require.ErrorContains(t, replicated.Migrate(t.Context(), store.Replicated), "ENGINE = Replicated('/clickhouse/replicated', '{shard}', '{replica}')")
+	require.ErrorContains(t, replicated.Migrate(t.Context(), store.Replicated),
+		"ENGINE = Replicated('/clickhouse/replicated', '{shard}', '{replica}')")
 	require.NoError(t, plain.Migrate(t.Context(), store.Plain))
 	require.NoError(t, plain.Exec(t.Context(), "CREATE DATABASE replicated", nil))
 

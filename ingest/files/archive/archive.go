@@ -79,7 +79,9 @@ type walker struct {
 	budget
 }
 
-var unsupported = map[string]string{"\xfd7zXZ\x00": "xz", "BZh9": "bzip2", "\x28\xb5\x2f\xfd": "zstd", "7z\xbc\xaf\x27\x1c": "7z", "Rar!\x1a": "rar"}
+var unsupported = map[string]string{
+	"\xfd7zXZ\x00": "xz", "BZh9": "bzip2", "\x28\xb5\x2f\xfd": "zstd", "7z\xbc\xaf\x27\x1c": "7z", "Rar!\x1a": "rar",
+}
 
 func (w *walker) fail(file File, err error) error {
 	file.Content, file.Err = nil, err

@@ -105,7 +105,8 @@ func (e *Entry) asksOnly() bool {
 	ref := &e.ObjectRef
 	group, _, _ := strings.Cut(ref.Group, ".")
 	return ref.Resource == "" || slices.Contains(passing, ref.Subresource) ||
-		strings.HasSuffix(ref.Resource, "reviews") && slices.Contains([]string{"authorization", "authentication", "security", "oauth"}, group)
+		strings.HasSuffix(ref.Resource, "reviews") &&
+			slices.Contains([]string{"authorization", "authentication", "security", "oauth"}, group)
 }
 
 func (e *Entry) query() url.Values {

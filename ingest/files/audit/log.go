@@ -141,7 +141,8 @@ func (l *Log) resourceOf(e *Entry) *resource {
 			break
 		}
 		// DeleteOptions may carry the resource's own apiVersion.
-		if about := gjson.GetManyBytes(body, "kind", "apiVersion"); about[1].Str == ref.Group+"/"+ref.Version && about[0].Str != "DeleteOptions" {
+		if about := gjson.GetManyBytes(body, "kind", "apiVersion"); about[1].Str == ref.Group+"/"+ref.Version &&
+			about[0].Str != "DeleteOptions" {
 			if e.Verb == "deletecollection" {
 				about[0].Str = strings.TrimSuffix(about[0].Str, "List")
 			}
@@ -161,7 +162,8 @@ func (l *Log) request(e *Entry, kind *resource) record.Request {
 	r := record.Request{
 		ID: e.AuditID, Ref: record.Ref{Group: ref.Group, Kind: kind.Kind, Namespace: ref.Namespace, Name: ref.Name, UID: ref.UID},
 		Resource: ref.Resource, Subresource: ref.Subresource, Verb: e.Verb, Level: e.Level, Received: e.Received, Time: e.Time,
-		User: cmp.Or(e.Impersonated.Name, e.User.Name, "unknown"), UserAgent: e.UserAgent, Code: e.Status.Code, Effect: record.EffectUnknown,
+		User: cmp.Or(e.Impersonated.Name, e.User.Name, "unknown"), UserAgent: e.UserAgent, Code: e.Status.Code,
+		Effect: record.EffectUnknown,
 	}
 	// A Namespace is logged as being in itself.
 	if r.IsNamespace() {

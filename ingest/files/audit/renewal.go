@@ -29,7 +29,8 @@ func (w *write) thin() bool {
 	response := gjson.ParseBytes(w.entry.ResponseObject)
 	version, holder := response.Get("metadata.resourceVersion").Str, response.Get("spec.holderIdentity").Str
 	lease := &w.memory.touch(w.UID).renewals
-	if w.BaseVersion == "" || version == "" || response.Get("metadata.name").Str == "" || response.Get("kind").Str != w.Kind || version == w.BaseVersion || holder != lease.holder ||
+	if w.BaseVersion == "" || version == "" || response.Get("metadata.name").Str == "" ||
+		response.Get("kind").Str != w.Kind || version == w.BaseVersion || holder != lease.holder ||
 		w.Time.Sub(lease.kept) >= renewalsApart || response.Get("metadata.deletionTimestamp").Exists() {
 		*lease = renewals{holder: holder, kept: w.Time}
 		return false

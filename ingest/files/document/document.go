@@ -118,7 +118,8 @@ func (l *list) add(item Document) error {
 	l.items++
 	if len(l.waiting) > 0 || (l.kind == "" || l.apiVersion == "") && !item.Get("kind").Exists() && item.Get("metadata.name").Exists() {
 		if l.waiting, l.size = append(l.waiting, item), l.size+len(item.Text); l.size > maxWaitingBytes {
-			return l.waiting[0].Fault(fmt.Errorf("this item has no kind, and its list gives none within the limit of %d MiB", maxWaitingBytes>>20))
+			return l.waiting[0].Fault(fmt.Errorf("this item has no kind, and its list gives none within the limit of %d MiB",
+				maxWaitingBytes>>20))
 		}
 		return nil
 	}

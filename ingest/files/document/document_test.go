@@ -37,7 +37,10 @@ var shapes = []struct {
 	{JSON, `{"kind":"PodList","items":null} []`, []string{"1  ", "1  "}},
 	{YAML, "# one\nkind: A\n---\n\n---\nkind: B\nnote: |\n  ---\n  kind: C\n...\n", []string{"2 A ", "6 B "}},
 	{YAML, "apiVersion: v1\nkind: A\napiVersion: v1\nkind: B\n", []string{"1 A ", "3 B "}},
-	{YAML, "apiVersion: v1\nitems:\n- metadata:\n    name: a\n    list:\n    - x\n- metadata:\n    name: b\nkind: PodList\n", []string{"3 Pod a", "7 Pod b"}},
+	{
+		YAML, "apiVersion: v1\nitems:\n- metadata:\n    name: a\n    list:\n    - x\n- metadata:\n    name: b\nkind: PodList\n",
+		[]string{"3 Pod a", "7 Pod b"},
+	},
 	{YAML, "- kind: A\n- kind: B\n", []string{"1 A ", "2 B "}},
 	{YAML, "kind: A\n    metadata:\n      name: a\n", []string{"1 A a"}},
 	{YAML, "apiVersion: v1\nitems: []\nkind: List\n", []string{"1  "}},
@@ -57,8 +60,14 @@ func TestAListMayBeLongerThanADocument(t *testing.T) {
 		read format
 		text string
 	}{
-		fmt.Sprint(count+1, " Pod a"): {JSON, "{\"items\":[\n" + strings.Repeat(`{"kind":"Pod","metadata":{"name":"a"},"x":"`+padding+"\"},\n", count) + `null],"kind":"List"}`},
-		fmt.Sprint(3*count, " Pod a"): {YAML, "apiVersion: v1\nitems:\n" + strings.Repeat("- kind: Pod\n  metadata: {name: a}\n  x: "+padding+"\n", count) + "kind: List\n"},
+		fmt.Sprint(count+1, " Pod a"): {
+			JSON, "{\"items\":[\n" + strings.Repeat(`{"kind":"Pod","metadata":{"name":"a"},"x":"`+padding+"\"},\n",
+				count) + `null],"kind":"List"}`,
+		},
+		fmt.Sprint(3*count, " Pod a"): {
+			YAML, "apiVersion: v1\nitems:\n" + strings.Repeat("- kind: Pod\n  metadata: {name: a}\n  x: "+padding+"\n",
+				count) + "kind: List\n",
+		},
 	} {
 		found, err := names(text.read, text.text)
 		require.NoError(t, err)
@@ -82,7 +91,10 @@ func TestFaults(t *testing.T) {
 		{JSON, strings.Repeat(`{"a":`, 1_000_000), "limit of 500 levels", 0},
 		{YAML, "kind: A\na: " + strings.Repeat("[", 1_000_000), "limit of 500 levels", 0},
 		{YAML, "kind: A\n---\nkind: B\nlist: [\n  1,\n", "line 5: this is not YAML, or it is cut short", 1},
-		{YAML, "apiVersion: v1\nitems:\n- kind: A\n- kind: B\n  metadata:\n    na", "line 6: the file is cut short here, since its list ends without a kind", 1},
+		{
+			YAML, "apiVersion: v1\nitems:\n- kind: A\n- kind: B\n  metadata:\n    na",
+			"line 6: the file is cut short here, since its list ends without a kind", 1,
+		},
 		{YAML, "kind: A\nmetadata:\nname: a\n", "line 3: the YAML has lost its indentation", 0},
 		{YAML, "apiVersion: v1\nitems:\n- apiVersion: v1\nkind: A\nmetadata:\nname: a\n", "line 6: the YAML has lost its indentation", 0},
 		{YAML, "kind: A\nspec:\n  a: 1\n  a: 2\n", "line 4: this is not YAML", 0},

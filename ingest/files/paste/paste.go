@@ -40,9 +40,11 @@ var (
 	noBreak = []byte("\u00a0")
 	colour  = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
 	// A prompt is known by its shape, whatever follows, or else by the command.
-	prompt  = regexp.MustCompile(`^(?:\(\S+\) )?(?:[$❯➜]|[\w.-]+@[\w.-]+(?::| )\S* ?[$#%]|\[[\w.-]+@[^\]]+\] ?[$#]|(?:ba)?sh-[\d.]+[$#]|PS [^>]*>|[A-Z]:\\[^>]*>)(?:\s|$|kubectl|oc )`)
-	command = regexp.MustCompile(`^(?:[^"{]{0,120}?[$#%>] ?)?(?:sudo )?(?:(?:\S*[./])?kubectl(?:\.exe)?|oc|k) (?:\S+ ){0,6}?(?:get|describe|events|cluster-info)\b`)
-	row     = regexp.MustCompile(`\s(?:Normal|Warning)\s|^(?:Normal|Warning)\s`)
+	prompt = regexp.MustCompile(`^(?:\(\S+\) )?(?:[$❯➜]|[\w.-]+@[\w.-]+(?::| )\S* ?[$#%]|\[[\w.-]+@[^\]]+\] ` +
+		`?[$#]|(?:ba)?sh-[\d.]+[$#]|PS [^>]*>|[A-Z]:\\[^>]*>)(?:\s|$|kubectl|oc )`)
+	command = regexp.MustCompile(
+		`^(?:[^"{]{0,120}?[$#%>] ?)?(?:sudo )?(?:(?:\S*[./])?kubectl(?:\.exe)?|oc|k) (?:\S+ ){0,6}?(?:get|describe|events|cluster-info)\b`)
+	row = regexp.MustCompile(`\s(?:Normal|Warning)\s|^(?:Normal|Warning)\s`)
 )
 
 // Text is read one section at a time: what one command printed, or what one fence holds.
@@ -172,7 +174,9 @@ func (t *Text) endsSection(content []byte) bool {
 		return true
 	}
 	// A long log is passed over line by line, so the patterns run only where they could match.
-	mayBeCommand := slices.ContainsFunc([]string{" get", " describe", " events", " cluster-info"}, func(verb string) bool { return bytes.Contains(line, []byte(verb)) })
+	mayBeCommand := slices.ContainsFunc([]string{" get", " describe", " events", " cluster-info"}, func(verb string) bool {
+		return bytes.Contains(line, []byte(verb))
+	})
 	if bytes.ContainsAny(line, "$#%>❯➜") && prompt.Match(line) || mayBeCommand && command.Match(line) && !row.Match(line) {
 		t.nextCommand = string(line)
 		return true

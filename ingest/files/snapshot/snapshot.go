@@ -160,7 +160,8 @@ func (s *Snapshot) records(next waiting, redactor *redact.Redactor) (record.Batc
 	}
 	if names := tree.Get[tree.Map](object, "spec", "names"); ref.IsCRD() && tree.String(names, "kind") != "" {
 		kinds = append(kinds, record.KindNames{
-			Group: tree.String(object, "spec", "group"), Kind: tree.String(names, "kind"), Plural: tree.String(names, "plural"), ShortNames: tree.Strings(names, "shortNames"),
+			Group: tree.String(object, "spec", "group"), Kind: tree.String(names, "kind"),
+			Plural: tree.String(names, "plural"), ShortNames: tree.Strings(names, "shortNames"),
 		})
 	}
 	at, dating := s.Taken()

@@ -130,7 +130,8 @@ func matchUsual(text string) (*layout, map[string]string) {
 			}
 			// A message can end like a wide row, but hardly in an Event's name.
 			found := cellsOf(pattern, text)
-			if eventType.MatchString(found["type"]) && (!squeezed || found["object"] == "" || found["name"] == "" || eventSuffix.MatchString(found["name"])) {
+			if eventType.MatchString(found["type"]) &&
+				(!squeezed || found["object"] == "" || found["name"] == "" || eventSuffix.MatchString(found["name"])) {
 				return l, found
 			}
 		}
@@ -139,5 +140,6 @@ func matchUsual(text string) (*layout, map[string]string) {
 }
 
 // startsRow tells a row, whole or not, from other text.
-var startsRow = regexp.MustCompile(linePrefix + `(?:(?:\S+\s+)?` + agePattern + `(?:\s+\(x|\s+(?:Nor|War|Err|Inf)|\s+` + agePattern + `\s|\s{2,}[A-Z]|$)` +
+var startsRow = regexp.MustCompile(linePrefix + `(?:(?:\S+\s+)?` + agePattern + `(?:\s+\(x|\s+(?:Nor|War|Err|Inf)|\s+` +
+	agePattern + `\s|\s{2,}[A-Z]|$)` +
 	`|(?:Normal|Warning)(?:\s{2,}|\s\S+\s+` + agePattern + `|$))`)

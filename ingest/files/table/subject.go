@@ -11,7 +11,8 @@ import (
 
 var (
 	namespaceFlag = regexp.MustCompile(`\s(?:-n[ =]?|--namespace[ =])['"]?([a-z0-9][a-z0-9-]*)`)
-	describedKind = regexp.MustCompile(`\sdescribe (?:(?:-n|--namespace|--context|--kubeconfig) \S+ |-\S+ )*([A-Za-z][\w.-]*)(?:/(\S+)| ([a-z0-9]\S*))?`)
+	describedKind = regexp.MustCompile(
+		`\sdescribe (?:(?:-n|--namespace|--context|--kubeconfig) \S+ |-\S+ )*([A-Za-z][\w.-]*)(?:/(\S+)| ([a-z0-9]\S*))?`)
 	describeField = regexp.MustCompile(`^([A-Z][\w -]*):(?:\s+(.*))?$`)
 )
 
@@ -19,7 +20,8 @@ var (
 var kindsByField = map[string]string{
 	"Containers": "Pod", "QoS Class": "Pod", "Roles": "Node", "Unschedulable": "Node", "StrategyType": "Deployment",
 	"Update Strategy": "StatefulSet", "Desired Number of Nodes Scheduled": "DaemonSet", "Completions": "Job", "Schedule": "CronJob",
-	"Session Affinity": "Service", "Used By": "PersistentVolumeClaim", "Mounted By": "PersistentVolumeClaim", "Reclaim Policy": "PersistentVolume",
+	"Session Affinity": "Service", "Used By": "PersistentVolumeClaim", "Mounted By": "PersistentVolumeClaim",
+	"Reclaim Policy":  "PersistentVolume",
 	"Default backend": "Ingress", "Min replicas": "HorizontalPodAutoscaler", "Subsets": "Endpoints", "Mountable secrets": "ServiceAccount",
 }
 
@@ -46,7 +48,8 @@ func subjectOf(command string) subject {
 // take reports whether a line is one of a description's own fields.
 func (s *subject) take(line paste.Line, onlyNames bool) (field string, isField bool) {
 	match := describeField.FindStringSubmatch(line.Text)
-	if match == nil || s.margin >= 0 && line.Indent > s.margin || (s.margin < 0 || onlyNames) && match[1] != "Name" && match[1] != "Events" {
+	if match == nil || s.margin >= 0 && line.Indent > s.margin ||
+		(s.margin < 0 || onlyNames) && match[1] != "Name" && match[1] != "Events" {
 		return "", false
 	}
 	field, value := match[1], match[2]

@@ -122,7 +122,8 @@ func (r *reader) takeLine(line paste.Line) error {
 	var found map[string]string
 	if r.headed {
 		found = r.layout.match(line.Text)
-	} else if l, cells := matchUsual(line.Text); l != nil && (r.layout == nil || len(l.columns) >= len(r.layout.columns) || !slices.Contains(r.layout.columns, "count")) {
+	} else if l, cells := matchUsual(line.Text); l != nil &&
+		(r.layout == nil || len(l.columns) >= len(r.layout.columns) || !slices.Contains(r.layout.columns, "count")) {
 		// A row that is cut short can look like one of a narrower layout.
 		r.layout, found = l, cells
 	}
@@ -165,7 +166,8 @@ func (r *reader) row(found map[string]string) Row {
 // Digest is the same however the table was saved or pasted.
 func (t Table) Digest() (digest string) {
 	for _, row := range t.Rows {
-		digest = record.Digest(digest, row.Regarding.String(), row.Reason, strings.Join(strings.Fields(row.Message), " "), fmt.Sprint(row.LastSeen, row.Count))
+		digest = record.Digest(digest, row.Regarding.String(), row.Reason, strings.Join(strings.Fields(row.Message), " "),
+			fmt.Sprint(row.LastSeen, row.Count))
 	}
 	return digest
 }

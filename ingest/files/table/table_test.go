@@ -17,7 +17,8 @@ var taken = time.Date(2026, 3, 2, 10, 0, 0, 0, time.UTC)
 
 func describeEvents(t Table) (rows []string) {
 	for _, e := range t.Events(taken, 1) {
-		rows = append(rows, fmt.Sprintf("%s|%s|%s|%s|%s|%s|x%d|%s+%d|%s+%d", e.Regarding.Group, e.Regarding, e.Type, e.Reason, e.Reporter, e.Message,
+		rows = append(rows, fmt.Sprintf("%s|%s|%s|%s|%s|%s|x%d|%s+%d|%s+%d",
+			e.Regarding.Group, e.Regarding, e.Type, e.Reason, e.Reporter, e.Message,
 			e.Count, taken.Sub(e.Last), e.SlackSeconds, taken.Sub(e.First), e.FirstSlackSeconds))
 	}
 	return rows
@@ -51,26 +52,36 @@ shop        <invalid>   Warning   policy: a/b     policy/b         NonCompliant
 		"|Pod web-0|Warning|BackOff||Back-off|x256|3m30s+1|58m0s+60",
 		"|Widget w|Normal|Synced||ok|x2|48h0m0s+3600|48h0m0s+-1",
 	}},
-	"wide": {"NAMESPACE   LAST SEEN   TYPE     REASON      OBJECT      SUBOBJECT              SOURCE            MESSAGE                  FIRST SEEN   COUNT   NAME", `
-shop        40s         Normal   Pulled      pod/web-0   spec.containers{web}   kubelet, node-1   Pulled in 5s 2 times     9m10s        7       web-0.17c1f3a9d2e4b5c6
-shop        41s         Normal   Scheduled   pod/web-0                          scheduler         Assigned to node-1       41s          1       web-0.17c1f3a9d2e4b5c7
-shop        42s         Normal   Noted       pod/web-0                                            Nobody signed this       42s          1       web-0.17c1f3a9d2e4b5c8`, []string{
+	"wide": {"NAMESPACE   LAST SEEN   TYPE     REASON      OBJECT      SUBOBJECT              SOURCE            " +
+		"MESSAGE                  FIRST SEEN   COUNT   NAME", `
+shop        40s         Normal   Pulled      pod/web-0   spec.containers{web}   kubelet, node-1   ` +
+		`Pulled in 5s 2 times     9m10s        7       web-0.17c1f3a9d2e4b5c6
+shop        41s         Normal   Scheduled   pod/web-0                          scheduler         ` +
+		`Assigned to node-1       41s          1       web-0.17c1f3a9d2e4b5c7
+shop        42s         Normal   Noted       pod/web-0                                            ` +
+		`Nobody signed this       42s          1       web-0.17c1f3a9d2e4b5c8`, []string{
 		"|Pod shop/web-0|Normal|Pulled|kubelet|Pulled in 5s 2 times|x7|40s+1|9m10s+1",
 		"|Pod shop/web-0|Normal|Scheduled|scheduler|Assigned to node-1|x1|41s+1|41s+1",
 		"|Pod shop/web-0|Normal|Noted||Nobody signed this|x1|42s+1|42s+1",
 	}},
-	"ten columns": {"LAST SEEN   FIRST SEEN   COUNT   NAME                     KIND   SUBOBJECT              TYPE      REASON    SOURCE            MESSAGE", `
-1m          2h           3       web-0.157f7c5edd33aeac   Pod    spec.containers{web}   Warning   Failed    kubelet, node-1   Error:  no image
-5m          5m           1       a.b.157f7c5edd33aead     Node                          Normal    Started   kubelet           Started`, []string{
-		"|Pod web-0|Warning|Failed|kubelet|Error:  no image|x3|1m0s+60|2h0m0s+3600",
-		"|Node a.b|Normal|Started|kubelet|Started|x1|5m0s+60|5m0s+60",
-	}},
+	"ten columns": {"LAST SEEN   FIRST SEEN   COUNT   NAME                     KIND   SUBOBJECT              " +
+		"TYPE      REASON    SOURCE            MESSAGE", `
+1m          2h           3       web-0.157f7c5edd33aeac   Pod    spec.containers{web}   Warning   Failed    kubelet, node-1   ` +
+		`Error:  no image
+5m          5m           1       a.b.157f7c5edd33aead     Node                          Normal    Started   kubelet           Started`,
+		[]string{
+			"|Pod web-0|Warning|Failed|kubelet|Error:  no image|x3|1m0s+60|2h0m0s+3600",
+			"|Node a.b|Normal|Started|kubelet|Started|x1|5m0s+60|5m0s+60",
+		}},
 }
 
 func TestEveryLayoutWithAndWithoutItsHeader(t *testing.T) {
 	for name, c := range layouts {
 		grepped := strings.ReplaceAll(c.rows, "\n", "\n--\nevents.txt:12:")
-		for form, text := range map[string]string{"headed": c.header + c.rows, "bare": c.rows, "grepped": grepped, "quoted": "> " + strings.ReplaceAll(c.header+c.rows, "\n", "\n> ")} {
+		for form, text := range map[string]string{
+			"headed": c.header + c.rows, "bare": c.rows, "grepped": grepped,
+			"quoted": "> " + strings.ReplaceAll(c.header+c.rows, "\n", "\n> "),
+		} {
 			t.Run(name+"/"+form, func(t *testing.T) {
 				table, err := Read(strings.NewReader(text), 1, "")
 				require.NoError(t, err)
@@ -83,11 +94,12 @@ func TestEveryLayoutWithAndWithoutItsHeader(t *testing.T) {
 
 func TestRowsThatHaveLostTheirAlignment(t *testing.T) {
 	for text, want := range map[string]string{
-		"shop 40s Normal Pulled pod/web-0 Pulled a/b":                                           "|Pod shop/web-0|Normal|Pulled||Pulled a/b|x1|40s+1|40s+1",
-		"40s Normal Pulled pod/web-0 kubelet, node-1 Pulled it 50s 2 web-0.17c1f3a9d2e4b5c6":    "|Pod web-0|Normal|Pulled|kubelet|Pulled it|x2|40s+1|50s+1",
-		"Warning Unhealthy 50s (x6 over 4m45s) kubelet Probe failed":                            "| |Warning|Unhealthy|kubelet|Probe failed|x6|50s+1|4m45s+1",
-		"shop\t40s\tNormal\tPulled\tpod/web-0\tPulled":                                          "|Pod shop/web-0|Normal|Pulled||Pulled|x1|40s+1|40s+1",
-		"LAST SEEN TYPE REASON OBJECT MESSAGE\n2026-03-02T09:00:00Z Normal Pulled pod/a Pulled": "|Pod a|Normal|Pulled||Pulled|x1|1h0m0s+0|1h0m0s+0",
+		"shop 40s Normal Pulled pod/web-0 Pulled a/b":                                        "|Pod shop/web-0|Normal|Pulled||Pulled a/b|x1|40s+1|40s+1",
+		"40s Normal Pulled pod/web-0 kubelet, node-1 Pulled it 50s 2 web-0.17c1f3a9d2e4b5c6": "|Pod web-0|Normal|Pulled|kubelet|Pulled it|x2|40s+1|50s+1",
+		"Warning Unhealthy 50s (x6 over 4m45s) kubelet Probe failed":                         "| |Warning|Unhealthy|kubelet|Probe failed|x6|50s+1|4m45s+1",
+		"shop\t40s\tNormal\tPulled\tpod/web-0\tPulled":                                       "|Pod shop/web-0|Normal|Pulled||Pulled|x1|40s+1|40s+1",
+		"LAST SEEN TYPE REASON OBJECT MESSAGE\n" +
+			"2026-03-02T09:00:00Z Normal Pulled pod/a Pulled": "|Pod a|Normal|Pulled||Pulled|x1|1h0m0s+0|1h0m0s+0",
 	} {
 		table, err := Read(strings.NewReader(text), 1, "")
 		require.NoError(t, err, text)
@@ -151,7 +163,9 @@ func TestTheCommandSaysWhatTheRowsDoNot(t *testing.T) {
 
 func TestARowThatIsCutShortIsAFault(t *testing.T) {
 	wide := layouts["wide"]
-	for _, text := range []string{wide.header + wide.rows[:len(wide.rows)-45], wide.rows[:len(wide.rows)-45], wide.rows[:strings.LastIndex(wide.rows, "Normal")+4]} {
+	for _, text := range []string{
+		wide.header + wide.rows[:len(wide.rows)-45], wide.rows[:len(wide.rows)-45], wide.rows[:strings.LastIndex(wide.rows, "Normal")+4],
+	} {
 		table, err := Read(strings.NewReader(text), 1, "")
 		assert.ErrorContains(t, err, "line 4: this row lacks some of its table's columns")
 		assert.Len(t, table.Rows, 2)
@@ -161,7 +175,8 @@ func TestARowThatIsCutShortIsAFault(t *testing.T) {
 func TestATableThatATerminalWrapped(t *testing.T) {
 	var rows []string
 	for i := range 6 {
-		rows = append(rows, fmt.Sprintf("shop   %ds   Normal   Deleted         deployment/operator   Deleted RoleBinding/%s -n größe%s", i+1, strings.Repeat("name-", 10+i), strings.Repeat(" and so on.", i*3)))
+		rows = append(rows, fmt.Sprintf("shop   %ds   Normal   Deleted         deployment/operator   Deleted RoleBinding/%s -n größe%s",
+			i+1, strings.Repeat("name-", 10+i), strings.Repeat(" and so on.", i*3)))
 	}
 	rows = append(rows, "shop   9s   Normal   Done            deployment/operator   ok", "Any ideas?")
 	whole, err := Read(strings.NewReader(strings.Join(rows, "\n")), 1, "")
@@ -183,7 +198,8 @@ func TestATableThatATerminalWrapped(t *testing.T) {
 }
 
 func TestARemarkIsNotJoinedToTheWidestRow(t *testing.T) {
-	table, err := Read(strings.NewReader("1s   Normal   Deleted   pod/a   Deleted Secret/a\nand later\n2s   Normal   Done   pod/a   ok\nsee?"), 1, "")
+	table, err := Read(strings.NewReader(
+		"1s   Normal   Deleted   pod/a   Deleted Secret/a\nand later\n2s   Normal   Done   pod/a   ok\nsee?"), 1, "")
 	require.NoError(t, err)
 	assert.Equal(t, []any{"Deleted Secret/a", "ok", 2}, []any{table.Rows[0].Message, table.Rows[1].Message, table.Strays})
 }

@@ -58,8 +58,10 @@ func TestWriter(t *testing.T) {
 			managed(t, `spec: {size: 1}`),
 			managed(t, `spec: {size: 2}`, `{manager: sync, operation: Apply, fieldsV1: {`+size+`}}`), "sync", 0},
 		{"one keyed item among two managers'",
-			managed(t, `status: {conditions: [{type: Ready, status: A}, {type: Healthy, status: A}]}`, owns("kubelet", 1, readiness), owns("prober", 1, health)),
-			managed(t, `status: {conditions: [{type: Ready, status: A}, {type: Healthy, status: B}]}`, owns("kubelet", 1, readiness), owns("prober", 1, health)), "prober", 0},
+			managed(t, `status: {conditions: [{type: Ready, status: A}, {type: Healthy, status: A}]}`,
+				owns("kubelet", 1, readiness), owns("prober", 1, health)),
+			managed(t, `status: {conditions: [{type: Ready, status: A}, {type: Healthy, status: B}]}`,
+				owns("kubelet", 1, readiness), owns("prober", 1, health)), "prober", 0},
 		{"inside an atomic list",
 			managed(t, `status: {zones: [{name: a, up: 1}]}`, owns("operator", 1, zones)),
 			managed(t, `status: {zones: [{name: a, up: 2}]}`, owns("operator", 3, zones)), "operator", 3},
@@ -71,7 +73,8 @@ func TestWriter(t *testing.T) {
 			managed(t, `status: {zones: [b, a]}`, owns("operator", 1, zones), owns("user", 1, size)), "operator", 0},
 		{"a second finalizer",
 			managed(t, `metadata: {finalizers: [a]}`, owns("first", 1, finalizerFields("a"))),
-			managed(t, `metadata: {finalizers: [a, b]}`, owns("first", 1, finalizerFields("a")), owns("second", 2, finalizerFields("b"))), "second", 2},
+			managed(t, `metadata: {finalizers: [a, b]}`, owns("first", 1, finalizerFields("a")), owns("second", 2, finalizerFields("b"))),
+			"second", 2},
 
 		{"nobody for a removed finalizer, though its adder's entry shrank",
 			managed(t, `metadata: {finalizers: [a, b]}`, owns("first", 1, finalizerFields("a")), owns("second", 2, finalizerFields("b"))),
@@ -109,8 +112,11 @@ func TestWriter(t *testing.T) {
 }
 
 func TestFinalizerManager(t *testing.T) {
-	object := managed(t, `{}`, owns("first", 1, finalizerFields("example.com/a", "shared")), owns("second", 2, finalizerFields("example.com/b", "shared")))
-	for finalizer, manager := range map[string]string{"example.com/a": "first", "example.com/b": "second", "shared": "", "foregroundDeletion": ""} {
+	object := managed(t, `{}`, owns("first", 1, finalizerFields("example.com/a", "shared")),
+		owns("second", 2, finalizerFields("example.com/b", "shared")))
+	for finalizer, manager := range map[string]string{
+		"example.com/a": "first", "example.com/b": "second", "shared": "", "foregroundDeletion": "",
+	} {
 		assert.Equal(t, manager, FinalizerManager(object, finalizer), finalizer)
 	}
 }

@@ -43,7 +43,8 @@ func Compare(before, after tree.Map) Result {
 	if len(result.edits) == 0 {
 		result.Class = record.ClassMetadata
 		// Only the bookkeeping moved: a first apply of unchanged values does that.
-		result.compareField(path{{field: "metadata"}}, "generation", tree.Get[tree.Map](before, "metadata"), tree.Get[tree.Map](after, "metadata"))
+		result.compareField(path{{field: "metadata"}}, "generation", tree.Get[tree.Map](before, "metadata"),
+			tree.Get[tree.Map](after, "metadata"))
 		if len(result.edits) == 0 && !tree.Equal(managedFields(before), managedFields(after)) {
 			result.Paths = []string{"metadata.managedFields"}
 		}

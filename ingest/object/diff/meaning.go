@@ -13,7 +13,8 @@ import (
 
 var (
 	// RFC 3339, and Go's default layout with its monotonic reading.
-	timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z| ?[+-]\d\d:?\d\d)?(?: m=[+-][\d.]+| [A-Z]{3,4} m=[+-][\d.]+)?`)
+	timestamp = regexp.MustCompile(
+		`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z| ?[+-]\d\d:?\d\d)?(?: m=[+-][\d.]+| [A-Z]{3,4} m=[+-][\d.]+)?`)
 	// Unix time from 2001 to 2033, in seconds down to nanoseconds.
 	unixTime  = regexp.MustCompile(`^1\d{9}(?:\d{3}){0,3}(?:\.\d+)?$`)
 	timeField = regexp.MustCompile(`(?i:time|timestamp|heartbeat|updated|seen)$|At$|[-_]at$`)

@@ -6,7 +6,8 @@ import (
 )
 
 // A failure's message quotes what was wrong with a field, or the whole of a patch.
-var quotedValue = regexp.MustCompile(`(?s)(?:(?:Invalid|Unsupported|Duplicate) value: |error found in #|cannot be handled as |denied the request: |may not change fields )(.+)`)
+var quotedValue = regexp.MustCompile(`(?s)(?:(?:Invalid|Unsupported|Duplicate) value: ` +
+	`|error found in #|cannot be handled as |denied the request: |may not change fields )(.+)`)
 
 // Failure redacts the message with which a write to a kind was refused.
 func (r *Redactor) Failure(kind, message string) string {

@@ -21,10 +21,12 @@ func LoadKey(path string) ([]byte, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot keep the redaction key in %s (%w); choose a writable place with --data or --hash-key-file", path, err)
+		return nil, fmt.Errorf("cannot keep the redaction key in %s (%w); choose a writable place with --data or --hash-key-file",
+			path, err)
 	}
 	if key = bytes.TrimSpace(key); len(key) < shortestKey {
-		return nil, fmt.Errorf("the redaction key in %s has %d bytes; give it at least %d random ones, or delete the file to have it made again", path, len(key), shortestKey)
+		return nil, fmt.Errorf("the redaction key in %s has %d bytes; give it at least %d random ones, "+
+			"or delete the file to have it made again", path, len(key), shortestKey)
 	}
 	return key, nil
 }

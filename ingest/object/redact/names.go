@@ -47,7 +47,8 @@ func credentialName(name string) nameClass {
 	start := len(room)
 	for i := len(name) - 1; i >= 0 && start > 0; i-- {
 		// A number at the end, as in password2, says nothing.
-		if c := name[i] | ('a' - 'A'); c >= 'a' && c <= 'z' || start < len(room) && isDigit(name[i]) || name[i] == '4' && strings.HasSuffix(name, "64") {
+		if c := name[i] | ('a' - 'A'); c >= 'a' && c <= 'z' || start < len(room) && isDigit(name[i]) ||
+			name[i] == '4' && strings.HasSuffix(name, "64") {
 			start--
 			room[start] = c
 		}

@@ -43,7 +43,8 @@ var textRules = append(slices.Clone(wholeRules),
 
 	// What errors quote of a manifest or a command, up to where the quote must have ended.
 	rule("applying patch", `applying patch:\s*(?P<value>\{.*\})`),
-	rule(" value: ", `(?:Invalid|Unsupported|Duplicate) value: (?P<value>"?[\w.&*]*[\[{].*\b(?i:args|command|env|data|values?)`+quote+`:.*[}\]]"?)`),
+	rule(" value: ", `(?:Invalid|Unsupported|Duplicate) value: (?P<value>"?[\w.&*]*[\[{].*\b(?i:args|command|env|data|values?)`+
+		quote+`:.*[}\]]"?)`),
 	rule("may not change", `(?s)may not change fields [^\n]*\n(?P<value>.*)`),
 	rule("lifecycle hook", `(?s)lifecycle hook \(\[(?P<value>.*)\]\) for `),
 	rule("command ", `(?s)\bcommand ['"](?P<value>.*?)['"] (?:exited|timed out)`),
@@ -60,8 +61,9 @@ var textRules = append(slices.Clone(wholeRules),
 	// Signed URLs.
 	rule("sig,key=,code=,hmac=", `(?i)[?&;](?:sig|[\w-]*signature|key|code|hmac)=(?P<value>[^\s&"']+)`),
 	// Webhooks, whose path is the credential: those of well-known services, and any with a generated part.
-	rule("hook,telegram,pagerduty,hc-ping,nosnch", `(?i)(?:hooks\.(?:slack|zapier)\.com|\.webhook\.office\.com|outlook\.office\.com/webhook|discord(?:app)?\.com/api/webhooks|`+
-		`api\.telegram\.org|events\.pagerduty\.com/integration|hc-ping\.com|nosnch\.in)/(?P<value>`+urlPath+`+)`),
+	rule("hook,telegram,pagerduty,hc-ping,nosnch",
+		`(?i)(?:hooks\.(?:slack|zapier)\.com|\.webhook\.office\.com|outlook\.office\.com/webhook|discord(?:app)?\.com/api/webhooks|`+
+			`api\.telegram\.org|events\.pagerduty\.com/integration|hc-ping\.com|nosnch\.in)/(?P<value>`+urlPath+`+)`),
 	rule("hook", `://`+urlPath+`*?(?i:hook)`+urlPath+`*?/(?P<value>[\w-]*`+generated+urlPath+`*)`),
 
 	rule("eyj", `\b(?P<value>eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`),

@@ -33,10 +33,22 @@ func TestSecretsAreHashed(t *testing.T) {
 		{"Secret data", `{kind: Secret, type: Opaque, data: {anything: BASE64}}`, `"anything":"redacted:`},
 		{"Secret stringData", `{kind: Secret, stringData: {anything: "PLAIN"}}`, `"anything":"redacted:`},
 		{"Secret data that is no map", `{kind: Secret, data: "PLAIN"}`, `"data":"redacted:`},
-		{"last-applied", `metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"x":"BASE64"}', team: shop}}`, `"team":"shop"`},
-		{"a Secret's value in any annotation", `{kind: Secret, data: {a: BASE64}, metadata: {annotations: {note: was PLAIN, copy: BASE64, team: shop}}}`, `"team":"shop"`},
-		{"a Secret in a ManifestWork", `{kind: ManifestWork, spec: {workload: {manifests: [{kind: Secret, metadata: {name: pull}, data: {a: BASE64}}]}}}`, `"name":"pull"`},
-		{"a Secret fed back to the hub", `status: {manifests: [{resourceMeta: {kind: Secret}, statusFeedback: {values: [{name: ca, fieldValue: {string: BASE64}}]}}]}`, `"name":"ca"`},
+		{
+			"last-applied", `metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"x":"BASE64"}', team: shop}}`,
+			`"team":"shop"`,
+		},
+		{
+			"a Secret's value in any annotation",
+			`{kind: Secret, data: {a: BASE64}, metadata: {annotations: {note: was PLAIN, copy: BASE64, team: shop}}}`, `"team":"shop"`,
+		},
+		{
+			"a Secret in a ManifestWork", `{kind: ManifestWork, spec: {workload: {manifests: [{kind: ` +
+				`Secret, metadata: {name: pull}, data: {a: BASE64}}]}}}`, `"name":"pull"`,
+		},
+		{
+			"a Secret fed back to the hub", `status: {manifests: [{resourceMeta: {kind: Secret}, ` +
+				`statusFeedback: {values: [{name: ca, fieldValue: {string: BASE64}}]}}]}`, `"name":"ca"`,
+		},
 		{"a Secret as YAML text", `data: {manifest: "kind: Secret\ndata:\n  a: BASE64\n"}`, `"manifest"`},
 		{"a Secret as JSON text", `data: {manifest: '{"data":{"a":"BASE64"},"kind":"Secret"}'}`, `"manifest"`},
 
@@ -49,7 +61,10 @@ func TestSecretsAreHashed(t *testing.T) {
 
 		{"a ConfigMap with the keys key and value", `{kind: ConfigMap, data: {key: xPLAIN, name: xPLAIN, value: a}}`, `"key"`},
 		{"a key beside data in Helm values", `helm: {values: {licences: [{key: xPLAIN, data: a}]}}`, `"key"`},
-		{"a key beside a name or a path", `spec: {users: [{name: bob, key: xPLAIN}, {path: /a, key: xPLAIN}], auth: {name: a, key: xPLAIN}}`, `"bob"`},
+		{
+			"a key beside a name or a path",
+			`spec: {users: [{name: bob, key: xPLAIN}, {path: /a, key: xPLAIN}], auth: {name: a, key: xPLAIN}}`, `"bob"`,
+		},
 		{"tokens in a status", `status: {tokens: [xPLAIN]}`, `"tokens"`},
 		{"a recorded command", `annotations: {kubernetes.io/change-cause: kubectl set env deploy/web A=xPLAIN}`, `change-cause`},
 		{"a Pod's refused change", `message: "pod updates may not change fields other than image\n- Args: xPLAIN"`, `other than image`},

@@ -45,13 +45,16 @@ func TestAFileKeepsItsKeysAndLayout(t *testing.T) {
 	for file, want := range map[string]string{
 		"login: app":                    "login: HASH",
 		"synced 2026-03-01T09:30:00Z\n": "HASH 2026-03-01T09:30:00Z\n",
-		"db:\n  host: pg\n  port: 5432\n  pass: 5432\n  s3:\n  - name: a\n  - b\n":  "db:\n  host: HASH\n  port: 5432\n  pass: HASH\n  s3:\n  - name: HASH\n  - HASH\n",
-		"secret: |\n  first: a\n  42\nlevel: 'info'\n":                              "secret: |\n  HASH\n  HASH\nlevel: 'info'\n",
-		"env:\n  PORT: 80\nvars:\n- name: DB_PASS\n  value: 80\n":                   "env:\n  PORT: HASH\nvars:\n- name: HASH\n  value: HASH\n",
-		"# note\r\n[db]\r\nsize = 2Gi\r\nexport URL=x\r\n":                          "HASH\r\n[db]\r\nsize = 2Gi\r\nexport URL=HASH\r\n",
-		"k9x2: a\nabcdef==\n123456\n":                                               "HASH\nHASH\nHASH\n",
-		"{\n  \"a\": [1, \"x\", {\"b\": true}],\n  \"pin\": 1, \"k9x2\": null\n}\n": "{\n  \"a\": [1, \"HASH\", {\"b\": true}],\n  \"pin\": \"HASH\", \"HASH\": null\n}\n",
-		strings.Repeat("a\n", 10000):                                                "HASH",
+		"db:\n  host: pg\n  port: 5432\n  pass: 5432\n  s3:\n  - name: a\n  - b\n": "db:\n  host: HASH\n" +
+			"  port: 5432\n  pass: HASH\n  s3:\n  - name: HASH\n  - HASH\n",
+		"secret: |\n  first: a\n  42\nlevel: 'info'\n": "secret: |\n  HASH\n  HASH\nlevel: 'info'\n",
+		"env:\n  PORT: 80\nvars:\n- name: DB_PASS\n  value: 80\n": "env:\n  PORT: HASH\n" +
+			"vars:\n- name: HASH\n  value: HASH\n",
+		"# note\r\n[db]\r\nsize = 2Gi\r\nexport URL=x\r\n": "HASH\r\n[db]\r\nsize = 2Gi\r\nexport URL=HASH\r\n",
+		"k9x2: a\nabcdef==\n123456\n":                      "HASH\nHASH\nHASH\n",
+		"{\n  \"a\": [1, \"x\", {\"b\": true}],\n  \"pin\": 1, \"k9x2\": null\n}\n": "{\n  \"a\": [1, \"HASH\", {\"b\": true}],\n" +
+			"  \"pin\": \"HASH\", \"HASH\": null\n}\n",
+		strings.Repeat("a\n", 10000): "HASH",
 	} {
 		assertRedacts(t, New(testKey, "east"), configMap(file), configMap(want))
 	}
@@ -59,16 +62,26 @@ func TestAFileKeepsItsKeysAndLayout(t *testing.T) {
 
 func TestFreeFormFieldsKeepTheirStructure(t *testing.T) {
 	for object, want := range map[string]string{
-		`args: [serve, --v=2, --mode=fast, --port, "80", --token, "80", --debug, -v, "4", -pabc, -ec, -enable-leader, -log.level=info, --, a.b=c]`: `args: [HASH, --v=2, --mode=HASH, --port, "80", --token, HASH, --debug, -v, "4", -pHASH, -ec, -enable-leader, -log.level=info, --, a.b=HASH]`,
-		`args: [--password, -abc, -token, "80", -p, "8080"]`:                                        `args: [--password, HASH, -token, HASH, -p, "8080"]`,
-		`helm: {releaseName: shop, parameters: [{name: a.b, value: c}, {name: e, value: "2"}]}`:     `helm: {releaseName: shop, parameters: [{name: a.b, value: HASH}, {name: e, value: "2"}]}`,
-		`helm: {values: {replicas: 2, name: a, extraArgs: [--a=b], auth: {enabled: true, pin: 1}}}`: `helm: {values: {replicas: 2, name: HASH, extraArgs: [--a=HASH], auth: {enabled: true, pin: HASH}}}`,
-		`{kind: HelmRelease, spec: {serviceAccountName: a, values: {b: c}}}`:                        `{kind: HelmRelease, spec: {serviceAccountName: a, values: {b: HASH}}}`,
-		`files: [{path: /etc/a, mode: 420, contents: {source: "data:,a"}}]`:                         `files: [{path: /etc/a, mode: 420, contents: {source: HASH}}]`,
-		`credentials: {source: Secret, secretRef: {name: a, key: b}, timeout: 5s}`:                  `credentials: {source: HASH, secretRef: {name: a, key: b}, timeout: 5s}`,
-		`openAPIV3Schema: {properties: {password: {default: a}, mode: {default: b}}}`:               `openAPIV3Schema: {properties: {password: {default: HASH}, mode: {default: b}}}`,
-		`message: 'spec.template: Invalid value: core.Pod{Args:[]string{"a"}}: field is immutable'`: `message: 'spec.template: Invalid value: HASH: field is immutable'`,
-		`message: 'Post "https://hooks.slack.com/services/T/B/c": EOF'`:                             `message: 'Post "https://hooks.slack.com/HASH": EOF'`,
+		`args: [serve, --v=2, --mode=fast, --port, "80", --token, "80", --debug, -v, "4", -pabc, -ec, -enable-leader, -log.level=info, ` +
+			`--, a.b=c]`: `args: [HASH, --v=2, --mode=HASH, --port, "80", --token, HASH, --debug, -v, ` +
+			`"4", -pHASH, -ec, -enable-leader, -log.level=info, --, a.b=HASH]`,
+		`args: [--password, -abc, -token, "80", -p, "8080"]`: `args: [--password, ` +
+			`HASH, -token, HASH, -p, "8080"]`,
+		`helm: {releaseName: shop, parameters: [{name: a.b, value: c}, {name: e, value: "2"}]}`: `helm: {releaseName: ` +
+			`shop, parameters: [{name: a.b, value: HASH}, {name: e, value: "2"}]}`,
+		`helm: {values: {replicas: 2, name: a, extraArgs: [--a=b], auth: {enabled: true, pin: 1}}}`: `helm: {values: ` +
+			`{replicas: 2, name: HASH, extraArgs: [--a=HASH], auth: {enabled: true, pin: HASH}}}`,
+		`{kind: HelmRelease, spec: {serviceAccountName: a, values: {b: c}}}`: `{kind: HelmRelease, ` +
+			`spec: {serviceAccountName: a, values: {b: HASH}}}`,
+		`files: [{path: /etc/a, mode: 420, contents: {source: "data:,a"}}]`: `files: [{path: ` +
+			`/etc/a, mode: 420, contents: {source: HASH}}]`,
+		`credentials: {source: Secret, secretRef: {name: a, key: b}, timeout: 5s}`: `credentials: ` +
+			`{source: HASH, secretRef: {name: a, key: b}, timeout: 5s}`,
+		`openAPIV3Schema: {properties: {password: {default: a}, mode: {default: b}}}`: `openAPIV3Schema: ` +
+			`{properties: {password: {default: HASH}, mode: {default: b}}}`,
+		`message: 'spec.template: Invalid value: core.Pod{Args:[]string{"a"}}: ` +
+			`field is immutable'`: `message: 'spec.template: Invalid value: HASH: field is immutable'`,
+		`message: 'Post "https://hooks.slack.com/services/T/B/c": EOF'`: `message: 'Post "https://hooks.slack.com/HASH": EOF'`,
 	} {
 		assertRedacts(t, New(testKey, "east"), object, want)
 	}
@@ -99,7 +112,9 @@ spec:
 status:
   statuses: {edge-auth: {packages: {git-Secret-db-secret: {phase: Subscribed}}}}
   conditions:
-  - message: "failed calling webhook: Post \"https://cert-manager-webhook.cert-manager.svc:443/validatingwebhookconfiguration?timeout=10s\"\nsecret \"db\" not found, key=zone"
+  - message: "failed calling webhook: Post \"https://cert-manager-webhook.cert-manager.svc:443/` +
+		`validatingwebhookconfiguration?timeout=10s\"` +
+		`\nsecret \"db\" not found, key=zone"
   - message: 'spec.selector: Invalid value: v1.LabelSelector{MatchLabels:map[string]string{"app":"web"}}: field is immutable'
   - message: 'metadata.name: Invalid value: "A": pypi-mirror and sk-learn-0123456789-abcdefghij failed to pass'`
 	assertRedacts(t, New(testKey, "east"), object, object)
@@ -113,7 +128,10 @@ func TestADiffStillSaysWhatChanged(t *testing.T) {
 		{"blue", "green", record.ClassSpec},
 		{`{"a": "x", "b": "y"}`, `{"b": "y", "a": "x"}`, record.ClassSpec},
 		{"checked at 2026-03-01T09:30:00Z by a", "checked at 2026-03-01T09:30:02Z by a", record.ClassTimestamps},
-		{`{"holder": "a", "renewed": "2026-03-01T09:30:00Z"}`, `{"holder": "a", "renewed": "2026-03-01T09:30:02Z"}`, record.ClassTimestamps},
+		{
+			`{"holder": "a", "renewed": "2026-03-01T09:30:00Z"}`, `{"holder": "a", "renewed": "2026-03-01T09:30:02Z"}`,
+			record.ClassTimestamps,
+		},
 	} {
 		result := diff.Compare(redacted(t, configMap(c.before)), redacted(t, configMap(c.after)))
 		assert.Equal(t, []any{[]string{"data.setting"}, c.class}, []any{result.Paths, result.Class}, c.before)
@@ -132,7 +150,10 @@ func TestOptedInValuesStayUnlessAPatternFindsThem(t *testing.T) {
 		{"pods/*/*", shop + `data: {a: b}}`, shop + `data: {a: HASH}}`},
 		{"ConfigMap/*/*", shop + `data: {DB_PASS: a, url: "https://a:b@c", conf: "requirepass a\nb c"}}`,
 			shop + `data: {DB_PASS: HASH, url: "https://HASH@c", conf: "requirepass HASH\nb c"}}`},
-		{"cm/shop/app.yaml.db.host", shop + `data: {app.yaml: "db:\n  host: a\n  user: b"}}`, shop + `data: {app.yaml: "db:\n  host: a\n  user: HASH"}}`},
+		{
+			"cm/shop/app.yaml.db.host", shop + `data: {app.yaml: "db:\n  host: a\n  user: b"}}`,
+			shop + `data: {app.yaml: "db:\n  host: a\n  user: HASH"}}`,
+		},
 		{"cm/shop/a", `{kind: ManifestWork, metadata: {namespace: edge}, manifests: [` + shop + `data: {a: b}}]}`,
 			`{kind: ManifestWork, metadata: {namespace: edge}, manifests: [` + shop + `data: {a: b}}]}`},
 		{"applications.argoproj.io/shop/image", app + `helm: {values: "image:\n  tag: a\nb: c", parameters: [{name: image, value: a}]}}`,
@@ -147,14 +168,17 @@ func TestOptedInValuesStayUnlessAPatternFindsThem(t *testing.T) {
 		assertRedacts(t, New(testKey, "east", keep...), c[1], c[2])
 		assert.NotEqual(t, New(testKey, "east").Fingerprint(), New(testKey, "east", keep...).Fingerprint())
 	}
-	for rule, want := range map[string]string{"cm/shop": "KIND/NAMESPACE/KEY", "cm//a": "KIND/NAMESPACE/KEY", "secrets/shop/a": "never recorded"} {
+	for rule, want := range map[string]string{
+		"cm/shop": "KIND/NAMESPACE/KEY", "cm//a": "KIND/NAMESPACE/KEY", "secrets/shop/a": "never recorded",
+	} {
 		assert.ErrorContains(t, new(KeepList).Set(rule), want)
 	}
 }
 
 func TestNoTextInAFreeFormFieldGivesACredentialAway(t *testing.T) {
 	const credential = "x7Qk29Zp"
-	pieces := append(strings.Split("\n|\r\n|  |- |: |=|:|\"|'|{|}|[|]|,|#|host|value|password|true|80|2026-03-01T09:30:00Z|>|é|\\", "|"), credential)
+	pieces := append(strings.Split("\n|\r\n|  |- |: |=|:|\"|'|{|}|[|]|,|#|host|value|password|true|80|2026-03-01T09:30:00Z|>|é|\\", "|"),
+		credential)
 	random, r := rand.New(rand.NewPCG(1, 2)), New(testKey, "east")
 	for range 5000 {
 		var text string

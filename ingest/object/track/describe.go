@@ -21,7 +21,8 @@ func RefOf(object tree.Map) record.Ref {
 		UID:       tree.String(metadata, "uid"),
 	}
 	if ref.UID == "" {
-		ref.UID = record.DerivedUID + record.Digest(ref.Group, ref.Kind, ref.Namespace, ref.Name, tree.String(metadata, "creationTimestamp"))
+		ref.UID = record.DerivedUID + record.Digest(ref.Group, ref.Kind, ref.Namespace, ref.Name,
+			tree.String(metadata, "creationTimestamp"))
 	}
 	return ref
 }

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	eventHead = `{apiVersion: v1, kind: Event, type: Warning, reason: Failed, metadata: {name: e, namespace: shop, uid: e1, resourceVersion: "5"}}`
-	subject   = `{apiVersion: apps/v1, kind: Deployment, namespace: shop, name: web, uid: d1}`
+	eventHead = `{apiVersion: v1, kind: Event, type: Warning, reason: Failed, metadata: {name: e, ` +
+		`namespace: shop, uid: e1, resourceVersion: "5"}}`
+	subject = `{apiVersion: apps/v1, kind: Deployment, namespace: shop, name: web, uid: d1}`
 )
 
 func TestEventsReadAlikeInBothAPIs(t *testing.T) {
@@ -26,12 +27,18 @@ func TestEventsReadAlikeInBothAPIs(t *testing.T) {
 		count               int64
 		first, last         time.Time
 	}{
-		{"core, old recorder", core, `{source: {component: operator}, count: 3, firstTimestamp: ` + stamp(1) + `, lastTimestamp: ` + stamp(9) + `}`, 3, second(1), second(9)},
+		{
+			"core, old recorder", core, `{source: {component: operator}, count: 3, firstTimestamp: ` +
+				stamp(1) + `, lastTimestamp: ` + stamp(9) + `}`, 3, second(1), second(9),
+		},
 		{"events.k8s.io, old recorder", modern, `{deprecatedSource: {component: operator}, deprecatedCount: 3,
 			deprecatedFirstTimestamp: ` + stamp(1) + `, deprecatedLastTimestamp: ` + stamp(9) + `}`, 3, second(1), second(9)},
 		{"core, new recorder", core, `{reportingComponent: operator, ` + series + `}`, 4, second(1.25), second(9.5)},
 		{"events.k8s.io, new recorder", modern, `{reportingController: operator, ` + series + `}`, 4, second(1.25), second(9.5)},
-		{"new recorder, first time", modern, `{reportingController: operator, eventTime: "2026-03-02T10:00:01.250000Z"}`, 1, second(1.25), second(1.25)},
+		{
+			"new recorder, first time", modern, `{reportingController: operator, eventTime: "2026-03-02T10:00:01.250000Z"}`,
+			1, second(1.25), second(1.25),
+		},
 		{"no time of its own", core, `{source: {component: operator}, firstTimestamp: "null"}`, 1, second(60), second(60)},
 	} {
 		t.Run(c.name, func(t *testing.T) {

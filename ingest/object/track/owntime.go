@@ -8,7 +8,8 @@ import (
 )
 
 // pastField matches the fields of a status that date what has happened, and not what is due.
-var pastField = regexp.MustCompile(`^last[A-Z]|^(?:start|completion|update|heartbeat)Time(?:stamp)?$|^(?:started|finished|reconciled|updated|observed|deployed)At$`)
+var pastField = regexp.MustCompile(
+	`^last[A-Z]|^(?:start|completion|update|heartbeat)Time(?:stamp)?$|^(?:started|finished|reconciled|updated|observed|deployed)At$`)
 
 // OwnTime is the newest time that a version gives of its own past, or zero. It was written then or later.
 func OwnTime(object tree.Map) (newest time.Time) {

@@ -288,7 +288,8 @@ func (t *Tracker) remove(uid string, notBefore, at time.Time) (record.Batch, err
 		return record.Batch{}, err
 	}
 	change := describe(RefOf(object), last.resourceVersion, t.source, object)
-	t.date(&change, Sighting{Action: Deleted, At: at.UTC().Truncate(time.Microsecond), NotBefore: notBefore.UTC().Truncate(time.Microsecond)}, true)
+	t.date(&change, Sighting{Action: Deleted, At: at.UTC().Truncate(time.Microsecond), NotBefore: notBefore.UTC().
+		Truncate(time.Microsecond)}, true)
 	change.Keyframe = body
 	return record.Batch{Changes: []record.Change{change}}, nil
 }

@@ -84,16 +84,46 @@ func TestAFirstSightingIsDated(t *testing.T) {
 		precision    record.Precision
 		at, earliest time.Time
 	}{
-		{"listed, and older than the recording", Sighting{Action: Listed, At: second(1)}, -3600, record.OpBaseline, record.Interval, second(1), second(-3600)},
-		{"an old object at the start of a stream", Sighting{Action: Added, At: second(1)}, -3600, record.OpBaseline, record.Interval, second(1), second(-3600)},
-		{"added on an unbroken watch", Sighting{Action: Added, At: second(20.75)}, 20, record.OpCreate, record.Exact, second(20.75), time.Time{}},
-		{"added long after it was made", Sighting{Action: Added, At: second(40)}, 20, record.OpCreate, record.Second, second(20), time.Time{}},
-		{"added during a break", Sighting{Action: Added, At: second(21), NotBefore: second(19)}, 20, record.OpCreate, record.Second, second(20), time.Time{}},
-		{"added during a break in the first second", Sighting{Action: Added, At: second(5), NotBefore: second(0.75)}, 0, record.OpCreate, record.Second, second(0), time.Time{}},
-		{"made during a gap", Sighting{Action: Listed, At: second(40), NotBefore: second(10)}, 20, record.OpCreate, record.Interval, second(40), second(20)},
-		{"made by a clock that is ahead", Sighting{Action: Listed, At: second(19.5)}, 20, record.OpCreate, record.Interval, second(19.5), second(19.5)},
-		{"modified in a stream that began late", Sighting{Action: Modified, At: second(5)}, -3600, record.OpUpdate, record.Exact, second(5), time.Time{}},
-		{"deleted with no deletionTimestamp", Sighting{Action: Deleted, At: second(5)}, -3600, record.OpDelete, record.Exact, second(5), time.Time{}},
+		{
+			"listed, and older than the recording", Sighting{Action: Listed, At: second(1)}, -3600,
+			record.OpBaseline, record.Interval, second(1), second(-3600),
+		},
+		{
+			"an old object at the start of a stream", Sighting{Action: Added, At: second(1)}, -3600,
+			record.OpBaseline, record.Interval, second(1), second(-3600),
+		},
+		{
+			"added on an unbroken watch", Sighting{Action: Added, At: second(20.75)}, 20, record.OpCreate,
+			record.Exact, second(20.75), time.Time{},
+		},
+		{
+			"added long after it was made", Sighting{Action: Added, At: second(40)}, 20, record.OpCreate,
+			record.Second, second(20), time.Time{},
+		},
+		{
+			"added during a break", Sighting{Action: Added, At: second(21), NotBefore: second(19)}, 20,
+			record.OpCreate, record.Second, second(20), time.Time{},
+		},
+		{
+			"added during a break in the first second", Sighting{Action: Added, At: second(5), NotBefore: second(0.75)},
+			0, record.OpCreate, record.Second, second(0), time.Time{},
+		},
+		{
+			"made during a gap", Sighting{Action: Listed, At: second(40), NotBefore: second(10)}, 20,
+			record.OpCreate, record.Interval, second(40), second(20),
+		},
+		{
+			"made by a clock that is ahead", Sighting{Action: Listed, At: second(19.5)}, 20, record.OpCreate,
+			record.Interval, second(19.5), second(19.5),
+		},
+		{
+			"modified in a stream that began late", Sighting{Action: Modified, At: second(5)}, -3600,
+			record.OpUpdate, record.Exact, second(5), time.Time{},
+		},
+		{
+			"deleted with no deletionTimestamp", Sighting{Action: Deleted, At: second(5)}, -3600,
+			record.OpDelete, record.Exact, second(5), time.Time{},
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.sighting.Object = widget(t, 1, `metadata: {creationTimestamp: `+stamp(c.created)+`}`)
@@ -116,10 +146,13 @@ func TestALateUpdateTakesItsWritersTime(t *testing.T) {
 	}
 	observe(t, tracker, Sighting{Action: Listed, Object: write(1, 1)})
 	assert.Equal(t, []any{"operator", record.Exact, second(2.5)}, dated(Sighting{Action: Modified, Object: write(2, 2), At: second(2.5)}))
-	assert.Equal(t, []any{"operator", record.Second, second(5)}, dated(Sighting{Action: Modified, Object: write(3, 5), At: second(9), NotBefore: second(3)}))
-	assert.Equal(t, []any{"operator", record.Interval, second(9)}, dated(Sighting{Action: Modified, Object: write(4, 5), At: second(9), NotBefore: second(3)}))
+	assert.Equal(t, []any{"operator", record.Second, second(5)},
+		dated(Sighting{Action: Modified, Object: write(3, 5), At: second(9), NotBefore: second(3)}))
+	assert.Equal(t, []any{"operator", record.Interval, second(9)},
+		dated(Sighting{Action: Modified, Object: write(4, 5), At: second(9), NotBefore: second(3)}))
 	assert.Equal(t, []any{"operator", record.Second, second(10)}, dated(Sighting{Action: Modified, Object: write(5, 10), At: second(50)}))
-	assert.Equal(t, []any{"", record.Interval, second(99)}, dated(Sighting{Action: Listed, Object: write(9, 60), At: second(99), NotBefore: second(55)}),
+	assert.Equal(t, []any{"", record.Interval, second(99)},
+		dated(Sighting{Action: Listed, Object: write(9, 60), At: second(99), NotBefore: second(55)}),
 		"a list may fold several writes into one")
 }
 
@@ -197,7 +230,8 @@ func TestTheLastFinalizerGoesWithTheObject(t *testing.T) {
 
 func TestOnlyANamespaceIsHeldByItsSpec(t *testing.T) {
 	const held = `{spec: {finalizers: [kubernetes]}, metadata: {finalizers: [a]}}`
-	assert.Equal(t, []string{"a", "kubernetes"}, change(t, newTracker(), Sighting{Action: Listed, Object: widget(t, 1, held, `{apiVersion: v1, kind: Namespace}`)}).Finalizers)
+	assert.Equal(t, []string{"a", "kubernetes"},
+		change(t, newTracker(), Sighting{Action: Listed, Object: widget(t, 1, held, `{apiVersion: v1, kind: Namespace}`)}).Finalizers)
 	assert.Equal(t, []string{"a"}, change(t, newTracker(), Sighting{Action: Listed, Object: widget(t, 1, held)}).Finalizers)
 }
 
@@ -246,7 +280,8 @@ func TestIdentityWithoutUIDOrVersionComesFromContent(t *testing.T) {
 	assert.Equal(t, first.UID, next.UID)
 	assert.Equal(t, first.ResourceVersion, next.Previous)
 	assert.NotEqual(t, first.ResourceVersion, next.ResourceVersion)
-	assert.NotEqual(t, first.UID, change(t, tracker, Sighting{Action: Added, Object: widget(t, 0, bare, `metadata: {creationTimestamp: `+stamp(59)+`}`)}).UID)
+	assert.NotEqual(t, first.UID, change(t, tracker,
+		Sighting{Action: Added, Object: widget(t, 0, bare, `metadata: {creationTimestamp: `+stamp(59)+`}`)}).UID)
 }
 
 func TestASecretsChangeShowsWithoutItsValue(t *testing.T) {

@@ -74,7 +74,8 @@ func Equal(a, b any) bool {
 	return a == b
 }
 
-// Differences returns two versions without the members in which they agree. An item in which they do is nil, so that the others keep their places.
+// Differences returns two versions without the members in which they agree.
+// An item in which they do is nil, so that the others keep their places.
 func Differences(a, b any) (onlyA, onlyB any) {
 	switch value := a.(type) {
 	case Map:

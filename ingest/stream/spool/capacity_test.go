@@ -39,11 +39,14 @@ func recordQuietCluster(t testing.TB, s *Spool, lasts time.Duration) {
 		for i, uid := range uids {
 			now, version = now.Add(100*time.Millisecond+time.Duration(random.Int64N(200_000))*time.Microsecond), version+1
 			lease, err := tree.Decode(fmt.Appendf(nil, `{"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {
-				"name": "controller-%d-lock", "namespace": "operator-%[1]d", "uid": %q, "resourceVersion": "%d", "creationTimestamp": "2026-01-01T00:00:00Z",
-				"managedFields": [{"manager": "controller-%[1]d", "operation": "Update", "apiVersion": "coordination.k8s.io/v1", "time": %[4]q, "fieldsType": "FieldsV1",
+				"name": "controller-%d-lock", "namespace": "operator-%[1]d", "uid": %q, "resourceVersion": "%d",
+				"creationTimestamp": "2026-01-01T00:00:00Z",
+				"managedFields": [{"manager": "controller-%[1]d", "operation": "Update", "apiVersion": "coordination.k8s.io/v1",
+				"time": %[4]q, "fieldsType": "FieldsV1",
 					"fieldsV1": {"f:spec": {"f:holderIdentity": {}, "f:leaseDurationSeconds": {}, "f:renewTime": {}}}}]},
 				"spec": {"holderIdentity": "node_%[2]s", "leaseDurationSeconds": 40, "renewTime": %[5]q}}`,
-				i, uid, version, now.Format(time.RFC3339), now.Add(-time.Duration(random.Int64N(9000))*time.Microsecond).Format(time.RFC3339Nano)))
+				i, uid, version, now.Format(time.RFC3339), now.Add(-time.Duration(random.Int64N(9000))*time.Microsecond).
+					Format(time.RFC3339Nano)))
 			require.NoError(t, err)
 			records, err := tracker.Observe(track.Sighting{Action: track.Modified, Object: lease, At: now})
 			require.NoError(t, err)

@@ -82,7 +82,9 @@ func (s *Spool) pack(entries []entry) *Chunk {
 		return nil
 	}
 	first := entries[0]
-	alone := &Chunk{Epoch: first.Epoch, First: first.Sequence, Last: first.Sequence, Size: first.Size, Body: s.body(first), lastIndex: first.index}
+	alone := &Chunk{
+		Epoch: first.Epoch, First: first.Sequence, Last: first.Sequence, Size: first.Size, Body: s.body(first), lastIndex: first.index,
+	}
 	if len(entries) == 1 {
 		return alone
 	}

@@ -243,7 +243,9 @@ func TestANoteIsReadBackWhateverTheDiskDoes(t *testing.T) {
 	working, failing := open(t, path, DefaultLimit), open(t, path+"2", DefaultLimit)
 	failing.Save()
 	failing.file.failure, failing.file.retryAt = errDamaged, time.Now().Add(time.Hour)
-	for name, s := range map[string]*Spool{"working": working, "failing": failing, "in memory": InMemory(DefaultLimit, nil, zerolog.Nop())} {
+	for name, s := range map[string]*Spool{
+		"working": working, "failing": failing, "in memory": InMemory(DefaultLimit, nil, zerolog.Nop()),
+	} {
 		ctx, stop := context.WithCancel(t.Context())
 		var saving sync.WaitGroup
 		saving.Go(func() {

@@ -82,7 +82,9 @@ func (s engineContents) check(n *syntaxNode) error {
 	case !slices.Contains(allowedNodes, n.kind):
 		return refuse("it uses %s, which is no part of a plain SELECT", n.kind)
 	case n.kind == "TableIdentifier" && strings.ContainsAny(strings.TrimPrefix(n.name(), s.database+"."), "./"),
-		n.kind == "Identifier" && slices.ContainsFunc(s.otherDatabases, func(other string) bool { return strings.HasPrefix(n.text, other+".") }):
+		n.kind == "Identifier" && slices.ContainsFunc(s.otherDatabases, func(other string) bool {
+			return strings.HasPrefix(n.text, other+".")
+		}):
 		return refuse("%s is outside Fleetline's database; SHOW TABLES lists the views", n.name())
 	case n.kind == "Function":
 		if err := s.checkCall(n); err != nil {

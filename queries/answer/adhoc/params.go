@@ -43,7 +43,8 @@ func bind(formatted string, request Request) (store.Params, error) {
 	names := slices.Sorted(maps.Keys(types))
 	for _, name := range slices.Sorted(maps.Keys(request.Params)) {
 		if types[name] == "" {
-			return nil, &Failed{Message: fmt.Sprintf("it has no parameter %q; it takes %s", name, cmp.Or(strings.Join(names, ", "), "none"))}
+			return nil, &Failed{Message: fmt.Sprintf("it has no parameter %q; it takes %s",
+				name, cmp.Or(strings.Join(names, ", "), "none"))}
 		}
 	}
 	for _, name := range names {

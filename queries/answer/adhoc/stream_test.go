@@ -37,7 +37,8 @@ func TestAParameterStaysAValue(t *testing.T) {
 	}
 
 	row, err := withParams(t, db,
-		"SELECT countIf(name IN {names:Array(String)}) + {n:Int8} AS n, {t:DateTime64(3, 'Asia/Tokyo')} AS t, {u:DateTime} AS u FROM changes",
+		"SELECT countIf(name IN {names:Array(String)}) + {n:Int8} AS n, {t:DateTime64(3, 'Asia/Tokyo')} AS t, "+
+			"{u:DateTime} AS u FROM changes",
 		map[string]string{"names": "['a','z']", "n": "-3", "t": "2026-03-01T09:30:00.25+01:00", "u": "2026-03-01T09:30:00.25Z"})
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"n": -2, "t": "2026-03-01T08:30:00.250Z", "u": "2026-03-01T09:30:00Z"}`, row)
@@ -86,14 +87,18 @@ func TestRowsArriveBeforeTheQueryEnds(t *testing.T) {
 
 func TestAFailureAfterSomeRowsIsStillExplained(t *testing.T) {
 	rows := &counter{}
-	_, err := adhoc.Stream(t.Context(), storetest.Open(t), adhoc.Request{SQL: "SELECT throwIf(number = 300000, 'late') FROM numbers()", Limits: endless}, rows)
+	_, err := adhoc.Stream(t.Context(), storetest.Open(t),
+		adhoc.Request{SQL: "SELECT throwIf(number = 300000, 'late') FROM numbers()", Limits: endless}, rows)
 	require.EqualError(t, err, "the query failed: late")
 	require.Positive(t, rows.rows)
 }
 
 func TestARunawayQueryLetsRecordsInAndCanBeCancelled(t *testing.T) {
 	db := storetest.Open(t)
-	for i, sql := range []string{"SELECT sum(sipHash64(number)) AS runaway FROM numbers_mt()", "SELECT * FROM numbers(assumeNotNull((SELECT max(number % 2) AS runaway FROM numbers())))"} {
+	for i, sql := range []string{
+		"SELECT sum(sipHash64(number)) AS runaway FROM numbers_mt()",
+		"SELECT * FROM numbers(assumeNotNull((SELECT max(number % 2) AS runaway FROM numbers())))",
+	} {
 		ctx, cancel := context.WithCancel(t.Context())
 		ended := make(chan error, 1)
 		go func() {
@@ -102,7 +107,10 @@ func TestARunawayQueryLetsRecordsInAndCanBeCancelled(t *testing.T) {
 		}()
 		require.Eventually(t, func() bool { return running(t, db, "runaway") }, time.Minute, 10*time.Millisecond)
 
-		pod := record.Change{Ref: record.Ref{Kind: "Pod", Name: "p", UID: sql}, ResourceVersion: "1", Op: record.OpCreate, Time: time.Now(), Precision: record.Exact}
+		pod := record.Change{
+			Ref: record.Ref{Kind: "Pod", Name: "p", UID: sql}, ResourceVersion: "1", Op: record.OpCreate,
+			Time: time.Now(), Precision: record.Exact,
+		}
 		require.NoError(t, db.Write(t.Context(), map[string]*record.Batch{"hub": {Changes: []record.Change{pod}}}))
 		require.Len(t, storetest.Rows(t, db, "SELECT name FROM changes"), i+1)
 		require.True(t, running(t, db, "runaway"))

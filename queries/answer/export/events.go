@@ -20,7 +20,9 @@ func (e *clusterEvent) columns() []any { return store.EventFields(&e.cluster, &e
 
 func (e *exporter) writeEvents(ctx context.Context, scope store.Params) error {
 	for last := (clusterEvent{}); ; {
-		scope["after"] = []string{last.cluster, last.Regarding.Kind, last.Regarding.Namespace, last.Regarding.Name, last.UID, last.ResourceVersion}
+		scope["after"] = []string{
+			last.cluster, last.Regarding.Kind, last.Regarding.Namespace, last.Regarding.Name, last.UID, last.ResourceVersion,
+		}
 		scope["limit"] = e.pageSize
 		page, err := store.Select(ctx, e.db, "SELECT "+store.EventColumns+"\n"+eventsSQL, scope, (*clusterEvent).columns)
 		if err != nil {

@@ -59,7 +59,9 @@ func Write(ctx context.Context, db *store.Store, w io.Writer, selection Selectio
 }
 
 func write(ctx context.Context, db *store.Store, w io.Writer, selection Selection, pageSize int) (Summary, error) {
-	e := &exporter{Selection: selection, db: db, pageSize: pageSize, sourceSuffix: selection.sourceSuffix(), summary: Summary{Clusters: []string{}}}
+	e := &exporter{
+		Selection: selection, db: db, pageSize: pageSize, sourceSuffix: selection.sourceSuffix(), summary: Summary{Clusters: []string{}},
+	}
 	err := e.run(ctx, w)
 	if err != nil && !errors.Is(err, ErrEmpty) {
 		err = fmt.Errorf("exporting: %w", err)

@@ -23,13 +23,18 @@ func TestEverythingImportsToTheSameRecords(t *testing.T) {
 		var file bytes.Buffer
 		summary, err := export.WriteInPages(t.Context(), origin, &file, export.Selection{}, pageSize)
 		require.NoError(t, err)
-		require.Equal(t, export.Summary{Clusters: []string{"edge", "hub"}, Changes: 20, Events: 5, Since: second(0), Until: second(120)}, summary)
+		require.Equal(t, export.Summary{
+			Clusters: []string{"edge", "hub"}, Changes: 20, Events: 5, Since: second(0), Until: second(120),
+		}, summary)
 
 		copied := imported(t, file.Bytes())
-		for _, table := range []string{"change_records", "milestones", "object_records", "links", "event_records", "coverage_records", "kind_names"} {
+		for _, table := range []string{
+			"change_records", "milestones", "object_records", "links", "event_records", "coverage_records", "kind_names",
+		} {
 			query := "SELECT * FROM " + table + " FINAL"
 			require.NotEmpty(t, storetest.Rows(t, origin, query))
-			require.ElementsMatch(t, storetest.Rows(t, origin, query), storetest.Rows(t, copied, query), "%s in pages of %d", table, pageSize)
+			require.ElementsMatch(t, storetest.Rows(t, origin, query), storetest.Rows(t, copied, query),
+				"%s in pages of %d", table, pageSize)
 		}
 		require.Equal(t, []string{"2", "8", "9", "10", "20", "50", "70", "100"}, rebuilt(t, copied, widget("hub", "held")))
 	}
@@ -63,7 +68,8 @@ func TestARangeBringsWhatWasThereWhenItBegan(t *testing.T) {
 		require.Equal(t, []string{"8 ['metadata.deletionTimestamp'] spec"},
 			storetest.Rows(t, db, "SELECT previous_version, paths, class FROM change_records FINAL WHERE resource_version = '9'"))
 		require.Equal(t, []string{"late 20", "run 2", "run 9"},
-			storetest.Rows(t, db, "SELECT splitByChar('~', source)[1], resource_version FROM milestones FINAL WHERE name = 'held' ORDER BY ALL"))
+			storetest.Rows(t, db,
+				"SELECT splitByChar('~', source)[1], resource_version FROM milestones FINAL WHERE name = 'held' ORDER BY ALL"))
 		require.Equal(t, []string{"55", "56", "57"}, storetest.Rows(t, db, "SELECT resource_version FROM event_records ORDER BY ALL"))
 		require.Equal(t, []string{"2026-03-01 23:59:40.000000 2026-03-02 00:00:10.000000 false"},
 			storetest.Rows(t, db, "SELECT DISTINCT since, until, excerpt FROM coverage_records"))
@@ -89,7 +95,8 @@ func TestTwoPartsDoNotVouchForEachOther(t *testing.T) {
 
 	covered, err := coverage.Load(t.Context(), db)
 	require.NoError(t, err)
-	require.Equal(t, []coverage.Interval{{Since: second(5), Until: second(40)}}, covered["hub"].Gaps("Widget.example.com", second(0), second(120)))
+	require.Equal(t, []coverage.Interval{{Since: second(5), Until: second(40)}},
+		covered["hub"].Gaps("Widget.example.com", second(0), second(120)))
 	// Neither part holds this object's deletion.
 	sawIt := storetest.Rows(t, db, "SELECT source FROM milestones WHERE uid = 'again-1'")
 	require.Equal(t, second(5), covered["hub"].VouchedUntil(sawIt, "Widget.example.com", second(120)))
@@ -107,7 +114,8 @@ func TestEvidenceHoldsOnlyItsNames(t *testing.T) {
 	require.Equal(t, []string{"hub"}, summary.Clusters)
 
 	db := imported(t, file)
-	require.Equal(t, []string{"hub again-1 2", "hub again-2 2", "hub held-1 8"}, storetest.Rows(t, db, "SELECT cluster, uid, count() FROM changes GROUP BY ALL ORDER BY ALL"))
+	require.Equal(t, []string{"hub again-1 2", "hub again-2 2", "hub held-1 8"},
+		storetest.Rows(t, db, "SELECT cluster, uid, count() FROM changes GROUP BY ALL ORDER BY ALL"))
 	require.Equal(t, []string{"15", "55", "57"}, storetest.Rows(t, db, "SELECT resource_version FROM event_records ORDER BY ALL"))
 	require.Equal(t, []string{"true", "true"}, storetest.Rows(t, db, "SELECT excerpt FROM coverage_records"))
 }

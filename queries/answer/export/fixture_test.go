@@ -41,7 +41,8 @@ func life(name, uid string, seconds ...int) []record.Change {
 		if i > 0 {
 			change.Op, change.Previous, change.Keyframe = record.OpUpdate, fmt.Sprint(seconds[i-1]), nil
 			change.Paths, change.Class, change.Actor = []string{"size"}, record.ClassSpec, "tuner"
-			change.Patch = fmt.Appendf(nil, `[{"op":"test","path":"/size","value":%d},{"op":"replace","path":"/size","value":%d}]`, seconds[i-1], at)
+			change.Patch = fmt.Appendf(nil, `[{"op":"test","path":"/size","value":%d},{"op":"replace","path":"/size","value":%d}]`,
+				seconds[i-1], at)
 		}
 		changes = append(changes, change)
 	}
@@ -76,7 +77,8 @@ func fleet() map[string]*record.Batch {
 	held := deleted(life("held", "held-1", 2, 8, 9, 10, 20, 50, 70, 100))
 	held[2].Paths, held[2].DeletionTimestamp = []string{"metadata.deletionTimestamp"}, second(9)
 	joined := held[4]
-	joined.Source, joined.Op, joined.Precision, joined.Time, joined.Earliest = "late", record.OpBaseline, record.Interval, second(25), second(2)
+	joined.Source, joined.Op, joined.Precision, joined.Time, joined.Earliest =
+		"late", record.OpBaseline, record.Interval, second(25), second(2)
 	joined.Previous, joined.Paths, joined.Class, joined.Actor, joined.Patch, joined.Keyframe = "", nil, "", "", nil, body(20)
 	for _, changes := range [][]record.Change{
 		held, {joined},
@@ -87,7 +89,9 @@ func fleet() map[string]*record.Batch {
 	}
 	about, namesake, groupless := widget("", "held").Ref, widget("", "held").Ref, widget("", "held").Ref
 	namesake.Group, groupless.Group = "other.example.com", ""
-	hub.Events = []record.Event{event(about, 15), event(about, 55), event(namesake, 56), event(groupless, 57), event(widget("", "later").Ref, 111)}
+	hub.Events = []record.Event{
+		event(about, 15), event(about, 55), event(namesake, 56), event(groupless, 57), event(widget("", "later").Ref, 111),
+	}
 	return map[string]*record.Batch{
 		"hub":  hub,
 		"edge": {Changes: life("held", "held-1", 1, 7, 12), Coverage: []record.Coverage{span("run", 0, 30)}},

@@ -48,7 +48,9 @@ func (l *lines) flush() error {
 		return nil
 	}
 	if l.written == 0 {
-		if err := l.encoder.Encode(record.ExportHeader{Fleetline: record.ExportMark, Version: l.version, Clusters: l.clusters}); err != nil {
+		if err := l.encoder.Encode(record.ExportHeader{
+			Fleetline: record.ExportMark, Version: l.version, Clusters: l.clusters,
+		}); err != nil {
 			return err
 		}
 	}

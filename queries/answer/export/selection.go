@@ -78,7 +78,9 @@ func (s Selection) clip(since, until time.Time) (time.Time, time.Time) {
 
 func (s Selection) params() store.Params {
 	since, until := s.clip(record.MinTime, record.MaxTime)
-	return store.Params{"cluster": s.Cluster, "since": since.UnixMicro(), "until": until.UnixMicro(), "every_name": !s.excerpt(), "names": []any{}}
+	return store.Params{
+		"cluster": s.Cluster, "since": since.UnixMicro(), "until": until.UnixMicro(), "every_name": !s.excerpt(), "names": []any{},
+	}
 }
 
 // scopes yields parameters that together select all the names.

@@ -106,11 +106,12 @@ func (s subject) moment(ctx context.Context, at time.Time) (*neighbours, error) 
 // bestDeletion returns the best dated record of the same object's deletion.
 func (s subject) bestDeletion(ctx context.Context, deletion *record.Change) (*record.Change, error) {
 	best := deletion
-	err := s.db.EachChange(ctx, "SELECT "+store.ChangeColumns+"\n"+deletionSQL, s.params(deletion.UID), func(_ record.Key, c record.Change) {
-		if s.restores.Before(&c) == s.restores.Before(deletion) && c.Rank() > best.Rank() {
-			best = &c
-		}
-	})
+	err := s.db.EachChange(ctx, "SELECT "+store.ChangeColumns+"\n"+deletionSQL, s.params(deletion.UID),
+		func(_ record.Key, c record.Change) {
+			if s.restores.Before(&c) == s.restores.Before(deletion) && c.Rank() > best.Rank() {
+				best = &c
+			}
+		})
 	return best, err
 }
 

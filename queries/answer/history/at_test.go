@@ -54,7 +54,10 @@ func TestAtFollowsANameThroughItsLives(t *testing.T) {
 	s.cover(0, 40)
 	requireInstants(t, []instant{
 		{at: -1, reason: history.NotRecorded, says: "was not yet recorded", notes: []string{"coverage begins at 2026-03-01T23:59:00Z"}},
-		{at: 5.25, reason: history.DidNotExist, says: "did not exist at 2026-03-01T23:59:05.25Z; its next version is at --at 2026-03-01T23:59:05.5Z"},
+		{
+			at: 5.25, reason: history.DidNotExist,
+			says: "did not exist at 2026-03-01T23:59:05.25Z; its next version is at --at 2026-03-01T23:59:05.5Z",
+		},
 		{at: 5.5, object: old.sized(1, 1)},
 		{at: 19.5, object: old.sized(2, 2)},
 		{at: 20, reason: history.Deleted, says: "Widget shop/Gear had been deleted at 2026-03-01T23:59:20Z"},
@@ -74,7 +77,10 @@ func TestAtSaysWhatAGapHides(t *testing.T) {
 	requireInstants(t, []instant{
 		{at: -50, reason: history.NotRecorded, says: "was not yet recorded"},
 		{at: 5, object: l.sized(1, 1)},
-		{at: 15, object: l.sized(1, 1), notes: []string{"gap from 2026-03-01T23:59:10Z to 2026-03-01T23:59:20Z", "Version 5 was written between"}},
+		{
+			at: 15, object: l.sized(1, 1),
+			notes: []string{"gap from 2026-03-01T23:59:10Z to 2026-03-01T23:59:20Z", "Version 5 was written between"},
+		},
 		{at: 25, object: l.sized(5, 2)},
 		{at: 35, object: l.sized(5, 2), notes: []string{"gap", "It was deleted between"}},
 		{at: 45, reason: history.Deleted, says: "deleted between 2026-03-01T23:59:30Z and 2026-03-01T23:59:40Z"},
@@ -138,7 +144,8 @@ func TestAtNoticesALostVersion(t *testing.T) {
 	s.see(track.Modified, 3, l.sized(3, 3))
 	s.Changes = slices.Delete(s.Changes, 1, 2)
 	s.cover(0, 10)
-	requireInstants(t, []instant{{at: 2.5, object: l.sized(1, 1), notes: []string{"Version 2 came after this one and is not stored"}}}, s.Batch)
+	requireInstants(t, []instant{{at: 2.5, object: l.sized(1, 1), notes: []string{"Version 2 came after this one and is not stored"}}},
+		s.Batch)
 	beforeAndAfterMerges(t, func(db *store.Store) {
 		snapshot, err := history.At(t.Context(), db, widget, second(4))
 		require.NoError(t, err)

@@ -81,7 +81,8 @@ func (s *source) listNothing(notBefore, at float64) {
 
 func (s *source) cover(since, until float64) {
 	s.Coverage = append(s.Coverage, record.Coverage{
-		Source: s.name, Span: fmt.Sprint(since), Since: second(since), Until: second(until), ListedAfter: s.started, Watched: []string{widget.GroupKind()},
+		Source: s.name, Span: fmt.Sprint(since), Since: second(since), Until: second(until), ListedAfter: s.started,
+		Watched: []string{widget.GroupKind()},
 	})
 }
 

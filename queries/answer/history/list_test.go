@@ -81,7 +81,8 @@ func TestVersionsAsJSON(t *testing.T) {
 		require.JSONEq(t, `{"time": "2026-03-01T23:59:02Z", "precision": "exact", "op": "update", "uid": "u", "resourceVersion": "2",
 			"actor": "unknown", "actorSource": "unknown", "previous": "1", "class": "spec", "paths": ["spec.size"],
 			"finalizersAdded": [], "finalizersRemoved": [], "diffFrom": "1",
-			"diff": "--- version 1\n+++ version 2\n@@ -6,5 +6,5 @@\n   namespace: shop\n   uid: u\n spec:\n-  size: 9007199254740992\n+  size: 9007199254740993\n   text: \"a\\x7F\\Nb\"\n"}`, string(text))
+			"diff": "--- version 1\n+++ version 2\n@@ -6,5 +6,5 @@\n   namespace: shop\n   uid: u\n spec:\n`+
+			`-  size: 9007199254740992\n+  size: 9007199254740993\n   text: \"a\\x7F\\Nb\"\n"}`, string(text))
 
 		page, err := history.List(t.Context(), db, widget, history.Filter{Since: second(3)})
 		require.NoError(t, err)

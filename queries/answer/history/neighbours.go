@@ -86,7 +86,8 @@ func (m *neighbours) doubts() []string {
 		notes = append(notes, note+" This is the last version seen before; the object may have changed or gone.")
 	}
 	if m.last.Precision == record.Second && m.at.Sub(m.last.Time) < time.Second {
-		notes = append(notes, fmt.Sprintf("Version %s is dated only to the second, so it may have been written just after this time.", m.last.ResourceVersion))
+		notes = append(notes, fmt.Sprintf("Version %s is dated only to the second, so it may have been written just after this time.",
+			m.last.ResourceVersion))
 	}
 	switch next := m.next; {
 	case next == nil:
@@ -102,7 +103,8 @@ func (m *neighbours) doubts() []string {
 		notes = append(notes, fmt.Sprintf("%s between %s and %s, which may be before this time.",
 			event, clock(coverage.Later(next.Earliest, m.last.Time)), clock(next.Time)))
 	case m.versionMissing():
-		notes = append(notes, fmt.Sprintf("Version %s came after this one and is not stored; it may have been written by this time.", next.Previous))
+		notes = append(notes, fmt.Sprintf("Version %s came after this one and is not stored; it may have been written by this time.",
+			next.Previous))
 	}
 	return notes
 }

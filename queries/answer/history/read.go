@@ -190,7 +190,8 @@ func (s subject) chains(ctx context.Context, changes []record.Change, more ...ch
 }
 
 // contents is changes and chains at once.
-func (s subject) contents(ctx context.Context, positions []position, more ...chain.ID) (changes []record.Change, set *chain.Set, err error) {
+func (s subject) contents(ctx context.Context, positions []position, more ...chain.ID,
+) (changes []record.Change, set *chain.Set, err error) {
 	ids := make([]chain.ID, len(positions))
 	for i, p := range positions {
 		ids[i] = s.id(p)

@@ -49,7 +49,8 @@ func (found refinements) describe(c record.Change) Version {
 	var user string
 	for _, r := range found.of(&c) {
 		if user = max(user, r.User); r.Class != "" {
-			c.Op, c.Previous, c.Class, c.Paths, c.FinalizersAdded, c.FinalizersRemoved = record.OpUpdate, r.Previous, r.Class, r.Paths, r.FinalizersAdded, r.FinalizersRemoved
+			c.Op, c.Previous, c.Class, c.Paths, c.FinalizersAdded, c.FinalizersRemoved =
+				record.OpUpdate, r.Previous, r.Class, r.Paths, r.FinalizersAdded, r.FinalizersRemoved
 		}
 	}
 	v := describe(&c)

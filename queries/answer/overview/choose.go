@@ -91,9 +91,10 @@ type Choices struct {
 
 // ReadChoices gives the namespaces and kinds of one cluster, or of all. Each list but Clusters is cut at its 5,000 commonest.
 func ReadChoices(ctx context.Context, db *store.Store, cluster string) (Choices, error) {
-	rows, err := store.Select(ctx, db, strings.Replace(choicesSQL, "$labels", labelsSQL, 1), store.Params{"cluster": cluster}, func(c *Choices) []any {
-		return []any{&c.Clusters, &c.Namespaces, &c.Kinds, &c.Labels}
-	})
+	rows, err := store.Select(ctx, db, strings.Replace(choicesSQL, "$labels", labelsSQL, 1),
+		store.Params{"cluster": cluster}, func(c *Choices) []any {
+			return []any{&c.Clusters, &c.Namespaces, &c.Kinds, &c.Labels}
+		})
 	if err != nil {
 		return Choices{}, err
 	}

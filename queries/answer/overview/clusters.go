@@ -84,7 +84,8 @@ func readFleet(ctx context.Context, db *store.Store, now time.Time) (map[string]
 			return err
 		}
 		for i := range starts {
-			c.spans, c.CoveredUntil = append(c.spans, coverage.Interval{Since: starts[i], Until: ends[i]}), coverage.Later(c.CoveredUntil, ends[i])
+			c.spans, c.CoveredUntil = append(c.spans,
+				coverage.Interval{Since: starts[i], Until: ends[i]}), coverage.Later(c.CoveredUntil, ends[i])
 		}
 		if fleet[c.Name] = c; record.FromFile(source) {
 			c.State = Imported

@@ -56,7 +56,9 @@ func Read(ctx context.Context, db *store.Store, filter Filter, now time.Time) (O
 	for _, f := range findings {
 		// Only an import that was cut short leaves records without coverage.
 		if fleet[f.Cluster] == nil {
-			fleet[f.Cluster] = &Cluster{Name: f.Cluster, State: Imported, CoveredUntil: f.Start, spans: []coverage.Interval{{Since: f.Start, Until: f.Start}}}
+			fleet[f.Cluster] = &Cluster{
+				Name: f.Cluster, State: Imported, CoveredUntil: f.Start, spans: []coverage.Interval{{Since: f.Start, Until: f.Start}},
+			}
 		}
 	}
 	for _, c := range fleet {
@@ -81,11 +83,13 @@ func Read(ctx context.Context, db *store.Store, filter Filter, now time.Time) (O
 		o.Clusters = append(o.Clusters, c.within(o.Window))
 	}
 	slices.SortFunc(o.Clusters, func(a, b Cluster) int {
-		return cmp.Or(cmp.Compare(b.Open, a.Open), cmp.Compare(b.Findings, a.Findings), cmp.Compare(urgency[b.State], urgency[a.State]), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(b.Open, a.Open), cmp.Compare(b.Findings, a.Findings),
+			cmp.Compare(urgency[b.State], urgency[a.State]), cmp.Compare(a.Name, b.Name))
 	})
 	o.Unwatched = unwatched(o.Clusters)
 	// A warning about missing batches is dated after the coverage that it holds back.
-	if o.Warnings, err = coverage.Warnings(ctx, db, "", coverage.Interval{Since: o.Window.Since, Until: cmp.Or(filter.Window.Until, record.MaxTime)}); err != nil {
+	if o.Warnings, err = coverage.Warnings(ctx, db, "",
+		coverage.Interval{Since: o.Window.Since, Until: cmp.Or(filter.Window.Until, record.MaxTime)}); err != nil {
 		return Overview{}, err
 	}
 	chosen := filter.Clusters != Clusters{}

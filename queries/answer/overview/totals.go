@@ -80,7 +80,8 @@ func ReadTotals(ctx context.Context, db *store.Store, now time.Time) (Totals, er
 	}
 	for _, w := range warnings {
 		// A clock that is behind dates its own warning.
-		if c := fleet[w.Cluster]; now.Sub(w.Until) < time.Hour || c != nil && c.State == Current && c.CoveredUntil.Sub(w.Until) < time.Hour {
+		if c := fleet[w.Cluster]; now.Sub(w.Until) < time.Hour ||
+			c != nil && c.State == Current && c.CoveredUntil.Sub(w.Until) < time.Hour {
 			totals.Warnings[w.Problem]++
 		}
 	}

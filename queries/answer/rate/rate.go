@@ -22,8 +22,10 @@ var (
 )
 
 const (
-	loopSeriesSQL  = "SELECT intDiv(toUnixTimestamp64Micro(time) - {since:Int64}, {step:Int64}) AS bucket, count() FROM (\n$writes) GROUP BY bucket"
-	loopWritersSQL = "SELECT actor, paths, class, count() AS writes FROM (\n$writes) GROUP BY ALL ORDER BY writes DESC, actor, paths LIMIT 20"
+	loopSeriesSQL = "SELECT intDiv(toUnixTimestamp64Micro(time) - {since:Int64}, {step:Int64}) AS bucket, count() FROM (\n" +
+		"$writes) GROUP BY bucket"
+	loopWritersSQL = "SELECT actor, paths, class, count() AS writes FROM (\n" +
+		"$writes) GROUP BY ALL ORDER BY writes DESC, actor, paths LIMIT 20"
 )
 
 // Loop is a hot loop's writes, with the others to the same objects.
@@ -70,7 +72,12 @@ func OfLoop(ctx context.Context, db *store.Store, f finding.Finding) (Loop, erro
 	step = max(time.Second, min(step, length/4).Round(time.Second))
 	// The loop begins with a bucket.
 	before := min(length, f.Start.Sub(covered.Extent().Since)).Truncate(step) + step
-	loop := Loop{Window: coverage.Interval{Since: f.Start.Add(-max(before, 0)), Until: coverage.Later(f.Start.Add(length), coverage.Earlier(f.Start.Add(2*length), covered.Now()))}}
+	loop := Loop{
+		Window: coverage.Interval{
+			Since: f.Start.Add(-max(before, 0)),
+			Until: coverage.Later(f.Start.Add(length), coverage.Earlier(f.Start.Add(2*length), covered.Now())),
+		},
+	}
 	if covered.Covered(kind.GroupKind(), loop.Window.Since, loop.Window.Until) == 0 {
 		covered = covered.OfRequests(kind.GroupKind())
 	}

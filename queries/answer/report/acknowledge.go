@@ -108,7 +108,9 @@ func (i incident) candidates() candidates {
 
 func (s *stall) candidates() candidates {
 	c := s.incident.candidates()
-	for field, value := range map[string]string{"kind": s.root.Kind, "namespace": s.root.Namespace, "name": s.root.Name, "finalizer": s.finalizer, "controller": s.controller} {
+	for field, value := range map[string]string{
+		"kind": s.root.Kind, "namespace": s.root.Namespace, "name": s.root.Name, "finalizer": s.finalizer, "controller": s.controller,
+	} {
 		c[field] = append(c[field], value)
 	}
 	return c

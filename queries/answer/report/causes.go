@@ -54,10 +54,12 @@ func (in *input) causes(p Period) []Cause {
 			return Signature{s.root.Kind, s.finalizer, s.controller, s.endingIn(p)}
 		})
 	}
-	families, earlierFamilies, before := group(in.stalls, p, (*stall).family), group(in.stalls, earlier, (*stall).family), bySignature(earlier)
+	families, earlierFamilies, before := group(in.stalls, p, (*stall).family), group(in.stalls, earlier,
+		(*stall).family), bySignature(earlier)
 	trendOf := func(family Signature) string {
 		now, then := families[family], earlierFamilies[family]
-		return in.trend(tally{len(now), lostSeconds(now, p), clustersOf(now)}, tally{len(then), lostSeconds(then, earlier), clustersOf(then)}, p)
+		return in.trend(tally{len(now), lostSeconds(now, p), clustersOf(now)},
+			tally{len(then), lostSeconds(then, earlier), clustersOf(then)}, p)
 	}
 
 	causes := []Cause{}
@@ -65,14 +67,17 @@ func (in *input) causes(p Period) []Cause {
 		// The same rank as ClickHouse's quantileExact, counted here from the longest.
 		quantile := func(level float64) float64 { return members[len(members)-1-int(level*float64(len(members)))].age(p) }
 		causes = append(causes, Cause{
-			Signature: signature, Cause: members[0].cause, Clusters: len(clustersOf(members)), Count: len(members), Before: len(before[signature]),
+			Signature: signature, Cause: members[0].cause, Clusters: len(clustersOf(members)), Count: len(members),
+			Before:     len(before[signature]),
 			P50Seconds: quantile(0.5), P95Seconds: quantile(0.95), MaxSeconds: members[0].age(p), LostSeconds: lostSeconds(members, p),
 			Trend: trendOf(members[0].family()), Example: members[0].Example,
 		})
 	}
 	for signature, members := range before {
 		if family := members[0].family(); len(families[family]) == 0 {
-			gone := Cause{Signature: signature, Cause: members[0].cause, Before: len(members), Trend: trendOf(family), Example: members[0].Example}
+			gone := Cause{
+				Signature: signature, Cause: members[0].cause, Before: len(members), Trend: trendOf(family), Example: members[0].Example,
+			}
 			if !slices.ContainsFunc(in.deletions, func(d deletionCount) bool { return d.kind == family.Kind && d.now > 0 }) {
 				gone.Trend = Unconfirmed
 			}
@@ -80,7 +85,8 @@ func (in *input) causes(p Period) []Cause {
 		}
 	}
 	slices.SortFunc(causes, func(a, b Cause) int {
-		return cmp.Or(cmp.Compare(b.LostSeconds, a.LostSeconds), cmp.Compare(b.Count, a.Count), cmp.Compare(b.Before, a.Before), cmp.Compare(a.Example.ID, b.Example.ID))
+		return cmp.Or(cmp.Compare(b.LostSeconds, a.LostSeconds), cmp.Compare(b.Count, a.Count),
+			cmp.Compare(b.Before, a.Before), cmp.Compare(a.Example.ID, b.Example.ID))
 	})
 	return causes
 }

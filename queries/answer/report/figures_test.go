@@ -15,7 +15,8 @@ var monday = time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
 func TestTimeThatOneStallSpentWaitingForAnotherCountsOnce(t *testing.T) {
 	stalled := func(uid string, start, seconds float64, blockers ...string) *stall {
 		return &stall{blockerUIDs: blockers, incident: incident{
-			Example: Example{ID: uid, Object: record.Key{Ref: record.Ref{UID: uid}}}, start: monday.Add(time.Duration(start) * time.Second), seconds: seconds,
+			Example: Example{ID: uid, Object: record.Key{Ref: record.Ref{UID: uid}}},
+			start:   monday.Add(time.Duration(start) * time.Second), seconds: seconds,
 		}}
 	}
 	for want, stalls := range map[float64][]*stall{
@@ -30,13 +31,18 @@ func TestTimeThatOneStallSpentWaitingForAnotherCountsOnce(t *testing.T) {
 
 func TestATrendNeedsBothWeeksToBeObserved(t *testing.T) {
 	week := WeekOf(monday)
-	in := input{spans: map[string][]coverage.Interval{"always": {week.Previous().Interval, week.Interval}, "joined": {week.Interval}, "left": {week.Previous().Interval}}}
+	in := input{
+		spans: map[string][]coverage.Interval{
+			"always": {week.Previous().Interval, week.Interval}, "joined": {week.Interval}, "left": {week.Previous().Interval},
+		},
+	}
 	for _, c := range []struct {
 		cluster     string
 		before, now int
 		want        string
 	}{
-		{"always", 0, 1, New}, {"always", 2, 4, Worse}, {"always", 1, 2, Same}, {"always", 100, 110, Same}, {"always", 4, 2, Better}, {"always", 1, 0, Fixed},
+		{"always", 0, 1, New}, {"always", 2, 4, Worse}, {"always", 1, 2, Same}, {"always", 100, 110, Same},
+		{"always", 4, 2, Better}, {"always", 1, 0, Fixed},
 		{"joined", 0, 1, NoBaseline}, {"left", 1, 0, Unconfirmed}, {"left", 9, 1, Unconfirmed},
 	} {
 		clusters := []string{c.cluster}

@@ -43,7 +43,9 @@ func (o *other) key() PatternKey {
 func (in *input) patterns(p Period) []Pattern {
 	before, patterns := group(in.others, p.Previous(), (*other).key), []Pattern{}
 	for key, members := range group(in.others, p, (*other).key) {
-		now, then := tally{count: len(members), clusters: clustersOf(members)}, tally{count: len(before[key]), clusters: clustersOf(before[key])}
+		now, then := tally{count: len(members), clusters: clustersOf(members)}, tally{
+			count: len(before[key]), clusters: clustersOf(before[key]),
+		}
 		row := Pattern{
 			PatternKey: key, Clusters: len(now.clusters), Count: now.count, Before: then.count, MaxSeconds: members[0].age(p),
 			Leaked: []record.Key{}, Trend: in.trend(now, then, p), Example: members[0].Example,
@@ -59,7 +61,8 @@ func (in *input) patterns(p Period) []Pattern {
 	}
 	slices.SortFunc(patterns, func(a, b Pattern) int {
 		return cmp.Or(cmp.Compare(slices.Index(finding.Types, a.Type), slices.Index(finding.Types, b.Type)),
-			cmp.Compare(b.Writes, a.Writes), cmp.Compare(b.Open, a.Open), cmp.Compare(b.Count, a.Count), cmp.Compare(a.Example.ID, b.Example.ID))
+			cmp.Compare(b.Writes, a.Writes), cmp.Compare(b.Open, a.Open), cmp.Compare(b.Count, a.Count),
+			cmp.Compare(a.Example.ID, b.Example.ID))
 	})
 	return patterns
 }

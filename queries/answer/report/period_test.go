@@ -25,7 +25,8 @@ func TestWeeks(t *testing.T) {
 		require.NoError(t, err)
 		week, err := ParseWeek(c.text, zone)
 		require.NoError(t, err)
-		assert.Equal(t, []any{c.since, c.previous, c.hours}, []any{week.Since.Format(time.RFC3339), week.Previous().Week, week.Duration().Hours()}, c.text)
+		assert.Equal(t, []any{c.since, c.previous, c.hours},
+			[]any{week.Since.Format(time.RFC3339), week.Previous().Week, week.Duration().Hours()}, c.text)
 		assert.True(t, week.Previous().Until.Equal(week.Since), c.text)
 		assert.Equal(t, week, LastWholeWeek(week.Until))
 		assert.Equal(t, week.Previous(), LastWholeWeek(week.Until.Add(-time.Nanosecond)))
@@ -33,7 +34,9 @@ func TestWeeks(t *testing.T) {
 }
 
 func TestWrongWeeksAndZones(t *testing.T) {
-	for text, says := range map[string]string{"2025-W53": "1 to 52", "2026-W00": "1 to 53", "52": "like 2026-W52", "2026-12-21": "like 2026-W52", "0001-W01": "0001"} {
+	for text, says := range map[string]string{
+		"2025-W53": "1 to 52", "2026-W00": "1 to 53", "52": "like 2026-W52", "2026-12-21": "like 2026-W52", "0001-W01": "0001",
+	} {
 		_, err := ParseWeek(text, time.UTC)
 		assert.ErrorContains(t, err, says, text)
 	}

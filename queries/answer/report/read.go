@@ -69,7 +69,8 @@ func read(ctx context.Context, db *store.Store, request Request) (*input, error)
 	}
 	in := &input{period: request.Period, spans: map[string][]coverage.Interval{}, owners: owners{}}
 	params := store.Params{
-		"earlier": request.Period.Previous().Since.UnixMicro(), "since": request.Period.Since.UnixMicro(), "until": request.Period.Until.UnixMicro(),
+		"earlier": request.Period.Previous().Since.UnixMicro(), "since": request.Period.Since.UnixMicro(),
+		"until": request.Period.Until.UnixMicro(),
 		"label": request.OwnerLabel, "mostRelated": finding.MaxRelated,
 	}
 	wasted := map[string]uint64{}

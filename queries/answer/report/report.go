@@ -80,7 +80,9 @@ func Make(ctx context.Context, db *store.Store, request Request) (Report, error)
 		return Report{}, err
 	}
 	now, before := request.Period, request.Period.Previous()
-	r := Report{Period: now, Previous: before, Cluster: request.Clusters.Cluster, Label: request.Clusters.Label, OwnerLabel: request.OwnerLabel}
+	r := Report{
+		Period: now, Previous: before, Cluster: request.Clusters.Cluster, Label: request.Clusters.Label, OwnerLabel: request.OwnerLabel,
+	}
 	shareOut(in.stalls)
 	r.Figures, r.Before, r.Unheard = in.figures(now), in.figures(before), in.unheard(now)
 

@@ -49,7 +49,9 @@ func (in *input) stuck(p Period) []Stuck {
 	}) {
 		row := Stuck{Blocked: blocked, Clusters: len(clustersOf(members))}
 		for _, s := range members {
-			one := OpenStall{Example: s.Example, Root: s.root, Start: s.start.In(p.Since.Location()), AgeSeconds: s.age(p), NextStep: s.nextStep}
+			one := OpenStall{
+				Example: s.Example, Root: s.root, Start: s.start.In(p.Since.Location()), AgeSeconds: s.age(p), NextStep: s.nextStep,
+			}
 			if s.end != nil {
 				one.EndedAt = s.end.In(p.Since.Location())
 			} else if p.Until.Sub(s.knownUntil()) > overview.Behind {

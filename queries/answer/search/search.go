@@ -64,7 +64,8 @@ type Hit struct {
 func Find(ctx context.Context, db *store.Store, request Request, now time.Time) (Result, error) {
 	question := basis.Question{Cluster: request.Cluster, Changes: true}
 	params := store.Params{
-		"text": strings.TrimSpace(request.Text), "kinds": []string{}, "cluster": request.Cluster, "namespace": request.Namespace, "limit": request.Limit,
+		"text": strings.TrimSpace(request.Text), "kinds": []string{}, "cluster": request.Cluster,
+		"namespace": request.Namespace, "limit": request.Limit,
 	}
 	// No name holds a slash.
 	if kind, name, qualified := strings.Cut(strings.TrimSpace(request.Text), "/"); qualified {

@@ -41,7 +41,8 @@ func Browse(ctx context.Context, db *store.Store, scope Scope) (Outline, error) 
 	o := Outline{Window: scope.Window.Or(q.Coverage(scope.Cluster).Extent()).AtLeast(shortestWindow)}
 	params := func() store.Params {
 		return within(o.Window, store.Params{
-			"cluster": scope.Cluster, "namespace": scope.Namespace, "kind": scope.Kind, "name": scope.Name, "catalogue": q.Catalogue.Version(),
+			"cluster": scope.Cluster, "namespace": scope.Namespace, "kind": scope.Kind, "name": scope.Name,
+			"catalogue": q.Catalogue.Version(),
 		})
 	}
 	var group errgroup.Group

@@ -128,7 +128,8 @@ func kin(q *evidence.Reader, life *lifecycle.Life) (names []record.Key) {
 		names = append(names, other.Key)
 	}
 	q.Try(func() error {
-		owned, err := store.Select(q.Ctx, q.DB, dependentsSQL, store.Params{"cluster": life.Cluster, "uid": life.UID, "limit": finding.MaxRelated}, store.KeyColumns)
+		owned, err := store.Select(q.Ctx, q.DB, dependentsSQL,
+			store.Params{"cluster": life.Cluster, "uid": life.UID, "limit": finding.MaxRelated}, store.KeyColumns)
 		names = append(names, owned...)
 		return err
 	})

@@ -43,7 +43,8 @@ func (d drawing) addLives() error {
 			sources = append(sources, life.Sources...)
 		}
 		slices.Sort(sources)
-		track.Gaps = append([]coverage.Interval{}, covered.GapsOfName(slices.Compact(sources), name.GroupKind(), d.window.Since, d.window.Until)...)
+		track.Gaps = append([]coverage.Interval{},
+			covered.GapsOfName(slices.Compact(sources), name.GroupKind(), d.window.Since, d.window.Until)...)
 		_, track.Unwatched = covered.Watch(name.GroupKind())
 
 		shown := slices.DeleteFunc(slices.Clone(all), func(life *lifecycle.Life) bool {
@@ -73,7 +74,9 @@ func (d drawing) addLives() error {
 }
 
 func barOf(life *lifecycle.Life) Life {
-	bar := Life{UID: life.UID, Born: coverage.Earlier(life.Born.Latest, life.KnownUntil), KnownUntil: life.KnownUntil, Hearsay: life.Reported}
+	bar := Life{
+		UID: life.UID, Born: coverage.Earlier(life.Born.Latest, life.KnownUntil), KnownUntil: life.KnownUntil, Hearsay: life.Reported,
+	}
 	if life.Requested != nil {
 		// An object that was first seen deleting is older than the request.
 		bar.Born = coverage.Earlier(bar.Born, life.Requested.Latest)

@@ -32,7 +32,9 @@ func overHappenings(sql, condition string) string {
 
 func busyTimes(q *evidence.Reader, condition string, params store.Params, window coverage.Interval) ([]coverage.Interval, error) {
 	params["catalogue"], params["step"] = q.Catalogue.Version(), window.Duration().Microseconds()/lullResolution+1
-	return store.Select(q.Ctx, q.DB, overHappenings(busySQL, condition), within(window, params), func(i *coverage.Interval) []any { return []any{&i.Since, &i.Until} })
+	return store.Select(q.Ctx, q.DB, overHappenings(busySQL, condition), within(window, params), func(i *coverage.Interval) []any {
+		return []any{&i.Since, &i.Until}
+	})
 }
 
 func lulls(window coverage.Interval, busy []coverage.Interval) []coverage.Interval {

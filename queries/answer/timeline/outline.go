@@ -54,15 +54,16 @@ func (o *Outline) findHolds(ctx context.Context, db *store.Store) error {
 		o.Lanes[i].Finalizers, byScope[scope], scopes = []string{}, &o.Lanes[i], append(scopes, scope)
 	}
 	for _, tuples := range store.Tuples(scopes, conclusion.Scope.Fields) {
-		err := db.Each(ctx, store.Query{SQL: holdsSQL, Params: within(o.Window, store.Params{"scopes": tuples})}, func(row store.Row) error {
-			var scope conclusion.Scope
-			var finalizers []string
-			err := row.Scan(&scope.Cluster, &scope.Name, &finalizers)
-			if err == nil {
-				byScope[scope].Held, byScope[scope].Finalizers = true, finalizers
-			}
-			return err
-		})
+		err := db.Each(ctx, store.Query{SQL: holdsSQL, Params: within(o.Window, store.Params{"scopes": tuples})},
+			func(row store.Row) error {
+				var scope conclusion.Scope
+				var finalizers []string
+				err := row.Scan(&scope.Cluster, &scope.Name, &finalizers)
+				if err == nil {
+					byScope[scope].Held, byScope[scope].Finalizers = true, finalizers
+				}
+				return err
+			})
 		if err != nil {
 			return err
 		}

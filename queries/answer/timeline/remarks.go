@@ -59,22 +59,24 @@ func ListRemarks(ctx context.Context, db *store.Store, name record.Key, window c
 	}
 	params := remarkParams(q, []record.Key{name}, window)
 	params["limit"] = MaxRemarks
-	remarks, err := store.Select(ctx, db, "SELECT * EXCEPT lane FROM (\n"+remarksSQL+") ORDER BY time, text LIMIT {limit:UInt32}", params, (*Remark).columns)
+	remarks, err := store.Select(ctx, db, "SELECT * EXCEPT lane FROM (\n"+remarksSQL+") ORDER BY time, text LIMIT {limit:UInt32}",
+		params, (*Remark).columns)
 	return append([]Remark{}, remarks...), err
 }
 
 func (d drawing) addRemarks() error {
 	params := remarkParams(d.q, d.names, d.window)
 	params["starts"] = d.starts
-	return d.q.DB.Each(d.q.Ctx, store.Query{SQL: strings.Replace(remarkCellsSQL, "$remarks", remarksSQL, 1), Params: params}, func(row store.Row) error {
-		var lane uint32
-		var r Remarks
-		err := row.Scan(append([]any{&lane, &r.First, &r.Last, &r.Count}, r.Shown.columns()...)...)
-		if track := d.byName[d.names[lane]]; err == nil {
-			track.Remarks = append(track.Remarks, r)
-		}
-		return err
-	})
+	return d.q.DB.Each(d.q.Ctx, store.Query{SQL: strings.Replace(remarkCellsSQL, "$remarks", remarksSQL, 1), Params: params},
+		func(row store.Row) error {
+			var lane uint32
+			var r Remarks
+			err := row.Scan(append([]any{&lane, &r.First, &r.Last, &r.Count}, r.Shown.columns()...)...)
+			if track := d.byName[d.names[lane]]; err == nil {
+				track.Remarks = append(track.Remarks, r)
+			}
+			return err
+		})
 }
 
 // remarkParams takes no more names than fit into one parameter.

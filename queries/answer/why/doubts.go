@@ -19,7 +19,8 @@ func doubtsOf(ctx context.Context, db *store.Store, cluster string, existence co
 	}
 	expiry, err := coverage.Expired(ctx, db, cluster)
 	if weeks := expiry[cluster]; len(weeks) > 0 && weeks[len(weeks)-1].Until.After(existence.Since) {
-		doubts = append(doubts, "Changes and Events before "+wording.Time(weeks[len(weeks)-1].Until)+" have expired. What was concluded from them stays as it was.")
+		doubts = append(doubts, "Changes and Events before "+wording.Time(weeks[len(weeks)-1].Until)+
+			" have expired. What was concluded from them stays as it was.")
 	}
 	return doubts, err
 }

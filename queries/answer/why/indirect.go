@@ -15,7 +15,8 @@ import (
 
 // tellReported is for an object that only Events or requests tell of, and that had no deletion that can be timed.
 func (t *chooser) tellReported() {
-	t.Headline, t.Verdict = stateUnknown, fmt.Sprintf("No version of %s was recorded. Only %s tell of it.", t.life, t.life.IndirectSources())
+	t.Headline, t.Verdict = stateUnknown, fmt.Sprintf("No version of %s was recorded. Only %s tell of it.",
+		t.life, t.life.IndirectSources())
 	if asked := t.life.AskedBy; asked != nil {
 		t.Verdict += fmt.Sprintf(" It was asked to go at %s by %s.", wording.Time(asked.Time), asked.Who())
 	}
@@ -34,7 +35,9 @@ func tellUnrecorded(ctx context.Context, db *store.Store, t chooser) (Story, err
 	}
 	t.Headline, t.Verdict = stateUnknown, fmt.Sprintf("No version of %s was recorded.", t.Subject.Ref)
 	t.Timeline, t.Unknowns = t.accepted(), []string{"Its state, and whether it is being deleted."}
-	t.NextSteps = []string{"Import the object too. On " + t.Subject.Cluster + ": " + wording.Kubectl("get", t.Subject, "-o", "yaml", "--show-managed-fields")}
+	t.NextSteps = []string{
+		"Import the object too. On " + t.Subject.Cluster + ": " + wording.Kubectl("get", t.Subject, "-o", "yaml", "--show-managed-fields"),
+	}
 	for _, e := range slices.Backward(t.Events) {
 		text := fmt.Sprintf("%s says: %s (%s %s", cmp.Or(e.Reporter, "an Event"), abridge(e.Message), e.Type, e.Reason)
 		if e.Count > 1 {
@@ -58,7 +61,8 @@ func tellUnrecorded(ctx context.Context, db *store.Store, t chooser) (Story, err
 // mayBe matches a loop that was found in a log without bodies, whose subject has a guessed kind and a UID that nothing else gives.
 func (t *chooser) mayBe(f finding.Finding) bool {
 	unidentified := t.life == nil || t.life.Reported
-	return f.Type == finding.HotLoop && f.Cluster == t.Subject.Cluster && f.Subject.Name == t.Subject.Name && f.Subject.Namespace == t.Subject.Namespace &&
+	return f.Type == finding.HotLoop && f.Cluster == t.Subject.Cluster && f.Subject.Name == t.Subject.Name &&
+		f.Subject.Namespace == t.Subject.Namespace &&
 		strings.EqualFold(f.Subject.GroupKind(), t.Subject.GroupKind()) && (unidentified || f.Subject.UID == t.Subject.UID)
 }
 
@@ -67,7 +71,9 @@ func (s Story) accepted() []finding.Evidence {
 	evidence := []finding.Evidence{}
 	for _, r := range slices.Backward(s.Requests) {
 		if r.Accepted() {
-			evidence = append(evidence, finding.Evidence{Time: r.Time, Confidence: finding.Observed, Object: s.Subject, Text: fmt.Sprintf("%s asks to %s it", r.Who(), verbOf(r))})
+			evidence = append(evidence, finding.Evidence{
+				Time: r.Time, Confidence: finding.Observed, Object: s.Subject, Text: fmt.Sprintf("%s asks to %s it", r.Who(), verbOf(r)),
+			})
 		}
 	}
 	return evidence
@@ -86,7 +92,8 @@ func (s Story) refusals() (texts []string) {
 	for _, r := range s.Requests {
 		if r.Effect == record.EffectFailed && !seen[r.User] {
 			seen[r.User] = true
-			texts = append(texts, fmt.Sprintf("%s %s, %s %s: %d %s", wording.Time(r.Time), r.Who(), verbOf(r), r.Kind, r.Code, abridge(r.Message)))
+			texts = append(texts, fmt.Sprintf("%s %s, %s %s: %d %s",
+				wording.Time(r.Time), r.Who(), verbOf(r), r.Kind, r.Code, abridge(r.Message)))
 		}
 	}
 	return texts

@@ -93,7 +93,9 @@ func Explain(ctx context.Context, db *store.Store, name record.Key, until time.T
 	}
 	for _, m := range t.life.Mentions {
 		if !m.Time.After(until) && m.Request == nil {
-			t.Timeline = append(slices.Clip(t.Timeline), finding.Evidence{Time: m.Time, Confidence: finding.Observed, Object: t.Subject, Text: cmp.Or(m.Reporter, "an Event") + " says: " + m.Message})
+			t.Timeline = append(slices.Clip(t.Timeline), finding.Evidence{
+				Time: m.Time, Confidence: finding.Observed, Object: t.Subject, Text: cmp.Or(m.Reporter, "an Event") + " says: " + m.Message,
+			})
 		}
 	}
 	t.Unknowns = append(doubts, t.Unknowns...)

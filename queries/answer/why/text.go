@@ -39,7 +39,8 @@ type printer struct {
 func (s *printer) line(label, text string) {
 	indent := "\n" + strings.Repeat(" ", len(label))
 	prose, command := wording.CutCommand(text)
-	s.WriteString(label + strings.ReplaceAll(wordwrap.WrapString(strings.Join(strings.Fields(prose), " "), uint(max(s.width-len(label), 20))), "\n", indent))
+	s.WriteString(label + strings.ReplaceAll(wordwrap.WrapString(strings.Join(strings.Fields(prose), " "),
+		uint(max(s.width-len(label), 20))), "\n", indent))
 	if command != "" {
 		s.WriteString(indent + "  " + command)
 	}
@@ -120,7 +121,8 @@ func (s Story) Text(width int) string {
 		return strings.HasSuffix(condition, "Remaining") && strings.Contains(s.Verdict, stall.StillHas)
 	}
 	for _, evidence := range s.Timeline {
-		if _, complaint, found := strings.Cut(evidence.Text, stall.Reports); found && !explained && !repeated(complaint) && len(events) <= mostEvents {
+		if _, complaint, found := strings.Cut(evidence.Text, stall.Reports); found && !explained &&
+			!repeated(complaint) && len(events) <= mostEvents {
 			events = append(events, abridge(complaint))
 		}
 	}
@@ -171,7 +173,10 @@ func besides(races []finding.Finding) []string {
 		return nil
 	}
 	slices.Sort(actors)
-	return []string{fmt.Sprintf("%s beside it, by %s: %s", wording.Count(len(races), "race"), cmp.Or(wording.List(slices.Compact(actors)), "an unknown client"), wording.List(names))}
+	return []string{
+		fmt.Sprintf("%s beside it, by %s: %s",
+			wording.Count(len(races), "race"), cmp.Or(wording.List(slices.Compact(actors)), "an unknown client"), wording.List(names)),
+	}
 }
 
 func (s *printer) timeline(evidence []finding.Evidence) {
@@ -196,10 +201,14 @@ func (s *printer) deletion(d *stall.Deletion) {
 			phases = append(phases, phase)
 		}
 	}
-	longest := slices.SortedStableFunc(slices.Values(phases), func(a, b stall.Phase) int { return cmp.Compare(b.DurationSeconds, a.DurationSeconds) })
+	longest := slices.SortedStableFunc(slices.Values(phases), func(a, b stall.Phase) int {
+		return cmp.Compare(b.DurationSeconds, a.DurationSeconds)
+	})
 	// In a long wait, what took a moment is only clutter.
 	shown := mostSteps
-	if brief := slices.IndexFunc(longest, func(p stall.Phase) bool { return p.DurationSeconds < d.DurationSeconds/50 }); brief >= 0 && brief+1 < len(phases) {
+	if brief := slices.IndexFunc(longest, func(p stall.Phase) bool {
+		return p.DurationSeconds < d.DurationSeconds/50
+	}); brief >= 0 && brief+1 < len(phases) {
 		shown = min(shown, brief)
 	}
 	var hidden float64
@@ -211,7 +220,8 @@ func (s *printer) deletion(d *stall.Deletion) {
 		if phase.Inferred {
 			phase.WaitingFor += " (inferred)"
 		}
-		s.line(fmt.Sprintf(row, "+"+wording.Duration(phase.Start.Sub(d.Start)), wording.Seconds(phase.DurationSeconds)), "for "+phase.WaitingFor)
+		s.line(fmt.Sprintf(row, "+"+wording.Duration(phase.Start.Sub(d.Start)), wording.Seconds(phase.DurationSeconds)),
+			"for "+phase.WaitingFor)
 	}
 	if len(phases) > shown {
 		s.line(fmt.Sprintf(row, "", wording.Seconds(hidden)), "in "+wording.Count(len(phases)-shown, "shorter phase"))

@@ -36,7 +36,8 @@ func (t *chooser) tell() {
 	deleted := t.Deletion != nil && t.Deletion.Subject.UID == t.life.UID
 	race, loop, prune := t.own(finding.Race), t.own(finding.HotLoop), t.own(finding.Prune)
 	// What still lasts comes before what is over.
-	other := cmp.Or(stillOpen(loop), stillOpen(t.own(finding.Silence)), prune, stillOpen(t.own(finding.Drift)), loop, t.own(finding.Silence), t.own(finding.Drift))
+	other := cmp.Or(stillOpen(loop), stillOpen(t.own(finding.Silence)), prune, stillOpen(t.own(finding.Drift)),
+		loop, t.own(finding.Silence), t.own(finding.Drift))
 	switch {
 	case race != nil && (!deleted || t.Deletion.End != nil && !t.Deletion.Stalled):
 		t.Headline = raceHeadlines[race.Cause]
@@ -54,7 +55,8 @@ func (t *chooser) tell() {
 		t.tellQuiet()
 	}
 	if t.life.Gone == nil && !deleted && !t.life.Reported && t.life.Coverage.Now().Sub(t.KnownUntil) > time.Minute {
-		t.Unknowns = append(t.Unknowns, fmt.Sprintf("Whether it is still there: it has not been recorded since %s.", wording.Time(t.KnownUntil)))
+		t.Unknowns = append(t.Unknowns, fmt.Sprintf("Whether it is still there: it has not been recorded since %s.",
+			wording.Time(t.KnownUntil)))
 	}
 }
 
@@ -71,8 +73,9 @@ func (t *chooser) own(findingType string) *finding.Finding {
 // partOf tells an object that a finding is about from one that it only rests on.
 func (t *chooser) partOf(f finding.Finding) bool {
 	if f.Type == finding.Drift || f.Type == finding.Prune {
-		return !lifecycle.IsManagedCluster(t.Subject.Ref) && (strings.Contains(f.Summary, t.life.String()) || f.Type == finding.Prune && t.life.Gone != nil ||
-			slices.ContainsFunc(f.Evidence, func(e finding.Evidence) bool { return e.Object == t.Subject }))
+		return !lifecycle.IsManagedCluster(t.Subject.Ref) &&
+			(strings.Contains(f.Summary, t.life.String()) || f.Type == finding.Prune && t.life.Gone != nil ||
+				slices.ContainsFunc(f.Evidence, func(e finding.Evidence) bool { return e.Object == t.Subject }))
 	}
 	return f.Type != finding.Race
 }
@@ -164,10 +167,13 @@ func (t *chooser) tellQuiet() {
 	if t.life.Creator() != "" {
 		created += " by " + t.life.Creator()
 	}
-	verdict := fmt.Sprintf("%s was %s, and was not being deleted as of %s. %s", t.life, created, wording.Time(coverage.Earlier(t.KnownUntil, t.until)), t.describeActivity())
+	verdict := fmt.Sprintf("%s was %s, and was not being deleted as of %s. %s",
+		t.life, created, wording.Time(coverage.Earlier(t.KnownUntil, t.until)), t.describeActivity())
 	t.Headline = noFinding
 
-	if at := slices.IndexFunc(t.lives, func(l *lifecycle.Life) bool { return t.Deletion != nil && l.UID == t.Deletion.Subject.UID }); at >= 0 {
+	if at := slices.IndexFunc(t.lives, func(l *lifecycle.Life) bool {
+		return t.Deletion != nil && l.UID == t.Deletion.Subject.UID
+	}); at >= 0 {
 		t.tellDeletion(t.lives[at])
 		t.Headline = "RECREATED, no race"
 		if t.Deletion.Stalled {
@@ -177,7 +183,8 @@ func (t *chooser) tellQuiet() {
 		if len(t.Recreations) > 0 && t.Recreations[0].GapSeconds != nil {
 			earlier = wording.Seconds(*t.Recreations[0].GapSeconds) + " " + earlier
 		}
-		verdict = fmt.Sprintf("%s was %s, %s. Nothing shows a race with a teardown, or a loop. The earlier one: %s", t.life, created, earlier, t.Verdict)
+		verdict = fmt.Sprintf("%s was %s, %s. Nothing shows a race with a teardown, or a loop. The earlier one: %s",
+			t.life, created, earlier, t.Verdict)
 	}
 	t.Verdict = verdict
 	t.Timeline = append(slices.Clone(t.Timeline), finding.Evidence{

@@ -88,7 +88,8 @@ const shown = 2
 func (e episode) finding(cause string) finding.Finding {
 	first := e.all[0]
 	f := finding.Finding{
-		ID:   finding.ID(finding.Drift, e.Key.Cluster, first.hub.String(), first.hub.UID, cause, first.start().UTC().Format(time.RFC3339Nano)),
+		ID: finding.ID(finding.Drift, e.Key.Cluster, first.hub.String(), first.hub.UID, cause,
+			first.start().UTC().Format(time.RFC3339Nano)),
 		Type: finding.Drift, Cause: cause, Cluster: e.Key.Cluster, Subject: first.hub, Start: first.start(), Confidence: finding.Observed,
 	}
 	f.Drift = e.disagreement()
@@ -111,8 +112,9 @@ func (e episode) finding(cause string) finding.Finding {
 	}
 	f.DurationSeconds, f.Related = coverage.Total(counted).Seconds(), append(f.Related, grounds...)
 	if uncounted := last.Sub(first.Span.Since) - coverage.Total(counted); uncounted >= time.Second {
-		f.Unknowns = append(f.Unknowns, fmt.Sprintf("Whether they also disagreed for another %s, in which one side was not recorded or the cluster was unavailable.",
-			wording.Duration(uncounted)))
+		f.Unknowns = append(f.Unknowns,
+			fmt.Sprintf("Whether they also disagreed for another %s, in which one side was not recorded or the cluster was unavailable.",
+				wording.Duration(uncounted)))
 	}
 	return f
 }
@@ -131,7 +133,9 @@ func (e episode) disagreement() *finding.Disagreement {
 
 // lasted words a finding's duration to follow its verb: "has been stale for 6m0s".
 func lasted(f *finding.Finding, plural bool, state string) string {
-	verb := map[[2]bool]string{{true, false}: "has been", {true, true}: "have been", {false, false}: "was", {false, true}: "were"}[[2]bool{f.End == nil, plural}]
+	verb := map[[2]bool]string{
+		{true, false}: "has been", {true, true}: "have been", {false, false}: "was", {false, true}: "were",
+	}[[2]bool{f.End == nil, plural}]
 	return fmt.Sprintf("%s %s for %s", verb, state, wording.Seconds(f.DurationSeconds))
 }
 

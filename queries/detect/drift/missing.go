@@ -92,7 +92,9 @@ func around(lives []*lifecycle.Life, span coverage.Interval) (last, next *lifecy
 }
 
 func (c *claim) missing(s *hublink.Source, site *hublink.Site, tally hublink.Tally, last, next *lifecycle.Life) discrepancy {
-	said := c.statements[slices.IndexFunc(c.statements, func(statement *hublink.Statement) bool { return statement.During.Until.After(tally.Span.Since) })]
+	said := c.statements[slices.IndexFunc(c.statements, func(statement *hublink.Statement) bool {
+		return statement.During.Until.After(tally.Span.Since)
+	})]
 	d := discrepancy{Tally: tally, site: site, hub: said.Life.Ref, there: c.resource.Key, actors: []string{said.Actor}}
 	d.hubVersion, d.fields = said.ResourceVersion, []finding.Field{{Name: c.resource.String(), Hub: s.Mirror.Present.Says, Managed: absent}}
 	d.evidence = []finding.Evidence{said.Witness("%s says that %s is %s", said.Life, c.resource, s.Mirror.Present.Says)}
@@ -119,13 +121,18 @@ func (c *claim) missing(s *hublink.Source, site *hublink.Site, tally hublink.Tal
 func describeMissing(e episode, f *finding.Finding) {
 	d, resources := e.current(), e.resources()
 	f.Summary = fmt.Sprintf("%s %s, with %s on %s still showing %s as %s.", wording.List(resources),
-		lasted(f, len(resources) > 1, "missing from "+e.clusters()), f.Subject, f.Cluster, hublink.Pronoun(resources), e.Mirror.Present.Says)
+		lasted(f, len(resources) > 1, "missing from "+e.clusters()), f.Subject, f.Cluster, hublink.Pronoun(resources),
+		e.Mirror.Present.Says)
 	f.Unknowns = append(f.Unknowns, fmt.Sprintf("Why %s neither restored %s nor told the hub.", e.Agent(), hublink.Pronoun(resources)))
 	if f.End == nil {
-		f.NextSteps = []string{fmt.Sprintf("Do not trust the hub's status. Check that %s is running and can reach both clusters; once it works it should restore what is missing.", e.Agent())}
+		f.NextSteps = []string{
+			fmt.Sprintf("Do not trust the hub's status. Check that %s is running and can reach both clusters; "+
+				"once it works it should restore what is missing.", e.Agent()),
+		}
 	}
 	if d.there.UID != "" {
-		f.NextSteps = append(f.NextSteps, fmt.Sprintf("See what %s held before it went: %s", d.there, wording.Fleetline("history", d.there)))
+		f.NextSteps = append(f.NextSteps, fmt.Sprintf("See what %s held before it went: %s",
+			d.there, wording.Fleetline("history", d.there)))
 	}
 	f.NextSteps = append(f.NextSteps, "See when the hub's status was last written: "+wording.Fleetline("history", f.Key()))
 }

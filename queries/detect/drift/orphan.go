@@ -51,7 +51,8 @@ func (r release) unwanted(s *hublink.Source, site *hublink.Site, life *lifecycle
 		span.Until = coverage.Earlier(span.Until, life.Requested.Earliest)
 	}
 	for _, counterpart := range site.Copies {
-		if held := counterpart.Life; held.Requested != nil && held.ExistedAt(r.at) && (held.Gone == nil || held.Terminating().Duration() > s.StallAfter) {
+		if held := counterpart.Life; held.Requested != nil && held.ExistedAt(r.at) &&
+			(held.Gone == nil || held.Terminating().Duration() > s.StallAfter) {
 			span.Until = coverage.Earlier(span.Until, held.Requested.Earliest)
 		}
 	}
@@ -62,7 +63,9 @@ func (r release) orphan(site *hublink.Site, tally hublink.Tally, life *lifecycle
 	d := discrepancy{Tally: tally, site: site, hub: r.hub, there: life.Key, detail: r.detail, actors: []string{life.Creator()}}
 	d.hubVersion, d.fields = r.evidence.ResourceVersion, []finding.Field{{Name: life.String(), Hub: "no longer wanted", Managed: present}}
 	seen := tally.Counted[len(tally.Counted)-1].Until
-	d.evidence = []finding.Evidence{r.evidence, hublink.Witness(life, lifecycle.When{Latest: seen}, "%s is still there (UID %s)", life, life.UID)}
+	d.evidence = []finding.Evidence{
+		r.evidence, hublink.Witness(life, lifecycle.When{Latest: seen}, "%s is still there (UID %s)", life, life.UID),
+	}
 	if life.Requested != nil && life.Requested.Earliest.Equal(tally.Span.Until) {
 		d.evidence[1] = hublink.Witness(life, *life.Requested, "%s is at last asked to go", life)
 	}
@@ -80,9 +83,11 @@ func describeOrphans(e episode, f *finding.Finding) {
 	them := hublink.Pronoun(resources)
 	f.Summary = fmt.Sprintf("%s %s, although %s on %s %s %s. Nothing recorded asks to keep %[6]s.",
 		wording.List(resources), lasted(f, len(resources) > 1, "left on "+e.clusters()), f.Subject, f.Cluster, d.detail, them)
-	f.Unknowns = append(f.Unknowns, fmt.Sprintf("Why %s did not remove %s, and whether anything there has come to rely on %[2]s.", e.Agent(), them))
+	f.Unknowns = append(f.Unknowns,
+		fmt.Sprintf("Why %s did not remove %s, and whether anything there has come to rely on %[2]s.", e.Agent(), them))
 	if f.End != nil {
-		f.NextSteps = []string{fmt.Sprintf("Read the log of %s from %s for why it did not remove %s.", e.Agent(), wording.Time(f.Start), them)}
+		f.NextSteps = []string{fmt.Sprintf("Read the log of %s from %s for why it did not remove %s.",
+			e.Agent(), wording.Time(f.Start), them)}
 		return
 	}
 	f.NextSteps = []string{

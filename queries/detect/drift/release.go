@@ -48,7 +48,8 @@ func releases(s *hublink.Source, site *hublink.Site) (all []release) {
 	}
 	for i, statement := range s.Statements {
 		life := statement.Life
-		if last := i+1 == len(s.Statements) || s.Statements[i+1].Life != life; last && life.Gone != nil && statement.Names(site) && cascades(s.Mirror.Removal, life) {
+		if last := i+1 == len(s.Statements) || s.Statements[i+1].Life != life; last && life.Gone != nil &&
+			statement.Names(site) && cascades(s.Mirror.Removal, life) {
 			r := releaseAfter(s, statement)
 			r.at, r.items, r.detail = life.Gone.Latest, statement.Listed, "is gone, and should have taken"
 			r.evidence = hublink.Witness(life, *life.Gone, "%s is gone", life)
@@ -81,7 +82,10 @@ func leftOver(s *hublink.Source, site *hublink.Site) release {
 // strayed is of what a copy owns whose hub object was never recorded. What it does not own may have been meant to stay.
 func strayed(s *hublink.Source, site *hublink.Site) release {
 	first := site.Copies[0]
-	r := release{hub: s.Key.Ref, side: hublink.NeverSeen(s.Key), listed: first.During.Since, at: first.During.Since, detail: "does not exist, so nothing lists"}
+	r := release{
+		hub: s.Key.Ref, side: hublink.NeverSeen(s.Key), listed: first.During.Since, at: first.During.Since,
+		detail: "does not exist, so nothing lists",
+	}
 	r.evidence = first.Witness("%s stands for %s, and %s has no such object", first.Life, r.hub, s.Key.Cluster)
 	for _, item := range s.CopyLists(first) {
 		life := standing(site.Resource(item), r.at)

@@ -95,7 +95,8 @@ func stale(s *hublink.Source, site *hublink.Site, tally hublink.Tally, said, fir
 	field := cmp.Or(lead.entry+lead.path, s.Mirror.Status.Copy)
 	d := discrepancy{
 		Tally: tally, site: site, hub: said.Life.Ref, there: last.Life.Key, actors: []string{said.Actor, last.Actor},
-		detail: fmt.Sprintf("%s is %s on %s, and %s on %s.", field, said.spell(lead.entry, lead.hub), hubName, last.spell(lead.entry, lead.there), thereName),
+		detail: fmt.Sprintf("%s is %s on %s, and %s on %s.",
+			field, said.spell(lead.entry, lead.hub), hubName, last.spell(lead.entry, lead.there), thereName),
 		evidence: []finding.Evidence{
 			said.Witness("%s has %s as %.80s for %s, and keeps that", said.Life, field, lead.hub, site.Name),
 			last.Witness("%s has it as %.80s", last.Life, lead.there),
@@ -104,7 +105,8 @@ func stale(s *hublink.Source, site *hublink.Site, tally hublink.Tally, said, fir
 	d.hubVersion, d.thereVersion = said.ResourceVersion, last.ResourceVersion
 	for _, leaf := range all {
 		d.fields = append(d.fields, finding.Field{
-			Name: cmp.Or(leaf.entry+leaf.path, s.Mirror.Status.Copy), Hub: fmt.Sprintf("%.300s", leaf.hub), Managed: fmt.Sprintf("%.300s", leaf.there),
+			Name: cmp.Or(leaf.entry+leaf.path, s.Mirror.Status.Copy), Hub: fmt.Sprintf("%.300s",
+				leaf.hub), Managed: fmt.Sprintf("%.300s", leaf.there),
 		})
 	}
 	if len(all) > 1 {
@@ -145,10 +147,13 @@ func describeStale(e episode, f *finding.Finding) {
 	d := e.current()
 	sites := wording.List(e.list(func(d discrepancy) string { return d.site.Name }))
 	f.Summary = fmt.Sprintf("The status of %s for %s %s: %s", f.Subject, sites, lasted(f, false, "stale"), d.detail)
-	f.Unknowns = slices.Insert(f.Unknowns, 0, fmt.Sprintf("Why %s did not bring the hub up to date: a failed write leaves no record.", e.Agent()))
-	f.NextSteps = []string{fmt.Sprintf("Go by %s on %s, not by the hub's view of it: %s", d.there, d.site, wording.Fleetline("history", d.there))}
+	f.Unknowns = slices.Insert(f.Unknowns, 0,
+		fmt.Sprintf("Why %s did not bring the hub up to date: a failed write leaves no record.", e.Agent()))
+	f.NextSteps = []string{fmt.Sprintf("Go by %s on %s, not by the hub's view of it: %s",
+		d.there, d.site, wording.Fleetline("history", d.there))}
 	if f.End == nil {
-		f.NextSteps = append(f.NextSteps, fmt.Sprintf("Read the log of %s on %s for failed status updates, and restart it if it is hung.", e.Agent(), d.site))
+		f.NextSteps = append(f.NextSteps,
+			fmt.Sprintf("Read the log of %s on %s for failed status updates, and restart it if it is hung.", e.Agent(), d.site))
 	}
 	f.NextSteps = append(f.NextSteps, "See when the hub's was last written: "+wording.Fleetline("history", f.Key()))
 }

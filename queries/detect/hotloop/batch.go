@@ -52,7 +52,9 @@ func batches(stretches []stretch) iter.Seq[batch] {
 	return func(yield func(batch) bool) {
 		for _, b := range joined {
 			slices.SortFunc(b.kinds, record.Key.Compare)
-			for kinds, tuples := range store.Tuples(slices.Compact(b.kinds), func(k record.Key) []any { return []any{k.Cluster, k.Kind, k.Group} }) {
+			for kinds, tuples := range store.Tuples(slices.Compact(b.kinds), func(k record.Key) []any {
+				return []any{k.Cluster, k.Kind, k.Group}
+			}) {
 				if !yield(batch{b.Interval, kinds, tuples}) {
 					return
 				}

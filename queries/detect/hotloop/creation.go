@@ -45,7 +45,8 @@ func (c *recount) countOwners() error {
 			owner                  record.Owner
 			namespace, text, actor string
 		)
-		if err := row.Scan(&kind.Cluster, &kind.Group, &kind.Kind, &namespace, &text, &m.Writes, &m.Removed, &m.Start, &m.End, &actor); err != nil {
+		if err := row.Scan(&kind.Cluster, &kind.Group, &kind.Kind, &namespace, &text, &m.Writes, &m.Removed,
+			&m.Start, &m.End, &actor); err != nil {
 			return err
 		}
 		err := json.Unmarshal([]byte(text), &owner)
@@ -109,7 +110,8 @@ func (j *judge) confirmRunaways(runs []*run) {
 	var confirmed []*run
 	var tuples [][]any
 	for _, r := range runs {
-		j.verdicts[r.kind].Interests.Add(evidence.Interests{{Cluster: r.Cluster, Kind: r.GroupKind()}: r.last.Add(time.Minute).Truncate(time.Minute)})
+		j.verdicts[r.kind].Interests.Add(evidence.Interests{{Cluster: r.Cluster, Kind: r.GroupKind()}: r.last.Add(time.Minute).
+			Truncate(time.Minute)})
 		p, namespace, owners := &runaway{unwatched: true}, r.Namespace, j.Lives(ownerNames(r)...)
 		if at := slices.IndexFunc(owners, func(l *lifecycle.Life) bool { return l.UID == r.UID }); at >= 0 {
 			r.Key, p.unwatched = owners[at].Key, false
@@ -117,20 +119,24 @@ func (j *judge) confirmRunaways(runs []*run) {
 		}
 		if (!p.unwatched || r.looped >= sustained) && uint64(max(0, 2*p.asks)) < r.writes-r.removed {
 			// A creation time is cut to the second.
-			tuples = append(tuples, []any{len(confirmed), r.Cluster, "owner:" + r.UID, r.kind.Group, r.kind.Kind, namespace, r.first.Add(-time.Second).UnixMicro(), r.last.UnixMicro()})
+			tuples = append(tuples, []any{
+				len(confirmed), r.Cluster, "owner:" + r.UID, r.kind.Group, r.kind.Kind, namespace,
+				r.first.Add(-time.Second).UnixMicro(), r.last.UnixMicro(),
+			})
 			r.proof, confirmed = p, append(confirmed, r)
 		}
 	}
 	for _, some := range store.Tuples(tuples, func(fields []any) []any { return fields }) {
 		j.Try(func() error {
-			return j.DB.Each(j.Ctx, store.Query{SQL: childrenSQL, Params: store.Params{"runs": some, "limit": runawayChildren}}, func(row store.Row) error {
-				var number uint32
-				var child record.Key
-				err := row.Scan(append([]any{&number}, store.KeyColumns(&child)...)...)
-				p := confirmed[number].proof.(*runaway)
-				p.children = append(p.children, child)
-				return err
-			})
+			return j.DB.Each(j.Ctx, store.Query{SQL: childrenSQL, Params: store.Params{"runs": some, "limit": runawayChildren}},
+				func(row store.Row) error {
+					var number uint32
+					var child record.Key
+					err := row.Scan(append([]any{&number}, store.KeyColumns(&child)...)...)
+					p := confirmed[number].proof.(*runaway)
+					p.children = append(p.children, child)
+					return err
+				})
 		})
 	}
 	j.findDuplicates(confirmed)
@@ -181,7 +187,8 @@ func (j *judge) findDuplicates(runs []*run) {
 func (p *runaway) tell(t *telling) {
 	s, writer := t.subject, writerName(t.subject.Actors[0])
 	t.Cause, t.Related = RunawayCreation, append(t.Related, p.children...)
-	t.Summary = fmt.Sprintf("%s %s getting children under new names: %s created %s for it in %s, %s, from %s. In that time %d were deleted.", s.Ref, t.tense("keeps", "kept"), writer,
+	t.Summary = fmt.Sprintf("%s %s getting children under new names: %s created %s for it in %s, %s, "+
+		"from %s. In that time %d were deleted.", s.Ref, t.tense("keeps", "kept"), writer,
 		wording.Count(s.writes, t.kind.Kind), wording.Duration(s.looped), perSecond(s.rate()), wording.Time(s.first), s.removed)
 	if p.asksAt != "" {
 		t.Summary += fmt.Sprintf(" Its %s is %d.", p.asksAt, p.asks)

@@ -92,7 +92,8 @@ func (j *judge) originals(runs []*run) map[record.Key]record.Key {
 	for _, object := range objects {
 		if life := j.life(object); life != nil {
 			original := object.WithoutUID()
-			if original.Namespace = j.Catalogue.CopiedFrom(object.GroupKind(), life.Last().Labels); original.Namespace != "" && original.Namespace != object.Namespace {
+			if original.Namespace = j.Catalogue.CopiedFrom(object.GroupKind(), life.Last().Labels); original.Namespace != "" &&
+				original.Namespace != object.Namespace {
 				originals[object] = original
 			}
 		}

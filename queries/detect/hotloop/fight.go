@@ -56,7 +56,9 @@ func flips(writes []write) []write {
 		}
 		if len(contested) > 0 {
 			mark(byPath[contested[0]], contested)
-		} else if last := []int{i - 3, i - 2, i - 1, i}; last[0] >= 0 && recent(last) && alternate(last, func(i int) uint64 { return writes[i].content }) {
+		} else if last := []int{i - 3, i - 2, i - 1, i}; last[0] >= 0 && recent(last) && alternate(last, func(i int) uint64 {
+			return writes[i].content
+		}) {
 			mark(last, slices.MaxFunc([][]string{w.Paths, writes[i-1].Paths}, slices.Compare))
 		}
 	}
@@ -94,7 +96,8 @@ func (j *judge) confirmFights(runs []*run) {
 		}
 		fought := slices.DeleteFunc(slices.Clone(r.Paths), func(path string) bool { return !alternate(objects, at(path)) })
 		progress := slices.ContainsFunc(changed, func(path string) bool {
-			return !strings.HasSuffix(path, "observedGeneration") && (at(path)(objects[0]) != at(path)(objects[2]) || at(path)(objects[1]) != at(path)(objects[3]))
+			return !strings.HasSuffix(path, "observedGeneration") &&
+				(at(path)(objects[0]) != at(path)(objects[2]) || at(path)(objects[1]) != at(path)(objects[3]))
 		})
 		if len(fought) == 0 || progress || slices.ContainsFunc(objects, func(o json.RawMessage) bool { return o == nil }) {
 			continue
@@ -114,14 +117,16 @@ func (j *judge) confirmFights(runs []*run) {
 
 func (p fight) tell(t *telling) {
 	a, b, path := p.turns[0].Actor, p.turns[1].Actor, p.paths[0]
-	t.Cause, t.Loop.Paths, t.Loop.Sides, t.Loop.Writer = FieldFight, p.paths, p.sides[:], strings.Join(slices.Compact([]string{p.sides[0].Writer, p.sides[1].Writer}), " and ")
+	t.Cause, t.Loop.Paths, t.Loop.Sides, t.Loop.Writer =
+		FieldFight, p.paths, p.sides[:], strings.Join(slices.Compact([]string{p.sides[0].Writer, p.sides[1].Writer}), " and ")
 	act := func(side int, field string) string {
 		if p.sides[side].Value == "" {
 			return writerName(p.turns[side].Actor) + " removes " + field
 		}
 		return fmt.Sprintf("%s sets %s to %s", writerName(p.turns[side].Actor), field, p.sides[side].Value)
 	}
-	t.Summary = fmt.Sprintf("%s %s fought over: %s, and %s. That %s %s: %s.", t.subject.Ref, t.tense("is being", "was"), act(0, path), act(1, "it"),
+	t.Summary = fmt.Sprintf("%s %s fought over: %s, and %s. That %s %s: %s.",
+		t.subject.Ref, t.tense("is being", "was"), act(0, path), act(1, "it"),
 		t.tense("happens", "happened"), perSecond(t.subject.rate()), t.subject.extent())
 	if len(p.paths) > 1 {
 		t.Summary += fmt.Sprintf(" With it goes %s.", wording.List(p.paths[1:]))

@@ -71,7 +71,9 @@ func (j *judge) peers(object record.Key) iter.Seq[*lifecycle.Life] {
 // watchedFor reports whether enough of a sample was watched. If late coverage could change that, it has a kind judged again then.
 func (j *judge) watchedFor(kind record.Key, s *sample, least time.Duration) bool {
 	if s.watched() < least && s.Duration() >= least {
-		j.verdicts[kind].Interests.Add(evidence.Interests{{Cluster: s.life.Cluster, Kind: evidence.AnyCoverage}: s.gaps[len(s.gaps)-1].Until.Add(-time.Microsecond)})
+		j.verdicts[kind].Interests.Add(evidence.Interests{
+			{Cluster: s.life.Cluster, Kind: evidence.AnyCoverage}: s.gaps[len(s.gaps)-1].Until.Add(-time.Microsecond),
+		})
 	}
 	return s.watched() >= least
 }
@@ -131,7 +133,8 @@ func (j *judge) compareWithFleet(e *episode, digests map[*run]string) {
 		j.verdicts[e.kind].Interests.Add(evidence.Interests{{Kind: e.subject.GroupKind()}: e.last.Add(time.Minute).Truncate(time.Minute)})
 	}
 	for peer := range j.peers(e.subject.Key) {
-		if !counted[peer.Cluster] && !looping[objectID{peer.Cluster, peer.UID}] && j.watchedFor(e.kind, newSample(peer, during), max(time.Second, min(Window, during.Duration())/2)) {
+		if !counted[peer.Cluster] && !looping[objectID{peer.Cluster, peer.UID}] &&
+			j.watchedFor(e.kind, newSample(peer, during), max(time.Second, min(Window, during.Duration())/2)) {
 			e.spared.Add(peer.Cluster)
 			counted[peer.Cluster] = true
 		}

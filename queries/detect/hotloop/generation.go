@@ -50,7 +50,8 @@ func (c climb) rate() float64 {
 func (Generations) Judge(q *evidence.Reader, kinds []record.Key) (map[record.Key]*evidence.Verdict, error) {
 	var names []record.Key
 	for _, tuples := range store.Tuples(kinds, func(k record.Key) []any { return []any{k.Cluster, k.Kind, k.Group} }) {
-		some, err := store.Select(q.Ctx, q.DB, generationSQL, store.Params{"kinds": tuples, "least": SpreadWrites(q.Thresholds)}, store.KeyColumns)
+		some, err := store.Select(q.Ctx, q.DB, generationSQL,
+			store.Params{"kinds": tuples, "least": SpreadWrites(q.Thresholds)}, store.KeyColumns)
 		if err != nil {
 			return nil, err
 		}
@@ -60,7 +61,8 @@ func (Generations) Judge(q *evidence.Reader, kinds []record.Key) (map[record.Key
 	for _, life := range q.Lives(names...) {
 		kind := life.OfKind()
 		verdicts[kind] = &evidence.Verdict{Interests: evidence.Interests{
-			{Cluster: life.Cluster, Kind: life.GroupKind()}: record.MaxTime, {Cluster: life.Cluster, Kind: evidence.NewSpan}: record.MaxTime,
+			{Cluster: life.Cluster, Kind: life.GroupKind()}: record.MaxTime,
+			{Cluster: life.Cluster, Kind: evidence.NewSpan}: record.MaxTime,
 		}}
 		if c, found := climbOf(q, life); found {
 			climbs[kind] = append(climbs[kind], c)
@@ -75,7 +77,9 @@ func (Generations) Judge(q *evidence.Reader, kinds []record.Key) (map[record.Key
 
 // climbOf returns the latest climb of an object. One whose writes were recorded is judged by those.
 func climbOf(q *evidence.Reader, life *lifecycle.Life) (latest climb, found bool) {
-	if life.Reported || life.Born.Earliest.IsZero() || slices.ContainsFunc(life.Sources, func(source string) bool { return !record.FromSnapshot(source) }) {
+	if life.Reported || life.Born.Earliest.IsZero() || slices.ContainsFunc(life.Sources, func(source string) bool {
+		return !record.FromSnapshot(source)
+	}) {
 		return latest, false
 	}
 	// Without a time of its own, a dump bounds the last write only through managedFields.
@@ -103,17 +107,24 @@ func tellClimbs(kind record.Key, all []climb) finding.Finding {
 	}
 	none := finding.Clusters{Names: []string{}}
 	f := finding.Finding{
-		ID: finding.ID(finding.HotLoop, kind.Cluster, kind.GroupKind(), "generation"), Type: finding.HotLoop, Cause: RateSpike, Confidence: finding.Inferred,
+		ID: finding.ID(finding.HotLoop, kind.Cluster, kind.GroupKind(), "generation"), Type: finding.HotLoop,
+		Cause: RateSpike, Confidence: finding.Inferred,
 		Cluster: c.Cluster, Subject: c.Ref, Start: c.since, DurationSeconds: lasted.Seconds(),
-		Summary: fmt.Sprintf("%s is at generation %d, %s %s: it has been rewritten %s on average.", c.Ref, c.to, wording.Duration(lasted), stretch, perSecond(c.rate())),
+		Summary: fmt.Sprintf("%s is at generation %d, %s %s: it has been rewritten %s on average.",
+			c.Ref, c.to, wording.Duration(lasted), stretch, perSecond(c.rate())),
 		Loop: &finding.Loop{
-			Paths: []string{"metadata.generation"}, Writer: unknown, WritesPerSecond: rounded(c.rate()), Writes: uint64(c.to - c.from), Objects: len(all), Shared: none, Spared: none,
+			Paths: []string{"metadata.generation"}, Writer: unknown, WritesPerSecond: rounded(c.rate()),
+			Writes: uint64(c.to - c.from), Objects: len(all), Shared: none, Spared: none,
 		},
 		Evidence: []finding.Evidence{
 			c.Witness(c.Born, c.String()+" is created"),
-			{Time: c.until, Confidence: finding.Observed, Object: c.Key, ResourceVersion: c.version, Text: fmt.Sprintf("a dump shows it at generation %d", c.to)},
+			{
+				Time: c.until, Confidence: finding.Observed, Object: c.Key, ResourceVersion: c.version,
+				Text: fmt.Sprintf("a dump shows it at generation %d", c.to),
+			},
 		},
-		Unknowns: slices.Concat([]string{"Who writes it, what changes, and whether that still goes on: a dump shows only the count."}, c.DatingDoubt()),
+		Unknowns: slices.Concat([]string{"Who writes it, what changes, and whether that still goes on: a dump shows only the count."},
+			c.DatingDoubt()),
 		NextSteps: []string{"Record it for two minutes, and import that. On " + c.Cluster + ": " +
 			wording.Kubectl("get", c.Key, "--watch", "--output-watch-events", "--show-managed-fields", "-o", "json")},
 	}

@@ -36,7 +36,8 @@ func additions(writes []write) (added []write) {
 			case "remove":
 				gains[container]--
 			case "replace":
-				if old := texts[pointer]; w.at.Sub(old.at) <= lookBack && len(value) > len(old.value) && strings.Contains(value, old.value) {
+				if old := texts[pointer]; w.at.Sub(old.at) <= lookBack && len(value) > len(old.value) &&
+					strings.Contains(value, old.value) {
 					gains[pointer]++
 				}
 				texts[pointer] = text{value, w.at}
@@ -125,7 +126,8 @@ func (p growth) tell(t *telling) {
 	path, writer := s.Paths[0], writerName(s.Actors[0])
 	t.Cause = UnboundedGrowth
 	t.Summary = fmt.Sprintf("%s %s growing: %s %s to %s %s. It went from %d to %s in %s, from %s.", s.Ref, t.tense("keeps", "kept"), writer,
-		t.tense("adds", "added"), path, perSecond(s.rate()), p.from, wording.Count(p.to, p.unit), wording.Duration(s.looped), wording.Time(s.first))
+		t.tense("adds", "added"), path, perSecond(s.rate()), p.from, wording.Count(p.to, p.unit),
+		wording.Duration(s.looped), wording.Time(s.first))
 	advice := "cap " + path + ", or keep that history elsewhere"
 	if p.repeats {
 		t.Summary += " The entries repeat each other, apart from any times."
@@ -136,10 +138,13 @@ func (p growth) tell(t *telling) {
 	}
 	if gained := p.toBytes - p.fromBytes; t.End == nil && gained > 0 && p.toBytes < limit {
 		left := time.Duration(float64(limit-p.toBytes) / float64(gained) * float64(s.looped))
-		t.Summary += fmt.Sprintf(" At this pace it reaches etcd's default limit of 1.5 MiB in about %s, and writes to it fail.", wording.Duration(left.Round(time.Minute)))
+		t.Summary += fmt.Sprintf(" At this pace it reaches etcd's default limit of 1.5 MiB in about %s, and writes to it fail.",
+			wording.Duration(left.Round(time.Minute)))
 	}
-	t.observed(s.first, s.Key, s.firstVersion, fmt.Sprintf("%s has %s, and the object %d bytes", path, wording.Count(p.from, p.unit), p.fromBytes))
-	t.observed(s.last, s.Key, s.lastVersion, fmt.Sprintf("%s has %s, and the object %d bytes", path, wording.Count(p.to, p.unit), p.toBytes))
+	t.observed(s.first, s.Key, s.firstVersion, fmt.Sprintf("%s has %s, and the object %d bytes",
+		path, wording.Count(p.from, p.unit), p.fromBytes))
+	t.observed(s.last, s.Key, s.lastVersion, fmt.Sprintf("%s has %s, and the object %d bytes",
+		path, wording.Count(p.to, p.unit), p.toBytes))
 	t.NextSteps = append(t.NextSteps, fmt.Sprintf("Have %s %s.", addressee(s.Actors[0]), advice))
 	t.unnamedWriter(s.Actors...)
 }

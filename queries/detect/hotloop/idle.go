@@ -35,9 +35,11 @@ func (meaninglessWrites) tell(t *telling) {
 	writer := writerName(s.Actors[0])
 	change, remedy := meaninglessChange(s.pattern)
 	t.Cause = string(s.Class)
-	t.Summary = fmt.Sprintf("%s %s rewritten %s by %s, changing %s: %s.", s.Ref, t.tense("is being", "was"), perSecond(s.rate()), writer, change, s.extent())
+	t.Summary = fmt.Sprintf("%s %s rewritten %s by %s, changing %s: %s.",
+		s.Ref, t.tense("is being", "was"), perSecond(s.rate()), writer, change, s.extent())
 	change, _ = meaninglessChange(onset.pattern)
-	t.observed(onset.first, onset.Key, onset.firstVersion, fmt.Sprintf("the loop's first recorded write: %s changes %s of %s", writerName(onset.Actors[0]), change, onset.Ref))
+	t.observed(onset.first, onset.Key, onset.firstVersion,
+		fmt.Sprintf("the loop's first recorded write: %s changes %s of %s", writerName(onset.Actors[0]), change, onset.Ref))
 	t.latest()
 	t.NextSteps = append(t.NextSteps, fmt.Sprintf("Have %s %s.", addressee(s.Actors[0]), remedy))
 	if s.Class == record.ClassNoOp {

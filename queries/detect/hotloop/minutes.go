@@ -78,7 +78,8 @@ func (c *recount) add(kind record.Key, part minute) {
 	if part.Start.Before(c.Since) || !part.Start.Before(c.Until) {
 		return
 	}
-	scope, key := conclusion.ScopeOf(kind), minuteKey(part.Start)+"/"+record.Digest(part.Track, string(part.Pattern.Shape), part.Pattern.digest())
+	scope, key := conclusion.ScopeOf(kind), minuteKey(part.Start)+"/"+record.Digest(part.Track,
+		string(part.Pattern.Shape), part.Pattern.digest())
 	if m, _ := c.minutes[scope][key].(*minute); m != nil {
 		m.End, m.LastVersion, m.Writes = part.End, part.LastVersion, m.Writes+part.Writes
 		return
@@ -112,7 +113,8 @@ func updateMinutes(q *evidence.Reader, stretches []stretch) ([]record.Key, error
 func (c *recount) survey(keys conclusion.Keys) (worth struct{ objects, writers, owners bool }) {
 	params := c.params(reach)
 	maps.Copy(params, store.Params{
-		"from": keys.From, "to": keys.To, "hot": c.HotWrites, "spread": SpreadWrites(c.Thresholds), "children": childrenPerMinute(c.Thresholds),
+		"from": keys.From, "to": keys.To, "hot": c.HotWrites, "spread": SpreadWrites(c.Thresholds),
+		"children": childrenPerMinute(c.Thresholds),
 	})
 	var stored [][]string
 	c.Try(func() error {

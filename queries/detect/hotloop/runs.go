@@ -131,7 +131,8 @@ func (j *judge) queryRuns(scopes []string) (runs []*run) {
 			)
 			err := row.Scan(append(store.KeyColumns(&r.Key), &r.scope, &r.track, &number, &pattern, &r.first, &r.last,
 				&r.writes, &r.removed, &r.firstVersion, &r.lastVersion, &turns)...)
-			if err = cmp.Or(err, json.Unmarshal([]byte(pattern), &r.pattern), json.Unmarshal([]byte(cmp.Or(turns, "null")), &r.turns)); err != nil {
+			if err = cmp.Or(err, json.Unmarshal([]byte(pattern), &r.pattern),
+				json.Unmarshal([]byte(cmp.Or(turns, "null")), &r.turns)); err != nil {
 				return err
 			}
 			r.writers = r.Actors
@@ -164,12 +165,14 @@ func (j *judge) strongest(runs []*run) []*run {
 	}
 	return slices.DeleteFunc(runs, func(r *run) bool {
 		explains := func(other *run) bool {
-			return r.overlaps(other.interval()) && (r.Shape == busy || 2*r.interval().Clip(other.interval()).Duration() >= r.interval().Duration())
+			return r.overlaps(other.interval()) &&
+				(r.Shape == busy || 2*r.interval().Clip(other.interval()).Duration() >= r.interval().Duration())
 		}
 		return slices.Contains(order, r.Shape) && slices.ContainsFunc(j.runaways[objectID{r.Cluster, r.UID}], explains) ||
 			slices.ContainsFunc(ofObject[r.Key], func(other *run) bool {
 				// A loop on a time that is cut to the second changes nothing in between.
-				stronger := slices.Index(order, other.Shape) < slices.Index(order, r.Shape) || other.Shape == idle && other.Class != r.Class && r.Class == record.ClassNoOp
+				stronger := slices.Index(order, other.Shape) < slices.Index(order, r.Shape) ||
+					other.Shape == idle && other.Class != r.Class && r.Class == record.ClassNoOp
 				return stronger && explains(other)
 			})
 	})

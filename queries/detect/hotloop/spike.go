@@ -53,7 +53,8 @@ func (j *judge) confirmSpikes(runs []*run) {
 			onset:  newSample(life, coverage.Interval{Since: r.first.Add(-reach), Until: r.first.Add(lifecycle.Slack)}),
 		}
 		for peer := range j.peers(r.Key) {
-			if s := newSample(peer, coverage.Interval{Since: r.first, Until: r.first.Add(sustained)}); s.Duration() == sustained && j.watchedFor(r.kind, s, sustained-time.Second) {
+			if s := newSample(peer, coverage.Interval{Since: r.first, Until: r.first.Add(sustained)}); s.Duration() == sustained &&
+				j.watchedFor(r.kind, s, sustained-time.Second) {
 				if p.peers = append(p.peers, s); len(p.peers) == mostPeers {
 					break
 				}
@@ -69,7 +70,8 @@ func (j *judge) confirmSpikes(runs []*run) {
 		setToWork := r.first.Sub(p.before.life.Born.Latest) < leastPast || r.Class != record.ClassSpec && p.onset.toSpec > 0
 		p.againstPast = !setToWork && p.before.watched() >= leastPast
 		if p.againstPast && r.rate() >= spikeFactor*p.before.rate() ||
-			!p.againstPast && (!setToWork || r.looped >= settling) && len(p.peers) >= leastPeers && r.rate() >= spikeFactor*p.usualElsewhere() {
+			!p.againstPast && (!setToWork || r.looped >= settling) && len(p.peers) >= leastPeers &&
+				r.rate() >= spikeFactor*p.usualElsewhere() {
 			r.proof = p
 		}
 	}
@@ -78,14 +80,17 @@ func (j *judge) confirmSpikes(runs []*run) {
 func (p *spike) tell(t *telling) {
 	s := t.subject
 	t.Cause, t.Confidence = RateSpike, finding.Inferred
-	t.Summary = fmt.Sprintf("%s %s written %s by %s, changing %s: %s.", s.Ref, t.tense("is being", "was"), perSecond(s.rate()), writerName(s.Actors[0]), wording.List(s.Paths), s.extent())
+	t.Summary = fmt.Sprintf("%s %s written %s by %s, changing %s: %s.",
+		s.Ref, t.tense("is being", "was"), perSecond(s.rate()), writerName(s.Actors[0]), wording.List(s.Paths), s.extent())
 	if p.againstPast {
 		t.Loop.Before = p.before.figures()
-		t.Summary += fmt.Sprintf(" In the %s before, it had %s.", wording.Duration(p.before.watched()), wording.Count(p.before.updates, "write"))
+		t.Summary += fmt.Sprintf(" In the %s before, it had %s.",
+			wording.Duration(p.before.watched()), wording.Count(p.before.updates, "write"))
 	}
 	if len(p.peers) > 0 {
 		t.Summary += fmt.Sprintf(" The same object had a median of %s in the first %s on %s.",
-			wording.Count(p.peers[len(p.peers)/2].updates, "write"), wording.Duration(sustained), wording.Count(len(p.peers), "other cluster"))
+			wording.Count(p.peers[len(p.peers)/2].updates, "write"), wording.Duration(sustained),
+			wording.Count(len(p.peers), "other cluster"))
 	}
 	for i := 0; i < len(p.peers) && !p.againstPast; i++ {
 		// The finding rests on them. Without a UID they are not taken to be in the loop.
@@ -94,7 +99,8 @@ func (p *spike) tell(t *telling) {
 	t.observed(s.first, s.Key, s.firstVersion, fmt.Sprintf("the first write at this rate, to %s", s.Ref))
 	t.latest()
 	t.Unknowns = append(t.Unknowns, "Whether it is real work: each write changes something, and only the rate is out of the ordinary.")
-	t.NextSteps = append(t.NextSteps, fmt.Sprintf("Read the logs of %s from %s for retries. If the rate is normal, add the object to a catalogue's busyObjects.",
-		addressee(s.Actors[0]), wording.Time(s.first)))
+	t.NextSteps = append(t.NextSteps,
+		fmt.Sprintf("Read the logs of %s from %s for retries. If the rate is normal, add the object to a catalogue's busyObjects.",
+			addressee(s.Actors[0]), wording.Time(s.first)))
 	t.unnamedWriter(s.Actors...)
 }

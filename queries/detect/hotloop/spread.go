@@ -28,7 +28,8 @@ func readSpread(q *evidence.Reader, params store.Params) (parts []*run, err erro
 	err = q.DB.Each(q.Ctx, store.Query{SQL: spreadSQL, Params: params}, func(row store.Row) error {
 		var actor, class string
 		r := &run{pieces: 1}
-		err := row.Scan(append(store.KeyColumns(&r.Key), &actor, &class, &r.Paths, &r.writes, &r.first, &r.last, &r.firstVersion, &r.lastVersion)...)
+		err := row.Scan(append(store.KeyColumns(&r.Key), &actor, &class, &r.Paths, &r.writes, &r.first,
+			&r.last, &r.firstVersion, &r.lastVersion)...)
 		r.kind, r.Shape, r.Class, r.Actors = r.OfKind(), spread, record.Class(class), []string{actor}
 		onTime := slices.ContainsFunc(r.Paths, func(path string) bool {
 			entry := q.Catalogue.RegularWriter(r.GroupKind(), path, actor)
@@ -104,7 +105,8 @@ func (j *judge) confirmSpread(runs []*run) {
 		for _, part := range parts {
 			for _, r := range ofKind[part.kind] {
 				within := opening(r)
-				if part.Actors[0] != r.track || within.Clip(b.Interval) != within || part.first.Before(within.Since) || !part.first.Before(within.Until) {
+				if part.Actors[0] != r.track || within.Clip(b.Interval) != within || part.first.Before(within.Since) ||
+					!part.first.Before(within.Until) {
 					continue
 				}
 				if found[r] == nil {
@@ -136,10 +138,13 @@ func (p *crowd) tell(t *telling) {
 	change, remedy := meaninglessChange(whole.pattern)
 	t.Cause, t.Loop.Paths = string(whole.Class), whole.Paths
 	t.Summary = fmt.Sprintf("%s %s rewritten %s in all by %s, changing %s: %s. None is fast enough to stand out: %s %s written %s.",
-		wording.Count(len(p.members), t.kind.Kind), t.tense("are being", "were"), perSecond(whole.rate()), writerName(whole.track), change, whole.extent(),
+		wording.Count(len(p.members), t.kind.Kind), t.tense("are being", "were"), perSecond(whole.rate()),
+		writerName(whole.track), change, whole.extent(),
 		s.Ref, t.tense("is", "was"), perSecond(s.rate()))
-	t.observed(whole.first, whole.Key, whole.firstVersion, fmt.Sprintf("the loop's first recorded write: %s changes %s of %s", writerName(whole.track), change, whole.Ref))
+	t.observed(whole.first, whole.Key, whole.firstVersion,
+		fmt.Sprintf("the loop's first recorded write: %s changes %s of %s", writerName(whole.track), change, whole.Ref))
 	t.observed(whole.last, s.Key, "", fmt.Sprintf("the latest of %d such writes to the kind", whole.writes))
-	t.NextSteps = append(t.NextSteps, fmt.Sprintf("Have %s %s. If these writes are by design, add them to a catalogue's heartbeats.", addressee(whole.track), remedy))
+	t.NextSteps = append(t.NextSteps, fmt.Sprintf("Have %s %s. If these writes are by design, add them to a catalogue's heartbeats.",
+		addressee(whole.track), remedy))
 	t.unnamedWriter(whole.track)
 }

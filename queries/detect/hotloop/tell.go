@@ -30,7 +30,8 @@ func (e *episode) finding() finding.Finding {
 	t := &telling{episode: e, Finding: finding.Finding{
 		ID:   finding.ID(finding.HotLoop, onset.Cluster, onset.UID, cmp.Or(onset.firstVersion, e.kind.Kind+wording.Time(onset.first))),
 		Type: finding.HotLoop, Cluster: s.Cluster, Subject: s.Ref,
-		Start: onset.first, DurationSeconds: e.last.Sub(onset.first).Seconds(), Confidence: finding.Observed, Actors: slices.Clone(s.Actors),
+		Start: onset.first, DurationSeconds: e.last.Sub(onset.first).Seconds(), Confidence: finding.Observed,
+		Actors: slices.Clone(s.Actors),
 		Loop: &finding.Loop{
 			Paths: s.Paths, Writer: cmp.Or(s.Actors[0], unknown), WritesPerSecond: rounded(s.rate()), Writes: s.writes,
 			Objects: len(e.objects), TotalPerSecond: rounded(e.totalRate()), Shared: e.shared, Spared: e.spared,
@@ -54,7 +55,8 @@ func (e *episode) finding() finding.Finding {
 		}
 		t.NextSteps = append(t.NextSteps, "See the requests: "+wording.Requests(s.Key))
 	} else if s.Shape != creating {
-		t.NextSteps = append(t.NextSteps, "See the writes: "+wording.Fleetline("history", s.Key, "--since", wording.Time(coverage.Later(s.first, s.last.Add(-stray)))))
+		t.NextSteps = append(t.NextSteps,
+			"See the writes: "+wording.Fleetline("history", s.Key, "--since", wording.Time(coverage.Later(s.first, s.last.Add(-stray)))))
 	}
 	return t.Tidy()
 }
@@ -67,7 +69,8 @@ func (t *telling) tense(present, past string) string {
 }
 
 func (t *telling) observed(at time.Time, object record.Key, version, text string) {
-	t.Evidence = append(t.Evidence, finding.Evidence{Time: at, Confidence: finding.Observed, Object: object, ResourceVersion: version, Text: text})
+	t.Evidence = append(t.Evidence,
+		finding.Evidence{Time: at, Confidence: finding.Observed, Object: object, ResourceVersion: version, Text: text})
 }
 
 func (t *telling) latest() {
@@ -128,9 +131,11 @@ func (t *telling) aftermath() {
 	case after == nil:
 	case after.watched() >= Window/2:
 		t.Loop.After = after.figures()
-		since := fmt.Sprintf("%s in the next %s", wording.Count(after.updates, "write"), wording.Duration(after.watched().Round(time.Second)))
+		since := fmt.Sprintf("%s in the next %s",
+			wording.Count(after.updates, "write"), wording.Duration(after.watched().Round(time.Second)))
 		t.Summary += fmt.Sprintf(" Before it ended: %s. After: %s.", perSecond(t.subject.rate()), since)
-		t.observed(after.Until, t.subject.Key, "", fmt.Sprintf("%s has had %s since the loop", t.subject.Ref, wording.Count(after.updates, "write")))
+		t.observed(after.Until, t.subject.Key, "", fmt.Sprintf("%s has had %s since the loop",
+			t.subject.Ref, wording.Count(after.updates, "write")))
 	case after.life.Gone != nil:
 		t.Summary += " It ended as the object was deleted."
 	}
@@ -143,7 +148,8 @@ func (t *telling) gaps() {
 		t.Unknowns = append(t.Unknowns, "Whether it began earlier: the recording starts just before its first write.")
 	}
 	if unwatched := t.unwatched(); unwatched > time.Second {
-		t.Unknowns = append(t.Unknowns, fmt.Sprintf("Whether it went on for the %s in which it was not being recorded.", wording.Duration(unwatched)))
+		t.Unknowns = append(t.Unknowns, fmt.Sprintf("Whether it went on for the %s in which it was not being recorded.",
+			wording.Duration(unwatched)))
 	}
 }
 

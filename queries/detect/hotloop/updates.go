@@ -42,7 +42,9 @@ func (j *judge) count(samples []*sample) {
 	var ranges [][]any
 	for i, s := range samples {
 		for hour := s.Since.Truncate(time.Hour); !hour.After(s.Until); hour = hour.Add(time.Hour) {
-			ranges = append(ranges, []any{i, s.life.Cluster, s.life.Kind, s.life.Group, s.life.UID, hour.Unix(), s.Since.UnixMicro(), s.Until.UnixMicro()})
+			ranges = append(ranges, []any{
+				i, s.life.Cluster, s.life.Kind, s.life.Group, s.life.UID, hour.Unix(), s.Since.UnixMicro(), s.Until.UnixMicro(),
+			})
 		}
 	}
 	for _, tuples := range store.Tuples(ranges, func(fields []any) []any { return fields }) {

@@ -56,7 +56,8 @@ func (c *recount) countObjects() error {
 			w            write
 			class, actor string
 		)
-		if err := row.Scan(append(store.KeyColumns(&key), &w.version, &w.at, &class, &w.Paths, &actor, &w.content, &w.owners, &w.patch)...); err != nil {
+		if err := row.Scan(append(store.KeyColumns(&key), &w.version, &w.at, &class, &w.Paths, &actor,
+			&w.content, &w.owners, &w.patch)...); err != nil {
 			return err
 		}
 		if key != object {

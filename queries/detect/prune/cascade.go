@@ -20,12 +20,14 @@ func (d *drop) cascades() (all []cascade) {
 	for _, container := range d.went {
 		c := cascade{container: container}
 		for _, content := range d.World.Content(container.life) {
-			if content.Requested == nil || container.life.Requested.After(*content.Requested) || !container.site.Among(d.After.Listed, content.WithoutUID()) {
+			if content.Requested == nil || container.life.Requested.After(*content.Requested) ||
+				!container.site.Among(d.After.Listed, content.WithoutUID()) {
 				continue
 			}
 			// What the hub gave up before it went was named after all.
 			if !slices.ContainsFunc(d.Statements, func(s *hublink.Statement) bool {
-				return s.During.Since.After(d.at) && s.During.Since.Before(content.Requested.Latest) && !container.site.Among(s.Listed, content.WithoutUID())
+				return s.During.Since.After(d.at) && s.During.Since.Before(content.Requested.Latest) &&
+					!container.site.Among(s.Listed, content.WithoutUID())
 			}) && !d.removedBy(content) {
 				c.taken = append(c.taken, fate{site: container.site, life: content})
 			}
@@ -50,7 +52,8 @@ func (d *drop) describeCascade(cascades []cascade) finding.Finding {
 	}
 	f := d.begin(CollateralDelete, finding.Observed)
 	f.Summary = fmt.Sprintf("%s stopped listing %s. Its deletion on %s took %s that the hub still lists: %s.", d.After.Life,
-		wording.List(names(containers)), wording.List(clusters(containers)), wording.Count(len(names(taken)), "object"), wording.List(names(taken)))
+		wording.List(names(containers)), wording.List(clusters(containers)), wording.Count(len(names(taken)), "object"),
+		wording.List(names(taken)))
 	f.Evidence = slices.Concat(f.Evidence, d.deletions(containers, 1), d.deletions(taken, shown))
 	for _, content := range taken {
 		f.Related = append(f.Related, content.life.Key)

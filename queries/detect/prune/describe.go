@@ -20,7 +20,8 @@ const shown = 4
 func (d *drop) begin(cause string, confidence finding.Confidence) finding.Finding {
 	hub := d.After.Life
 	f := finding.Finding{
-		ID: finding.ID(finding.Prune, hub.Cluster, hub.UID, d.After.ResourceVersion), Type: finding.Prune, Cause: cause, Confidence: confidence,
+		ID: finding.ID(finding.Prune, hub.Cluster, hub.UID, d.After.ResourceVersion), Type: finding.Prune,
+		Cause: cause, Confidence: confidence,
 		Cluster: hub.Cluster, Subject: hub.Ref, Start: d.at, Actors: []string{d.After.Actor},
 		Summary: fmt.Sprintf("%s dropped %d of the %d objects that it lists", hub, len(d.Lost), len(d.Before.Listed)),
 	}
@@ -70,18 +71,24 @@ func (d *drop) describeKept() finding.Finding {
 	for i, kept := range d.kept {
 		counted = append(counted, kept.stayed.Counted...)
 		if seen := counted[len(counted)-1].Until; i < shown {
-			f.Evidence = append(f.Evidence, hublink.Witness(kept.life, lifecycle.When{Latest: seen}, "%s is still there (UID %s)", kept.life, kept.life.UID))
+			f.Evidence = append(f.Evidence,
+				hublink.Witness(kept.life, lifecycle.When{Latest: seen}, "%s is still there (UID %s)", kept.life, kept.life.UID))
 		}
 	}
 	counted = hublink.Join(counted)
-	if f.DurationSeconds = coverage.Total(counted).Seconds(); !slices.ContainsFunc(d.kept, func(kept fate) bool { return kept.stayed.Open() }) {
+	if f.DurationSeconds = coverage.Total(counted).Seconds(); !slices.ContainsFunc(d.kept, func(kept fate) bool {
+		return kept.stayed.Open()
+	}) {
 		f.End = &counted[len(counted)-1].Until
 	}
 	f.Evidence = slices.Concat(f.Evidence, d.deletions(d.went, 1), restoration(d.kept))
-	f.Unknowns = append([]string{fmt.Sprintf("Whether the hub misread the source, or %s has yet to act on it: the source is not recorded.", d.Agent())}, d.unseen()...)
+	f.Unknowns = append([]string{
+		fmt.Sprintf("Whether the hub misread the source, or %s has yet to act on it: the source is not recorded.", d.Agent()),
+	}, d.unseen()...)
 	f.NextSteps = []string{fmt.Sprintf("Do not recreate or restore what stayed on %s.", wording.List(clusters(d.kept))), d.compare()}
 	if f.End == nil {
-		f.NextSteps = append(f.NextSteps, fmt.Sprintf("If it was not, have the hub read the source again, and back up any data first in case %s follows the shorter list.", d.Agent()))
+		f.NextSteps = append(f.NextSteps, fmt.Sprintf("If it was not, have the hub read the source again, "+
+			"and back up any data first in case %s follows the shorter list.", d.Agent()))
 	}
 	return f
 }
@@ -117,7 +124,8 @@ func (d *drop) endWith(f *finding.Finding, went []fate) {
 func recovery(went []fate) string {
 	first := went[max(0, slices.IndexFunc(went, func(f fate) bool { return f.life.GroupKind() == "PersistentVolumeClaim" }))].life
 	if first.GroupKind() == "PersistentVolumeClaim" {
-		return "A claim's data comes back only if its volume was retained. See which volume it had: " + wording.Fleetline("history", first.Key)
+		return "A claim's data comes back only if its volume was retained. See which volume it had: " +
+			wording.Fleetline("history", first.Key)
 	}
 	return "What they held is recorded, apart from secret values: " + wording.Fleetline("history", first.Key)
 }
@@ -175,10 +183,12 @@ func (d *drop) unseen() (unknowns []string) {
 		unknowns = append(unknowns, fmt.Sprintf("What became of them on %s: there is no data from there.", wording.List(unrecorded)))
 	}
 	if len(unwatched) > 0 {
-		unknowns = append(unknowns, fmt.Sprintf("What became of %s: no such object is recorded, or its kind is not watched.", wording.List(hublink.Spell(unwatched))))
+		unknowns = append(unknowns, fmt.Sprintf("What became of %s: no such object is recorded, or its kind is not watched.",
+			wording.List(hublink.Spell(unwatched))))
 	}
 	if len(d.waiting) > 0 {
-		unknowns = append(unknowns, fmt.Sprintf("Whether %s will stay on %s: that has not been seen for long enough since.", wording.List(names(d.waiting)), wording.List(clusters(d.waiting))))
+		unknowns = append(unknowns, fmt.Sprintf("Whether %s will stay on %s: that has not been seen for long enough since.",
+			wording.List(names(d.waiting)), wording.List(clusters(d.waiting))))
 	}
 	return unknowns
 }

@@ -35,7 +35,9 @@ func (Generators) Topic() string { return "generators" }
 func (Generators) Subjects(q *evidence.Reader, touches []store.Touch) (kinds []record.Key, _ error) {
 	var touched []record.Key
 	for _, t := range touches {
-		if t.Topic == store.TouchObject && slices.ContainsFunc(q.Catalogue.Generated, func(g catalogue.Generated) bool { return g.Kind == t.GroupKind() }) {
+		if t.Topic == store.TouchObject && slices.ContainsFunc(q.Catalogue.Generated, func(g catalogue.Generated) bool {
+			return g.Kind == t.GroupKind()
+		}) {
 			touched = append(touched, t.Key)
 		}
 	}
@@ -135,10 +137,13 @@ func suspects(q *evidence.Reader, entry catalogue.Generated, returned []*lifecyc
 func (g generator) children() []*lifecycle.Life {
 	var lives []*lifecycle.Life
 	if g.entry.Label != "" {
-		lives = g.Select(evidence.Selector{Cluster: g.key.Cluster, Kind: g.entry.Kind, Label: g.entry.Label, Value: g.key.Namespace + "." + g.key.Name})
+		lives = g.Select(evidence.Selector{
+			Cluster: g.key.Cluster, Kind: g.entry.Kind, Label: g.entry.Label, Value: g.key.Namespace + "." + g.key.Name,
+		})
 	} else {
 		kind := hublink.KeyOf(g.key.Cluster, g.entry.Kind, "", "")
-		lives = g.Lives(hublink.Names(g.Reader, ownedSQL, store.Params{"cluster": kind.Cluster, "kind": kind.Kind, "group": kind.Group, "owner": g.key.UID})...)
+		lives = g.Lives(hublink.Names(g.Reader, ownedSQL,
+			store.Params{"cluster": kind.Cluster, "kind": kind.Kind, "group": kind.Group, "owner": g.key.UID})...)
 	}
 	return slices.DeleteFunc(slices.Clone(lives), func(child *lifecycle.Life) bool {
 		key, _ := generatorOf(g.entry, child)

@@ -43,7 +43,8 @@ func (d *drop) judgeFromHub() (finding.Finding, bool) {
 	for _, site := range d.sites {
 		if withdrawn := d.withdrawal(site, later, tally.Span); withdrawn != nil && d.unsettled(site) {
 			f.Cause, f.End, f.DurationSeconds = CollateralDelete, &withdrawn.During.Since, withdrawn.During.Since.Sub(d.at).Seconds()
-			f.Summary += fmt.Sprintf(" The status from %s no longer has them either, so they probably went; only the hub's records say so.", site.Name)
+			f.Summary += fmt.Sprintf(" The status from %s no longer has them either, so they probably went; only the hub's records say so.",
+				site.Name)
 			f.Evidence = append(f.Evidence, withdrawn.Witness("the status of %s for %s no longer has them", withdrawn.Life, site.Name))
 			return f, m != nil
 		}
@@ -70,7 +71,8 @@ func (d *drop) unsettled(site *hublink.Site) bool {
 	return 2*open > len(d.Lost)
 }
 
-// withdrawal returns the first statement in which the status from a site has stopped reporting on several dropped resources, and has none left.
+// withdrawal returns the first statement in which the status from a site has stopped reporting on several dropped resources, and
+// has none left.
 func (d *drop) withdrawal(site *hublink.Site, later []*hublink.Statement, within coverage.Interval) *hublink.Statement {
 	reported := func(statement *hublink.Statement, items []hublink.Item) (count int) {
 		for _, item := range items {

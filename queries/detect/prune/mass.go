@@ -25,7 +25,8 @@ func describeMass(q *evidence.Reader, sweeps []sweep) finding.Finding {
 	var casualties, returned []casualty
 	var children, grounds []record.Key
 	for _, s := range sweeps {
-		casualties, returned, end = append(casualties, s.casualties...), append(returned, s.returned()...), coverage.Later(end, s.during.Until)
+		casualties, returned, end = append(casualties, s.casualties...), append(returned,
+			s.returned()...), coverage.Later(end, s.during.Until)
 		f.Related, grounds = append(f.Related, s.subject()), append(grounds, s.grounds...)
 		for _, child := range s.children {
 			children = append(children, child.Key)
@@ -46,16 +47,22 @@ func describeMass(q *evidence.Reader, sweeps []sweep) finding.Finding {
 		where = ", for " + wording.Count(len(sites), "cluster") + ","
 	}
 	generators := distinct(sweeps, func(s sweep) string { return s.key.String() })
-	f.Summary = fmt.Sprintf("%d of the %d %s objects of %s%s were deleted within %s, and %d were back %s after the first went. Nobody had deleted the generator, so it probably yielded nothing for a while.",
-		len(casualties), len(children), first.Kind, wording.List(generators), where, wording.Duration(last.Requested.Latest.Sub(f.Start)), len(returned), wording.Seconds(f.DurationSeconds))
+	f.Summary = fmt.Sprintf("%d of the %d %s objects of %s%s were deleted within %s, "+
+		"and %d were back %s after the first went. Nobody had deleted the generator, so it probably yielded nothing for a while.",
+		len(casualties), len(children), first.Kind, wording.List(generators), where,
+		wording.Duration(last.Requested.Latest.Sub(f.Start)), len(returned), wording.Seconds(f.DurationSeconds))
 	f.Evidence = append(lead.edits(), massEvidence(first, last, returned, lost)...)
-	f.Unknowns = []string{"Who deleted them, and what the generator's input was then: only the audit log and its controller's log show that."}
+	f.Unknowns = []string{
+		"Who deleted them, and what the generator's input was then: only the audit log and its controller's log show that.",
+	}
 	if len(lost) == 0 {
-		f.Unknowns = append(f.Unknowns, "Whether their workloads went too: no such deletion is recorded, which proves nothing for a cluster that is not.")
+		f.Unknowns = append(f.Unknowns,
+			"Whether their workloads went too: no such deletion is recorded, which proves nothing for a cluster that is not.")
 	} else {
 		f.NextSteps = []string{recovery(lost)}
 	}
-	f.NextSteps = append(f.NextSteps, fmt.Sprintf("Look at the generator's input (placement, repository, cluster Secrets) and its controller's log around %s.", wording.Time(f.Start)),
+	f.NextSteps = append(f.NextSteps, fmt.Sprintf("Look at the generator's input (placement, repository, "+
+		"cluster Secrets) and its controller's log around %s.", wording.Time(f.Start)),
 		cmp.Or(lead.entry.Advice, "If a placement chooses the clusters, have it tolerate unreachable and unavailable ones."))
 	return f.Tidy()
 }
@@ -87,12 +94,14 @@ func massEvidence(first, last *lifecycle.Life, returned []casualty, lost []fate)
 	evidence := []finding.Evidence{
 		hublink.Witness(first, *first.Requested, "%s is the first to be deleted", first),
 		hublink.Witness(last, *last.Requested, "%s is the last to be deleted", last),
-		hublink.Witness(firstBack, firstBack.Born, "%s is the first to be created again, by %s", firstBack, cmp.Or(firstBack.Creator(), "an unknown client")),
+		hublink.Witness(firstBack, firstBack.Born, "%s is the first to be created again, by %s",
+			firstBack, cmp.Or(firstBack.Creator(), "an unknown client")),
 		hublink.Witness(lastBack, lastBack.Born, "%s is the last to be created again", lastBack),
 	}
 	if len(lost) > 0 {
 		resource := lost[0].life
-		evidence = append(evidence, hublink.Witness(resource, *resource.Requested, "%s is deleted; in all, %s on %s went with them", resource,
+		evidence = append(evidence, hublink.Witness(resource, *resource.Requested,
+			"%s is deleted; in all, %s on %s went with them", resource,
 			wording.Count(len(lost), "recorded resource"), wording.List(distinct(lost, func(f fate) string { return f.life.Cluster }))))
 	}
 	return evidence

@@ -56,7 +56,8 @@ func (d *drop) misreadElsewhere() *mistake {
 		if other := newDrop(peer, change); len(other.kept) > 0 {
 			hub := other.After.Life
 			return &mistake{
-				sentence: fmt.Sprintf("The hub seems to misread revision %.10s: what it dropped from %s for that is still there.", revision, hub),
+				sentence: fmt.Sprintf("The hub seems to misread revision %.10s: what it dropped from %s for that is still there.",
+					revision, hub),
 				evidence: []finding.Evidence{other.After.Witness("%s stops listing %s, which stay", hub, wording.List(names(other.kept)))},
 				related:  append(other.related(), hub.Key),
 			}
@@ -109,7 +110,8 @@ func (d *drop) editedFirst() *mistake {
 				continue
 			}
 			return &mistake{
-				sentence: fmt.Sprintf("%s was first updated for revision %.10s, so that revision seems to have it still.", f.life, revision),
+				sentence: fmt.Sprintf("%s was first updated for revision %.10s, so that revision seems to have it still.",
+					f.life, revision),
 				evidence: []finding.Evidence{hublink.Witness(f.life, lifecycle.When{Latest: edit.Time, Version: edit.ResourceVersion},
 					"%s is updated by %s, which deployed it: %s", f.life, agent, wording.List(edit.Paths))},
 			}

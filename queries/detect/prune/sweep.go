@@ -148,7 +148,9 @@ func (s *sweep) locate(c *casualty, source *hublink.Source) (away bool) {
 			continue
 		}
 		s.Coverage(site.Name)
-		away = away || slices.ContainsFunc(source.Away(site, asked), func(outage coverage.Interval) bool { return outage.Clip(asked).Duration() > 0 })
+		away = away || slices.ContainsFunc(source.Away(site, asked), func(outage coverage.Interval) bool {
+			return outage.Clip(asked).Duration() > 0
+		})
 		c.sites, s.grounds = append(c.sites, site), append(s.grounds, site.Grounds...)
 		for _, item := range last.Listed {
 			c.resources = append(c.resources, s.lost(*c, site.Resource(item))...)

@@ -93,6 +93,7 @@ func comesStraightBack(world *lifecycle.World, b birth) bool {
 	}
 	return slices.EqualFunc(b.Last().Owners, b.previous.Last().Owners, sameOwner) &&
 		!slices.ContainsFunc(world.Namespaces(b.Life), func(namespace *lifecycle.Life) bool {
-			return namespace.Requested != nil && namespace.Requested.Latest.After(b.previous.Born.Earliest) && namespace.Requested.Earliest.Before(b.Born.Latest)
+			return namespace.Requested != nil && namespace.Requested.Latest.After(b.previous.Born.Earliest) &&
+				namespace.Requested.Earliest.Before(b.Born.Latest)
 		})
 }

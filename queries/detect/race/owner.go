@@ -39,7 +39,9 @@ func leavingOwner(world *lifecycle.World, b birth) (tie, bool) {
 		return owner != nil && owner.Requested != nil && b.Born.After(*owner.Requested)
 	}
 	// An object that has another owner to live for is in no race.
-	if !slices.ContainsFunc(owners, func(o record.Owner) bool { return world.Owner(b.Life, o) != nil && !tooLate(world.Owner(b.Life, o)) }) {
+	if !slices.ContainsFunc(owners, func(o record.Owner) bool {
+		return world.Owner(b.Life, o) != nil && !tooLate(world.Owner(b.Life, o))
+	}) {
 		for _, reference := range owners {
 			if owner := world.Owner(b.Life, reference); tooLate(owner) && ownedFromBirth(b.Life, owner) {
 				return tie{owner: owner, collected: true, reason: "has an ownerReference to it"}, true
@@ -47,7 +49,8 @@ func leavingOwner(world *lifecycle.World, b birth) (tie, bool) {
 		}
 	}
 	for _, known := range world.TiesTo(b.Life) {
-		if known.Owns && len(owners) == 0 && b.Versions[0].Op == record.OpCreate && tooLate(known.From) && !reinstalled(world, b, known.From) {
+		if known.Owns && len(owners) == 0 && b.Versions[0].Op == record.OpCreate && tooLate(known.From) &&
+			!reinstalled(world, b, known.From) {
 			return tie{owner: known.From, inferred: true, reason: "fits the catalogue's relation " + known.Relation}, true
 		}
 	}

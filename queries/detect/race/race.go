@@ -53,9 +53,11 @@ func (b birth) evidence() []finding.Evidence {
 	var evidence []finding.Evidence
 	if b.previous != nil {
 		created = "created again"
-		evidence = append(evidence, b.previous.Witness(*b.previous.Gone, b.previous.String()+uidOf(b.previous)+" is gone"+deletedBy(b.previous)))
+		evidence = append(evidence, b.previous.Witness(*b.previous.Gone,
+			b.previous.String()+uidOf(b.previous)+" is gone"+deletedBy(b.previous)))
 	}
-	return append(evidence, b.Witness(b.Born, fmt.Sprintf("%s is %s by %s%s", b, created, cmp.Or(b.Creator(), "an unknown client"), uidOf(b.Life))))
+	return append(evidence, b.Witness(b.Born,
+		fmt.Sprintf("%s is %s by %s%s", b, created, cmp.Or(b.Creator(), "an unknown client"), uidOf(b.Life))))
 }
 
 func deletedBy(l *lifecycle.Life) string { return wording.By(", deleted", l.AskedBy) }
@@ -111,9 +113,11 @@ func (e episode) describeTeardown(f *finding.Finding, creator string) {
 		f.Summary += fmt.Sprintf(" %s after it went,", wording.Duration(gap))
 	}
 	if first.afterEndOf(owner) {
-		f.Summary += fmt.Sprintf(" when %s had been gone for %s.", owner, wording.Duration(max(0, first.Born.Latest.Sub(owner.Gone.Latest))))
+		f.Summary += fmt.Sprintf(" when %s had been gone for %s.",
+			owner, wording.Duration(max(0, first.Born.Latest.Sub(owner.Gone.Latest))))
 	} else {
-		f.Summary += fmt.Sprintf(" when %s had been deleting for %s.", owner, wording.Duration(max(0, first.Born.Latest.Sub(owner.Requested.Latest))))
+		f.Summary += fmt.Sprintf(" when %s had been deleting for %s.",
+			owner, wording.Duration(max(0, first.Born.Latest.Sub(owner.Requested.Latest))))
 	}
 
 	f.Evidence = append(f.Evidence, owner.Witness(*owner.Requested, owner.String()+" is asked to go"+deletedBy(owner)))
@@ -149,7 +153,8 @@ func (e episode) describeTeardown(f *finding.Finding, creator string) {
 		f.NextSteps = append(f.NextSteps, fmt.Sprintf("Once %s is gone and nothing else needs it, delete it on %s: %s",
 			owner, last.Cluster, wording.Kubectl("delete", last.Key)))
 	}
-	f.NextSteps = append(f.NextSteps, fmt.Sprintf("Have %s check that the %s exists and has no deletionTimestamp before it creates objects for it.", creator, owner.Kind))
+	f.NextSteps = append(f.NextSteps,
+		fmt.Sprintf("Have %s check that the %s exists and has no deletionTimestamp before it creates objects for it.", creator, owner.Kind))
 }
 
 // leaked reports whether the object came after its owner with nothing to collect it, or has outlived the owner.

@@ -57,6 +57,7 @@ func List(ctx context.Context, db *store.Store, filter conclusion.Filter) (concl
 
 // Under returns the latest recreations of one name, up to until.
 func Under(ctx context.Context, db *store.Store, name record.Key, until time.Time) ([]Recreation, error) {
-	page, err := conclusion.List[Recreation](ctx, db, conclusion.Recreations, conclusion.Filter{Cluster: name.Cluster, Until: until}, conclusion.InScope(name))
+	page, err := conclusion.List[Recreation](ctx, db, conclusion.Recreations,
+		conclusion.Filter{Cluster: name.Cluster, Until: until}, conclusion.InScope(name))
 	return page.Items, err
 }

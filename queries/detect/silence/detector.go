@@ -49,7 +49,8 @@ func (s Detector) Subjects(q *evidence.Reader, touches []store.Touch) (days []re
 	news := evidence.Arrivals{}
 	for some, tuples := range store.Tuples(kinds, fields) {
 		query := regularFields(q, some, subjectsSQL, store.Params{
-			"news": tuples, "earliest": written[some[0]].Since.Truncate(time.Hour).UnixMicro(), "reach": (day + lookBack).Microseconds(), "topic": s.Topic(), "least": q.SilentAfter.Microseconds(),
+			"news": tuples, "earliest": written[some[0]].Since.Truncate(time.Hour).UnixMicro(),
+			"reach": (day + lookBack).Microseconds(), "topic": s.Topic(), "least": q.SilentAfter.Microseconds(),
 		})
 		err := q.DB.Each(q.Ctx, query, func(row store.Row) error {
 			var (

@@ -75,7 +75,9 @@ func (e *examination) silences() (found []finding.Finding) {
 	if _, watched := e.reach(rough, least); !watched {
 		return nil
 	}
-	e.verdict.Interests.Add(evidence.Interests{fieldTarget(e.writer.Key, e.writer.path): coverage.Earlier(e.pause.nextSlot.Add(slot), record.MaxTime)})
+	e.verdict.Interests.Add(evidence.Interests{
+		fieldTarget(e.writer.Key, e.writer.path): coverage.Earlier(e.pause.nextSlot.Add(slot), record.MaxTime),
+	})
 	defer func() { e.verdict.Interests.Add(e.Interests(rough)) }()
 	e.Note(evidence.Target{Cluster: e.writer.Cluster, Kind: e.writer.GroupKind()})
 	if e.rhythm = readRhythm(e.Reader, e.writer, e.pause); e.rhythm == nil {
@@ -216,7 +218,8 @@ func (e *examination) readMeanwhile(s *silence) {
 	since := s.Since.Add(margin)
 	until := coverage.Earlier(s.Until.Add(-margin), since.Add(witnessTime))
 	params := store.Params{
-		"cluster": e.writer.Cluster, "kind": e.writer.Kind, "actors": e.writer.actors, "stopped": s.Since.UnixMicro(), "reached": s.reached.UnixMicro(),
+		"cluster": e.writer.Cluster, "kind": e.writer.Kind, "actors": e.writer.actors, "stopped": s.Since.UnixMicro(),
+		"reached":      s.reached.UnixMicro(),
 		"witnessSince": since.UnixMicro(), "witnessUntil": until.UnixMicro(),
 		"since": s.Since.Add(-e.period).UnixMicro(), "until": coverage.Later(until, s.reached).UnixMicro(),
 	}

@@ -46,7 +46,9 @@ func (m member) intervals() (between []time.Duration) {
 }
 
 func (m member) keepsTime(period time.Duration) bool {
-	return len(m.beats) >= steadyBeats && !slices.ContainsFunc(m.intervals(), func(d time.Duration) bool { return (d - period).Abs() > period/2 })
+	return len(m.beats) >= steadyBeats && !slices.ContainsFunc(m.intervals(), func(d time.Duration) bool {
+		return (d - period).Abs() > period/2
+	})
 }
 
 // rhythm is how a writer wrote before a pause, and when it went on.
@@ -62,7 +64,8 @@ type rhythm struct {
 func readRhythm(q *evidence.Reader, w *writer, p pause) *rhythm {
 	params := store.Params{
 		"cluster": w.Cluster, "group": w.Group, "kind": w.Kind, "path": w.path, "actors": w.actors, "beats": steadyBeats,
-		"since": p.lastSlot.Add(-max(memory, 2*steadyBeats*p.usual)).UnixMicro(), "pause": p.lastSlot.Add(slot).UnixMicro(), "until": p.nextSlot.Add(slot).UnixMicro(),
+		"since": p.lastSlot.Add(-max(memory, 2*steadyBeats*p.usual)).UnixMicro(), "pause": p.lastSlot.Add(slot).UnixMicro(),
+		"until": p.nextSlot.Add(slot).UnixMicro(),
 	}
 	var all []member
 	q.Try(func() (err error) {
@@ -107,7 +110,8 @@ func readRhythm(q *evidence.Reader, w *writer, p pause) *rhythm {
 // couldBeATimer is false for what could as well be a loop, whose end is good news.
 func (r *rhythm) couldBeATimer(t evidence.Thresholds) bool {
 	perMinute := float64(len(r.members)) / r.period.Minutes()
-	return len(r.members) >= steadyObjects && r.period.Round(time.Second) >= t.SilentAfter/10 && perMinute < float64(hotloop.SpreadWrites(t))
+	return len(r.members) >= steadyObjects && r.period.Round(time.Second) >= t.SilentAfter/10 &&
+		perMinute < float64(hotloop.SpreadWrites(t))
 }
 
 // quiet is the pause as of an instant.

@@ -43,7 +43,8 @@ func (e *examination) tell(s silence) finding.Finding {
 		}
 		f.NextSteps = append(f.NextSteps, fmt.Sprintf(step, e.name(), wording.Time(s.Since)))
 	}
-	f.NextSteps = append(f.NextSteps, "See its last writes: "+wording.Fleetline("history", subject.Key, "--since", wording.Time(e.latest.last().Add(-2*e.period))))
+	f.NextSteps = append(f.NextSteps,
+		"See its last writes: "+wording.Fleetline("history", subject.Key, "--since", wording.Time(e.latest.last().Add(-2*e.period))))
 	return f.Tidy()
 }
 
@@ -91,7 +92,8 @@ func (e *examination) evidence(s silence) []finding.Evidence {
 	if s.witnesses > 0 {
 		evidence = append(evidence, finding.Evidence{
 			Time: s.lastWitness, Confidence: finding.Observed, Object: s.objects[0].Key,
-			Text: fmt.Sprintf("at least %s from %s have been recorded in the meantime", wording.Count(s.witnesses, "other write"), e.writer.Cluster),
+			Text: fmt.Sprintf("at least %s from %s have been recorded in the meantime",
+				wording.Count(s.witnesses, "other write"), e.writer.Cluster),
 		})
 	}
 	end := finding.Evidence{Time: s.Until, Confidence: finding.Observed, Object: s.objects[0].Key}
@@ -99,7 +101,8 @@ func (e *examination) evidence(s silence) []finding.Evidence {
 	case lasts:
 		end.Text = "still no write, and the kind is being watched"
 	case resumed:
-		end.Object, end.ResourceVersion, end.Text = e.next.Key, e.next.resumedVersion, fmt.Sprintf("%s advances again, on %s", e.writer.path, e.next.Ref)
+		end.Object, end.ResourceVersion, end.Text = e.next.Key, e.next.resumedVersion, fmt.Sprintf("%s advances again, on %s",
+			e.writer.path, e.next.Ref)
 	case resumedUnseen:
 		end.Text = fmt.Sprintf("the recording breaks off; when it is back, %s has advanced", e.writer.path)
 	case nothingLeft:
@@ -110,13 +113,16 @@ func (e *examination) evidence(s silence) []finding.Evidence {
 
 func (e *examination) unknowns(s silence) (texts []string) {
 	if e.writer.entry == nil {
-		texts = append(texts, fmt.Sprintf("Whether it is meant to go on: %s is not catalogued as a regular writer, and may have been reconfigured or removed.", e.name()))
+		texts = append(texts, fmt.Sprintf(
+			"Whether it is meant to go on: %s is not catalogued as a regular writer, and may have been reconfigured or removed.", e.name()))
 	}
 	if s.Since.After(e.latest.last()) {
-		texts = append(texts, fmt.Sprintf("When it stopped: it still wrote during a gap in the recording, which ended at %s.", wording.Time(s.Since)))
+		texts = append(texts, fmt.Sprintf("When it stopped: it still wrote during a gap in the recording, which ended at %s.",
+			wording.Time(s.Since)))
 	}
 	if unwatched := coverage.Total(e.gaps(s.Interval)); unwatched > 0 {
-		texts = append(texts, fmt.Sprintf("What it did in the %s that were not recorded. The field was the same before and after.", wording.Duration(unwatched)))
+		texts = append(texts, fmt.Sprintf("What it did in the %s that were not recorded. The field was the same before and after.",
+			wording.Duration(unwatched)))
 	}
 	if e.onlyExcerpts(s.Interval) {
 		texts = append(texts, "Whether it wrote to other objects: the records are an excerpt.")

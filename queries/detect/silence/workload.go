@@ -32,7 +32,9 @@ func (e *examination) workload(s silence) *lifecycle.Life {
 func (e *examination) tellWorkload(f *finding.Finding, s silence, workload *lifecycle.Life) {
 	object := e.Object(workload, s.reached)
 	ready, wanted := object.Get("status.readyReplicas").Int(), object.Get("spec.replicas")
-	evidence := finding.Evidence{Time: s.reached, Confidence: finding.Observed, Object: workload.Key, ResourceVersion: object.ResourceVersion}
+	evidence := finding.Evidence{
+		Time: s.reached, Confidence: finding.Observed, Object: workload.Key, ResourceVersion: object.ResourceVersion,
+	}
 	var steps []string
 	switch {
 	case !workload.ExistedAt(s.reached):
@@ -61,6 +63,7 @@ func (e *examination) tellWorkload(f *finding.Finding, s silence, workload *life
 	if f.Evidence = append(f.Evidence, evidence); s.ending == lasts {
 		f.NextSteps = append(f.NextSteps, steps...)
 	} else {
-		f.NextSteps = append(f.NextSteps, "See what happened to its workload: "+wording.Fleetline("history", workload.Key, "--since", wording.Time(s.Since)))
+		f.NextSteps = append(f.NextSteps,
+			"See what happened to its workload: "+wording.Fleetline("history", workload.Key, "--since", wording.Time(s.Since)))
 	}
 }

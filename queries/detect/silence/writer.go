@@ -58,7 +58,8 @@ func regularFields(q *evidence.Reader, kinds []record.Key, sql string, params st
 			managers = append(managers, catalogue.Glob(cmp.Or(entry.Manager.Text, "*")))
 		}
 	}
-	params["paths"], params["managers"], params["heartbeats"] = paths, strings.Join(managers, "|"), slices.AppendSeq([]string{}, maps.Keys(onlyHeartbeats))
+	params["paths"], params["managers"], params["heartbeats"] = paths, strings.Join(managers,
+		"|"), slices.AppendSeq([]string{}, maps.Keys(onlyHeartbeats))
 	return store.Query{SQL: strings.Replace(sql, "$regular", "\n"+regularSQL, 1), Params: params}
 }
 
@@ -98,7 +99,9 @@ func (all writers) read(q *evidence.Reader, kinds []record.Key, within coverage.
 	for some, tuples := range store.Tuples(kinds, func(k record.Key) []any { return []any{k.Cluster, k.Kind, k.Group} }) {
 		var last field
 		var w *writer
-		params := store.Params{"kinds": tuples, "since": within.Since.Unix(), "until": min(within.Until.Unix(), math.MaxUint32), "each": rowsEach}
+		params := store.Params{
+			"kinds": tuples, "since": within.Since.Unix(), "until": min(within.Until.Unix(), math.MaxUint32), "each": rowsEach,
+		}
 		err := q.DB.Each(q.Ctx, regularFields(q, some, pulsesSQL, params), func(row store.Row) error {
 			var (
 				f     field

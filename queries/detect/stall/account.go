@@ -25,15 +25,18 @@ func account(chain []link) []string {
 	var sentences []string
 	switch {
 	case t.WentAtOnce() && t.Gone.Precision == record.Interval:
-		return []string{fmt.Sprintf("%s went unobserved, between %s and %s.", t, wording.Time(t.Gone.Earliest), wording.Time(t.Gone.Latest))}
+		return []string{fmt.Sprintf("%s went unobserved, between %s and %s.",
+			t, wording.Time(t.Gone.Earliest), wording.Time(t.Gone.Latest))}
 	case t.Gone != nil && t.whole.Duration() == 0 && t.Gone.Latest.After(t.whole.Until):
-		return []string{fmt.Sprintf("%s was asked to go at %s and was gone by %s. How long that took is not known.", t, wording.Time(t.whole.Since), wording.Time(t.Gone.Latest))}
+		return []string{fmt.Sprintf("%s was asked to go at %s and was gone by %s. How long that took is not known.",
+			t, wording.Time(t.whole.Since), wording.Time(t.Gone.Latest))}
 	case t.Reported && t.Gone != nil && t.whole.Duration() == 0:
 		return []string{fmt.Sprintf("%s went at %s. Only %s tell of it.", t, wording.Time(t.whole.Until), t.IndirectSources())}
 	case t.Gone != nil && t.whole.Duration() == 0:
 		return []string{fmt.Sprintf("%s was deleted at %s, and nothing held it.", t, wording.Time(t.whole.Until))}
 	case t.Gone == nil && t.Reported:
-		sentences = append(sentences, fmt.Sprintf("%s was still there %s after it was asked to go. Whether it has gone since is not known.", t, took))
+		sentences = append(sentences, fmt.Sprintf("%s was still there %s after it was asked to go. Whether it has gone since is not known.",
+			t, took))
 	case t.Gone == nil && t.Dating == record.Undated && t.whole.Duration() <= time.Second:
 		sentences = append(sentences, fmt.Sprintf("%s has been deleting since %s.", t, wording.Time(t.whole.Since)))
 	case t.Gone == nil && t.Dating == record.Undated:
@@ -66,7 +69,8 @@ func (l link) predicate() string {
 	case l.heldByRemains(l.step):
 		return l.tense(StillHas, "said that it still had ") + l.remains().String()
 	case l.basis == byTiming:
-		return fmt.Sprintf("%s by %s, which seems to wait for %s (%s)", held, describe(l.holders()), l.blocker, wording.Duration(l.Duration()))
+		return fmt.Sprintf("%s by %s, which seems to wait for %s (%s)",
+			held, describe(l.holders()), l.blocker, wording.Duration(l.Duration()))
 	case l.phase == Finalizers:
 		return fmt.Sprintf("%s by %s", held, describe(l.holders()))
 	case l.blocker == nil && l.basis == byKubernetes && len(lingering) > 0:
@@ -149,7 +153,8 @@ func (l link) evidence() []finding.Evidence {
 			}
 			note(*l.Requested, s.version.ResourceVersion, text)
 		} else if _, removed := record.DiffFinalizers(l.stretches[i-1].version.Finalizers, s.version.Finalizers); len(removed) > 0 {
-			note(s.version.When, s.version.ResourceVersion, fmt.Sprintf("%s loses %s", l, finalizerNames(removed))+wording.By(", removed", s.version.By))
+			note(s.version.When, s.version.ResourceVersion,
+				fmt.Sprintf("%s loses %s", l, finalizerNames(removed))+wording.By(", removed", s.version.By))
 			if s.version.ByTiming {
 				evidence[len(evidence)-1].Confidence = finding.Inferred
 			}
@@ -157,14 +162,17 @@ func (l link) evidence() []finding.Evidence {
 	}
 	if l.basis == byCatalogue {
 		evidence = append(evidence, finding.Evidence{Time: l.Since, Confidence: finding.Inferred, Object: l.Key,
-			Text: fmt.Sprintf("%s waits for %s, as the catalogue says of %s", l, l.waitingFor(l.step), finalizerNames(namesOf(l.holders())))})
+			Text: fmt.Sprintf("%s waits for %s, as the catalogue says of %s",
+				l, l.waitingFor(l.step), finalizerNames(namesOf(l.holders())))})
 	}
 	if l.basis == byTiming {
 		evidence = append(evidence, finding.Evidence{Time: l.Since, Confidence: finding.Inferred, Object: l.Key,
 			Text: fmt.Sprintf("%s waits for %s, which it owns: the finalizer stays as long as that does", l, l.blocker)})
 	}
 	for _, complaint := range l.Complaints {
-		evidence = append(evidence, finding.Evidence{Time: l.ComplainedAt, Confidence: finding.Observed, Object: l.Key, Text: l.String() + Reports + complaint})
+		evidence = append(evidence, finding.Evidence{
+			Time: l.ComplainedAt, Confidence: finding.Observed, Object: l.Key, Text: l.String() + Reports + complaint,
+		})
 	}
 	if l.Gone != nil {
 		text, version := l.String()+" is gone", ""

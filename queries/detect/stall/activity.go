@@ -41,8 +41,12 @@ func (e *examination) signOfLife(who *holder, namespace string, within coverage.
 	asked := search{who.cluster, namespace, strings.Join(names, "\x00"), within.Since.UnixMicro(), within.Until.UnixMicro()}
 	if _, cached := e.judge.signs[asked]; !cached && within.Duration() > 0 {
 		e.Try(func() (err error) {
-			params := store.Params{"cluster": asked.cluster, "namespace": namespace, "names": names, "since": asked.since, "until": asked.until}
-			e.judge.signs[asked], err = store.Select(e.Ctx, e.DB, activitySQL, params, func(s *sign) []any { return append(store.KeyColumns(&s.object), &s.at) })
+			params := store.Params{
+				"cluster": asked.cluster, "namespace": namespace, "names": names, "since": asked.since, "until": asked.until,
+			}
+			e.judge.signs[asked], err = store.Select(e.Ctx, e.DB, activitySQL, params, func(s *sign) []any {
+				return append(store.KeyColumns(&s.object), &s.at)
+			})
 			return err
 		})
 	}
@@ -56,7 +60,9 @@ func (e *examination) signOfLife(who *holder, namespace string, within coverage.
 // lastPod returns the last Pod of a deleted workload to have gone, or nil if one stays or none was recorded.
 func (e *examination) lastPod(l link, workload *lifecycle.Life) *lifecycle.Life {
 	var pods []*lifecycle.Life
-	for _, pod := range e.Select(evidence.Selector{Cluster: workload.Cluster, Kind: "Pod", Namespace: workload.Namespace, Name: workload.Name + "-*"}) {
+	for _, pod := range e.Select(evidence.Selector{
+		Cluster: workload.Cluster, Kind: "Pod", Namespace: workload.Namespace, Name: workload.Name + "-*",
+	}) {
 		// A Deployment's ReplicaSet has its name and a hash.
 		if slices.ContainsFunc(pod.Last().Owners, func(o record.Owner) bool {
 			hash, found := strings.CutPrefix(o.Name, workload.Name+"-")

@@ -25,7 +25,8 @@ func (l link) gaps() []string {
 		texts = append(texts, fmt.Sprintf("What happened to %s %s: it was not being recorded.", l, wording.List(ranges)))
 	}
 	if l.Gone == nil && l.OnlyAudited() {
-		texts = append(texts, fmt.Sprintf("Whether %s went by a request that the log lacks: each API server keeps its own, and a policy leaves some out.", l))
+		texts = append(texts,
+			fmt.Sprintf("Whether %s went by a request that the log lacks: each API server keeps its own, and a policy leaves some out.", l))
 	}
 	if l.Gone == nil && !l.Reported && l.Dating != record.Undated && l.Coverage.Now().Sub(l.KnownUntil) > time.Minute {
 		texts = append(texts, fmt.Sprintf("Whether %s is still there: it has not been recorded since %s.", l, wording.Time(l.KnownUntil)))
@@ -133,7 +134,8 @@ func (e *examination) investigate(l link) (steps []string) {
 		case who.remover != nil:
 			steps = append(steps, fmt.Sprintf("Read the logs %s of %s.", window, name))
 		case who.Released:
-			steps = append(steps, fmt.Sprintf("Read the logs %s of %s. If a person removed it, look for what its clean-up would have deleted.", window, name))
+			steps = append(steps,
+				fmt.Sprintf("Read the logs %s of %s. If a person removed it, look for what its clean-up would have deleted.", window, name))
 		case who.state == finding.Alive:
 			command := wording.Kubectl("logs", w.Key, "--since-time", wording.Time(l.Since))
 			steps = append(steps, onCluster(w, "Read the logs of "+who.called(), command))

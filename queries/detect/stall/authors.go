@@ -110,7 +110,8 @@ func (e *examination) writesRefused(l link) *reason {
 	}
 	r := &reason{
 		cause: FinalizerPending, culprit: last.User + last.Message, evidence: []finding.Evidence{l.refusalEvidence(last)},
-		sentence: fmt.Sprintf("The API server refused %s to %s, the last by %s: %d %s.", wording.Count(count, "write"), l, last.Who(), last.Code, strings.TrimSuffix(last.Message, ".")),
+		sentence: fmt.Sprintf("The API server refused %s to %s, the last by %s: %d %s.",
+			wording.Count(count, "write"), l, last.Who(), last.Code, strings.TrimSuffix(last.Message, ".")),
 		unknowns: []string{"Whether those writes would have removed the finalizer."},
 	}
 	if l.current() {

@@ -15,7 +15,9 @@ const mostBlockers = 30
 func (e *examination) blockage() *finding.Blockage {
 	b := &finding.Blockage{}
 	for _, branch := range e.tree[:min(len(e.tree), mostBlockers)] {
-		blocker := finding.Blocker{Object: branch.life.Key, Depth: branch.depth, Alike: branch.alike, Terminating: !branch.idle, Holders: []finding.Holder{}}
+		blocker := finding.Blocker{
+			Object: branch.life.Key, Depth: branch.depth, Alike: branch.alike, Terminating: !branch.idle, Holders: []finding.Holder{},
+		}
 		if at := slices.IndexFunc(e.roots, func(root link) bool { return root.Life == branch.life }); at >= 0 {
 			branch.link = e.roots[at]
 		}
@@ -53,7 +55,10 @@ func (e *examination) mustAct() []string {
 		// Events do not name the finalizer of what was forced out, but its kind usually has only one.
 		for _, life := range root.lingering(root.step) {
 			if usual := e.Catalogue.UsualFinalizer(life.GroupKind()); life.Reported && life.Requested != nil && usual.Known() {
-				holders = []*holder{e.identify(link{timeline: e.judge.timeline(life), step: root.step}, hold{Hold: Hold{Name: usual.Name.Text}, entry: usual})}
+				holders = []*holder{
+					e.identify(link{timeline: e.judge.timeline(life), step: root.step},
+						hold{Hold: Hold{Name: usual.Name.Text}, entry: usual}),
+				}
 				break
 			}
 		}
@@ -113,8 +118,10 @@ func (e *examination) ending() (ending, text string) {
 		for _, w := range l.waits {
 			outlived := w.dependent.KnownUntil.Sub(l.whole.Until) > lifecycle.Slack+e.Skew(l.Cluster, w.dependent.Cluster, l.whole)
 			// An owner may let go of what it orphans, but not of its content or of what is being deleted for it.
-			if l.Gone != nil && outlived && (w.basis == byKubernetes && w.phase != Dependents || w.basis == byCatalogue && w.dependent == l.blockerLife()) {
-				return finding.ByHand, fmt.Sprintf("By hand, it seems: %s went while %s, which it waited for, was still there.", l, l.name(w.dependent))
+			if l.Gone != nil && outlived && (w.basis == byKubernetes && w.phase != Dependents ||
+				w.basis == byCatalogue && w.dependent == l.blockerLife()) {
+				return finding.ByHand, fmt.Sprintf("By hand, it seems: %s went while %s, which it waited for, was still there.",
+					l, l.name(w.dependent))
 			}
 		}
 	}
@@ -124,7 +131,8 @@ func (e *examination) ending() (ending, text string) {
 		case who.remover != nil && who.writesAs(who.remover.Program(), e.Catalogue):
 			how = who.called() + " removed its finalizer itself"
 		case absent && !who.absent.Until.Before(root.Until) && who.remover != nil:
-			return finding.ByHand, fmt.Sprintf("By hand, it seems: %s removed %s while %s was %s.", who.remover.Who(), who.Name, who.called(), who.state)
+			return finding.ByHand, fmt.Sprintf("By hand, it seems: %s removed %s while %s was %s.",
+				who.remover.Who(), who.Name, who.called(), who.state)
 		case absent && !who.absent.Until.Before(root.Until) && who.Released:
 			return finding.ByHand, fmt.Sprintf("By hand, it seems: %s was removed while %s was %s.", who.Name, who.called(), who.state)
 		case who.state == finding.Silent && who.silence.End != nil && who.silence.End.Sub(root.Until) < e.SilentAfter:

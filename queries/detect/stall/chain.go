@@ -99,7 +99,8 @@ func (l link) current() bool {
 	}
 	// A step that has only just begun does not replace it.
 	last := l.steps[len(l.steps)-1]
-	return l.whole.Until.Sub(l.Until) <= lifecycle.Slack || last.phase == l.phase && last.blocker == l.blocker && slices.Equal(last.finalizers, l.finalizers)
+	return l.whole.Until.Sub(l.Until) <= lifecycle.Slack ||
+		last.phase == l.phase && last.blocker == l.blocker && slices.Equal(last.finalizers, l.finalizers)
 }
 
 // lingering lists the dependents that were still there, and not terminating, as a step ended.
@@ -107,7 +108,8 @@ func (t *timeline) lingering(s step) []*lifecycle.Life {
 	var lives []*lifecycle.Life
 	for _, w := range t.waits {
 		// Events are dated only to the second, and say nothing of when an object was asked to go.
-		if end := s.Until.Add(-briefest); w.dependent.Reported || !w.Until.Before(end) && (w.dependent.Requested == nil || w.dependent.Terminating().Since.After(end)) {
+		if end := s.Until.Add(-briefest); w.dependent.Reported ||
+			!w.Until.Before(end) && (w.dependent.Requested == nil || w.dependent.Terminating().Since.After(end)) {
 			lives = append(lives, w.dependent)
 		}
 	}

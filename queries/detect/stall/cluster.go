@@ -61,13 +61,16 @@ func (e *examination) clusterUnreachable(l link) *reason {
 			}
 			r := &reason{
 				cause: ClusterUnreachable, culprit: cluster.UID, blamed: []string{h.Name},
-				sentence: fmt.Sprintf("The clean-up %s be done on %s, which the hub %s reported unavailable since %s.", l.tense("must", "had to"), name, l.tense("has", "had"), wording.Time(outage.Since)),
+				sentence: fmt.Sprintf("The clean-up %s be done on %s, which the hub %s reported unavailable since %s.",
+					l.tense("must", "had to"), name, l.tense("has", "had"), wording.Time(outage.Since)),
 				outlook:  "It clears when " + name + " is back, and not before.",
 				evidence: []finding.Evidence{observed(cluster, outage.Since, cluster.String()+" is not Available")},
 				unknowns: []string{"Why " + name + " is out of reach: it may be off, or only cut off from the hub."},
 			}
 			if l.current() {
-				r.steps = []string{fmt.Sprintf("Bring %s back online, or mend its agent's way to the hub. The deletion then finishes by itself.", name)}
+				r.steps = []string{
+					fmt.Sprintf("Bring %s back online, or mend its agent's way to the hub. The deletion then finishes by itself.", name),
+				}
 			}
 			return r
 		}
@@ -82,11 +85,14 @@ func (e *examination) unseenClusters(l link) (unknowns []string) {
 			cluster, recorded := e.Managed(l.Cluster, name)
 			switch outages := e.Coverage(cluster).Outages(l.Since, l.Until.Add(-trail)); {
 			case !recorded:
-				unknowns = append(unknowns, fmt.Sprintf("Why the clean-up on %s %s not finish: there is no data from %[1]s.", name, l.tense("does", "did")))
+				unknowns = append(unknowns, fmt.Sprintf("Why the clean-up on %s %s not finish: there is no data from %[1]s.",
+					name, l.tense("does", "did")))
 			case coverage.Total(outages) > trail:
-				unknowns = append(unknowns, fmt.Sprintf("What happened on %s from %s: it was not being recorded.", name, wording.Time(outages[0].Since)))
+				unknowns = append(unknowns, fmt.Sprintf("What happened on %s from %s: it was not being recorded.",
+					name, wording.Time(outages[0].Since)))
 			case e.Skew(l.Cluster, cluster, l.Interval) > lifecycle.Slack:
-				unknowns = append(unknowns, fmt.Sprintf("The order of what happened on %s and on %s: their clocks are up to %s apart.", l.Cluster, name, wording.Duration(e.Skew(l.Cluster, cluster, l.Interval))))
+				unknowns = append(unknowns, fmt.Sprintf("The order of what happened on %s and on %s: their clocks are up to %s apart.",
+					l.Cluster, name, wording.Duration(e.Skew(l.Cluster, cluster, l.Interval))))
 			}
 		}
 	}

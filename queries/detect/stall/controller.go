@@ -30,7 +30,8 @@ func (e *examination) controllerGone(l link) *reason {
 		r.evidence = []finding.Evidence{went(w)}
 		if pod := e.lastPod(l, w); pod != nil && w.Cluster == l.Cluster {
 			if r.evidence = append(r.evidence, went(pod)); l.Requested.After(*pod.Gone) {
-				r.sentence += fmt.Sprintf(" Its last Pod went %s before %s was asked to go.", wording.Duration(max(0, l.Requested.Latest.Sub(pod.Gone.Latest))), l)
+				r.sentence += fmt.Sprintf(" Its last Pod went %s before %s was asked to go.",
+					wording.Duration(max(0, l.Requested.Latest.Sub(pod.Gone.Latest))), l)
 			}
 		}
 		if l.current() {
@@ -39,7 +40,8 @@ func (e *examination) controllerGone(l link) *reason {
 				where = ", in another namespace since this one takes nothing new"
 			}
 			r.steps = []string{fmt.Sprintf("Bring %s back%s, and it can finish. This was its manifest: %s", who.called(), where,
-				wording.Fleetline("history", w.Key, "--at", wording.Time(coverage.Later(w.Born.Latest.Add(time.Second), w.Requested.Earliest.Add(-time.Second)))))}
+				wording.Fleetline("history", w.Key, "--at",
+					wording.Time(coverage.Later(w.Born.Latest.Add(time.Second), w.Requested.Earliest.Add(-time.Second)))))}
 		}
 		r.afterwards = []string{"Next time, delete the resources and wait for them to go before you delete their controller."}
 		return r
@@ -67,7 +69,9 @@ func (e *examination) workloadsThatWent(l link) *reason {
 	if len(lives) == 0 {
 		return nil
 	}
-	return &reason{unknowns: []string{fmt.Sprintf("Whether its controller is among what went within a minute of the request: %s.", l.census(lives))}}
+	return &reason{
+		unknowns: []string{fmt.Sprintf("Whether its controller is among what went within a minute of the request: %s.", l.census(lives))},
+	}
 }
 
 func (e *examination) controllerSilent(l link) *reason {
@@ -75,7 +79,8 @@ func (e *examination) controllerSilent(l link) *reason {
 		if who.state == finding.Silent {
 			r := who.silent(l)
 			r.cause, r.inferred, r.culprit, r.blamed = ControllerSilent, true, who.silence.ID, []string{who.Name}
-			r.sentence = fmt.Sprintf("The controller that %s to clean up %s stopped working: %s.", l.tense("has", "had"), l.tense("has", "had"), who.standing)
+			r.sentence = fmt.Sprintf("The controller that %s to clean up %s stopped working: %s.",
+				l.tense("has", "had"), l.tense("has", "had"), who.standing)
 			return r
 		}
 	}
@@ -84,8 +89,10 @@ func (e *examination) controllerSilent(l link) *reason {
 
 func (who *holder) silent(l link) *reason {
 	r := &reason{
-		outlook:  "It will not clear until " + who.called() + " works again.",
-		evidence: []finding.Evidence{{Time: who.silence.Start, Confidence: finding.Observed, Object: l.Key, Text: who.silence.Actors[0] + " falls silent"}},
+		outlook: "It will not clear until " + who.called() + " works again.",
+		evidence: []finding.Evidence{
+			{Time: who.silence.Start, Confidence: finding.Observed, Object: l.Key, Text: who.silence.Actors[0] + " falls silent"},
+		},
 	}
 	if w := who.workload; w != nil && l.current() {
 		r.steps = []string{onCluster(w, fmt.Sprintf("Save the logs of %s, and then restart it", who.called()),

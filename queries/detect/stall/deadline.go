@@ -63,12 +63,14 @@ func (e *examination) leaseDeadline(l link, h hold) (*time.Time, string) {
 	}
 	switch due := renewed.Add(leasePeriods * period); {
 	case lease == nil:
-		return nil, fmt.Sprintf("It is forced %s after the cluster's lease was last renewed, which was not recorded.", wording.Duration(leasePeriods*period))
+		return nil, fmt.Sprintf("It is forced %s after the cluster's lease was last renewed, which was not recorded.",
+			wording.Duration(leasePeriods*period))
 	case l.whole.Until.Sub(due) > promptly:
 		return nil, fmt.Sprintf("The lease expired at %s, and %s has not forced it as it should.", wording.Time(due), who)
 	case e.revoked(l.timeline) == nil && l.whole.Until.Sub(renewed) < 2*period:
 		return nil, "No force is due while the agent goes on renewing its lease."
 	default:
-		return &due, fmt.Sprintf("Force expected at %s, when the lease that was last renewed at %s expires. That leaves behind %s.", wording.Time(due), wording.Time(renewed), cmp.Or(h.entry.Leaks, "whatever has not drained"))
+		return &due, fmt.Sprintf("Force expected at %s, when the lease that was last renewed at %s expires. That leaves behind %s.",
+			wording.Time(due), wording.Time(renewed), cmp.Or(h.entry.Leaks, "whatever has not drained"))
 	}
 }

@@ -91,6 +91,7 @@ func List(ctx context.Context, db *store.Store, filter conclusion.Filter) (concl
 
 // Under returns the latest deletions of one name that had begun by until.
 func Under(ctx context.Context, db *store.Store, name record.Key, until time.Time) ([]Deletion, error) {
-	page, err := conclusion.List[Deletion](ctx, db, conclusion.Deletions, conclusion.Filter{Cluster: name.Cluster, Until: until}, conclusion.InScope(name))
+	page, err := conclusion.List[Deletion](ctx, db, conclusion.Deletions, conclusion.Filter{Cluster: name.Cluster, Until: until},
+		conclusion.InScope(name))
 	return page.Items, err
 }

@@ -52,7 +52,8 @@ func (e *examination) rightsRemoved(l link) *reason {
 					e.Grounds = append(e.Grounds, all[other].Life.Key)
 				}
 				return &reason{evidence: []finding.Evidence{went(lost)}, unknowns: []string{
-					fmt.Sprintf("Whether %s needs %s, which went %s. Another binding may do as well.", who.called(), lost, e.when(lost.Cluster, *lost.Gone)),
+					fmt.Sprintf("Whether %s needs %s, which went %s. Another binding may do as well.",
+						who.called(), lost, e.when(lost.Cluster, *lost.Gone)),
 				}}
 			}
 			return e.removed(l, who, lost)
@@ -81,7 +82,9 @@ func (e *examination) stillAllows(l link, binding *evidence.Object) bool {
 	if e.missing(l, e.Lives(binding.Life.Key)) != nil {
 		return false
 	}
-	role := record.Key{Cluster: l.Cluster, Ref: record.Ref{Group: rbacGroup, Kind: binding.Text("roleRef.kind"), Name: binding.Text("roleRef.name")}}
+	role := record.Key{
+		Cluster: l.Cluster, Ref: record.Ref{Group: rbacGroup, Kind: binding.Text("roleRef.kind"), Name: binding.Text("roleRef.name")},
+	}
 	if role.Kind == "Role" {
 		role.Namespace = binding.Namespace
 	}
@@ -89,9 +92,10 @@ func (e *examination) stillAllows(l link, binding *evidence.Object) bool {
 	if len(lives) == 0 {
 		return true
 	}
-	return e.missing(l, lives) == nil && slices.ContainsFunc(e.Object(lives[len(lives)-1], l.Until).Get("rules").Array(), func(rule gjson.Result) bool {
-		return e.covers(rule, l.Ref) && (lists(rule, "verbs", "update") || lists(rule, "verbs", "patch"))
-	})
+	return e.missing(l, lives) == nil &&
+		slices.ContainsFunc(e.Object(lives[len(lives)-1], l.Until).Get("rules").Array(), func(rule gjson.Result) bool {
+			return e.covers(rule, l.Ref) && (lists(rule, "verbs", "update") || lists(rule, "verbs", "patch"))
+		})
 }
 
 // covers reads an RBAC or an admission rule.
@@ -109,13 +113,15 @@ func (e *examination) removed(l link, who *holder, need *lifecycle.Life) *reason
 		r = who.silent(l)
 	}
 	r.cause, r.inferred, r.culprit, r.blamed = DependencyRemoved, true, need.UID, []string{who.Name}
-	r.sentence = fmt.Sprintf("%s, which %s %s for the clean-up, went %s.", e.top.name(need), who.called(), l.tense("needs", "needed"), e.when(need.Cluster, *need.Gone))
+	r.sentence = fmt.Sprintf("%s, which %s %s for the clean-up, went %s.",
+		e.top.name(need), who.called(), l.tense("needs", "needed"), e.when(need.Cluster, *need.Gone))
 	r.evidence = append(r.evidence, went(need))
 	if who.workload != nil {
 		e.Grounds = append(e.Grounds, who.workload.Key)
 	}
 	if l.current() {
-		restore := fmt.Sprintf("Restore %s until the clean-up is done. Its last version, less any secret values: %s", need, wording.Fleetline("history", need.Key))
+		restore := fmt.Sprintf("Restore %s until the clean-up is done. Its last version, less any secret values: %s",
+			need, wording.Fleetline("history", need.Key))
 		r.steps = slices.Insert(r.steps, 0, restore)
 	}
 	r.afterwards = []string{fmt.Sprintf("Next time, remove the %s only once every %s that needs it has gone.", need.Kind, l.Kind)}

@@ -180,7 +180,9 @@ func (e *examination) decisive(l link, wrong []coverage.Interval) (coverage.Inte
 	for _, interval := range wrong {
 		total += interval.Clip(l.Interval).Duration()
 	}
-	return slices.MaxFunc(wrong, func(a, b coverage.Interval) int { return cmp.Compare(a.Duration(), b.Duration()) }), total >= l.Duration()/2 && total > 0
+	return slices.MaxFunc(wrong, func(a, b coverage.Interval) int {
+		return cmp.Compare(a.Duration(), b.Duration())
+	}), total >= l.Duration()/2 && total > 0
 }
 
 // missing returns the life whose going left a step without any of some lives, if that explains the step.

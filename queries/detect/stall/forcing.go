@@ -80,7 +80,8 @@ func (f *forcing) overtook(dependent *lifecycle.Life) bool {
 // unavailableFrom is when a deleting ManagedCluster last turned unavailable, or zero if it was available at the end.
 func (j *Judge) unavailableFrom(t *timeline) time.Time {
 	within := coverage.Interval{Since: t.whole.Since.Add(-time.Hour), Until: t.whole.Until}
-	if outages := whileNot(j.inquiryOf(t.Life), t.Life, availableCondition, within); len(outages) > 0 && !outages[len(outages)-1].Until.Before(t.whole.Until) {
+	if outages := whileNot(j.inquiryOf(t.Life), t.Life, availableCondition, within); len(outages) > 0 &&
+		!outages[len(outages)-1].Until.Before(t.whole.Until) {
 		return outages[len(outages)-1].Since
 	}
 	for _, m := range slices.Backward(t.Mentions) {
@@ -99,10 +100,12 @@ func (e *examination) blameTimeout() {
 	switch {
 	case f.hold.entry.ForcedByLease:
 		waited = f.unavailable.IsZero() || f.unavailable.After(f.whole.Since)
-		r.sentence = fmt.Sprintf("It was forced: %s did not drain, and %s gives up on them only once the cluster's lease has expired.", f.census(f.dropped), who)
+		r.sentence = fmt.Sprintf("It was forced: %s did not drain, and %s gives up on them only once the cluster's lease has expired.",
+			f.census(f.dropped), who)
 		if permission := e.revoked(f.timeline); permission != nil && !f.unavailable.IsZero() {
 			r.sentence += fmt.Sprintf(" The hub revoked the agent's right to renew it at +%s, and the cluster turned unavailable at +%s.",
-				wording.Duration(max(0, permission.Requested.Latest.Sub(f.whole.Since))), wording.Duration(f.unavailable.Sub(f.whole.Since)))
+				wording.Duration(max(0, permission.Requested.Latest.Sub(f.whole.Since))),
+				wording.Duration(f.unavailable.Sub(f.whole.Since)))
 		}
 		if !waited {
 			r.sentence = fmt.Sprintf("It was forced: the cluster was unavailable, so %s gave up on %s.", who, f.census(f.dropped))
@@ -118,7 +121,8 @@ func (e *examination) blameTimeout() {
 		r.sentence = fmt.Sprintf("It seems to have been forced: %s, and let go just then.", f.hold.givesUp())
 	default:
 		said := f.Said(catalogue.Forced)
-		r.sentence = fmt.Sprintf("It was forced: %s removed the finalizers of %s.", cmp.Or(said.Reporter, "a controller"), e.top.name(f.Life))
+		r.sentence = fmt.Sprintf("It was forced: %s removed the finalizers of %s.",
+			cmp.Or(said.Reporter, "a controller"), e.top.name(f.Life))
 		r.evidence = []finding.Evidence{observed(f.Life, said.Time, said.Message)}
 	}
 	r.steps = []string{f.hold.leftBehind()}

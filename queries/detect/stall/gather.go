@@ -74,7 +74,8 @@ func (j *Judge) tie(lead evidence.Lead) (names []record.Key) {
 		if other.Born.Earliest.After(span.Until) || other.Gone != nil && other.Gone.Latest.Before(span.Since) {
 			continue
 		}
-		ties, names = append(ties, lifecycle.Tie{From: lead.From, To: other, Relation: lead.Name, Owns: lead.Owns}), append(names, other.Key)
+		ties, names = append(ties, lifecycle.Tie{From: lead.From, To: other, Relation: lead.Name, Owns: lead.Owns}), append(names,
+			other.Key)
 		q.Note(evidence.Target{Cluster: other.Cluster, Kind: other.GroupKind(), Namespace: other.Namespace, Name: other.Name})
 	}
 	j.World.AddTies(ties)

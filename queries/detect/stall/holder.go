@@ -91,7 +91,8 @@ func (e *examination) candidates(l link, who *holder) (lives []*lifecycle.Life, 
 	for i := 0; len(names) > 0 && i < len(workloadKinds); i++ {
 		for _, life := range e.Select(evidence.Selector{Cluster: who.cluster, Kind: workloadKinds[i]}) {
 			labels := life.Last().Labels
-			if !life.Reported && !life.Born.Earliest.After(l.Until) && slices.ContainsFunc([]string{life.Name, labels["app.kubernetes.io/name"], labels["app"]}, names.Matches) {
+			if !life.Reported && !life.Born.Earliest.After(l.Until) &&
+				slices.ContainsFunc([]string{life.Name, labels["app.kubernetes.io/name"], labels["app"]}, names.Matches) {
 				lives = append(lives, life)
 			}
 		}
@@ -104,7 +105,9 @@ func (e *examination) candidates(l link, who *holder) (lives []*lifecycle.Life, 
 			onlyIn = l.Namespace
 		}
 		// A replacement in another namespace still counts.
-		lives = slices.DeleteFunc(lives, func(life *lifecycle.Life) bool { return elsewhere(life) && life.Born.Latest.Before(e.top.whole.Since) })
+		lives = slices.DeleteFunc(lives, func(life *lifecycle.Life) bool {
+			return elsewhere(life) && life.Born.Latest.Before(e.top.whole.Since)
+		})
 	}
 	return lives, names, onlyIn
 }
@@ -112,7 +115,8 @@ func (e *examination) candidates(l link, who *holder) (lives []*lifecycle.Life, 
 // isDown reports whether a workload says that none of its Pods is ready.
 func isDown(workload *evidence.Object) bool {
 	return workload.Text("spec.replicas") == "0" ||
-		workload.Get("status.observedGeneration").Exists() && workload.Get("status.readyReplicas").Int()+workload.Get("status.numberReady").Int() == 0
+		workload.Get("status.observedGeneration").Exists() &&
+			workload.Get("status.readyReplicas").Int()+workload.Get("status.numberReady").Int() == 0
 }
 
 func (e *examination) findWorkload(l link, who *holder) {
@@ -129,7 +133,8 @@ func (e *examination) findWorkload(l link, who *holder) {
 	var up []coverage.Interval
 	for _, life := range lives {
 		first = coverage.Earlier(first, life.Born.Earliest)
-		up = append(up, life.Existence().Clip(within).Less(e.Whenever(life, within, isDown, "spec.replicas", "status.readyReplicas", "status.numberReady", "status.observedGeneration")...)...)
+		up = append(up, life.Existence().Clip(within).Less(e.Whenever(life, within, isDown, "spec.replicas",
+			"status.readyReplicas", "status.numberReady", "status.observedGeneration")...)...)
 	}
 	within.Since = coverage.Later(within.Since, first)
 	absent, explains := e.decisive(l, within.Less(up...))
@@ -156,7 +161,8 @@ func (e *examination) findWorkload(l link, who *holder) {
 	case w == nil:
 		who.standing = "its workload is not known"
 	case active != nil:
-		who.workload, who.standing = nil, fmt.Sprintf("it was at work at %s, so it %s not run as %s, which had no ready Pod", wording.Time(active.at), l.tense("does", "did"), e.top.name(w))
+		who.workload, who.standing = nil, fmt.Sprintf("it was at work at %s, so it %s not run as %s, which had no ready Pod",
+			wording.Time(active.at), l.tense("does", "did"), e.top.name(w))
 		e.Grounds = append(e.Grounds, w.Key)
 	case explains && !w.ExistedAt(at):
 		who.state, who.absent, who.standing = finding.Gone, absent, fmt.Sprintf("%s went %s", e.top.name(w), e.when(w.Cluster, *w.Gone))

@@ -78,7 +78,8 @@ func holdsOf(known *catalogue.Catalogue, l *lifecycle.Life, stretches []stretch,
 			}
 			at := slices.IndexFunc(holds, func(h hold) bool { return h.Name == name })
 			if at < 0 {
-				at, holds = len(holds), append(holds, hold{Hold: Hold{Name: name, AddedBy: s.version.FinalizerManagers[i]}, entry: known.Finalizer(name, l.GroupKind())})
+				at, holds = len(holds), append(holds,
+					hold{Hold: Hold{Name: name, AddedBy: s.version.FinalizerManagers[i]}, entry: known.Finalizer(name, l.GroupKind())})
 			}
 			h := &holds[at]
 			h.held, h.until = h.held+s.Duration(), s.Until

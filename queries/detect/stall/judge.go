@@ -27,7 +27,10 @@ type Judge struct {
 
 // NewJudge returns a judge that has gathered nothing yet.
 func NewJudge(q *evidence.Reader) *Judge {
-	j := &Judge{Reader: q, inquiries: map[*lifecycle.Life]*evidence.Reader{}, siblings: map[brood][]*lifecycle.Life{}, silences: map[string][]finding.Finding{}}
+	j := &Judge{
+		Reader: q, inquiries: map[*lifecycle.Life]*evidence.Reader{}, siblings: map[brood][]*lifecycle.Life{},
+		silences: map[string][]finding.Finding{},
+	}
 	j.signs = map[search][]sign{}
 	j.forget()
 	return j

@@ -37,11 +37,14 @@ func (e *examination) apiUnavailable(l link) *reason {
 	r := &reason{cause: APIUnavailable, outlook: "It clears when that API answers again, or is unregistered."}
 	var names []string
 	for _, match := range failedAPI.FindAllStringSubmatch(complaint, -1) {
-		service := record.Key{Cluster: l.Cluster, Ref: record.Ref{Group: "apiregistration.k8s.io", Kind: "APIService", Name: match[2] + "." + match[1]}}
+		service := record.Key{
+			Cluster: l.Cluster, Ref: record.Ref{Group: "apiregistration.k8s.io", Kind: "APIService", Name: match[2] + "." + match[1]},
+		}
 		names = append(names, service.String())
 		if life, outage, down := e.outage(l, e.Lives(service), "Available"); down {
 			said := e.Object(life, outage.Since).Condition("Available")
-			r.evidence = append(r.evidence, observed(life, outage.Since, fmt.Sprintf("%s is not Available: %s", life, cmp.Or(said.Get("message").Str, said.Get("reason").Str))))
+			r.evidence = append(r.evidence, observed(life, outage.Since,
+				fmt.Sprintf("%s is not Available: %s", life, cmp.Or(said.Get("message").Str, said.Get("reason").Str))))
 		}
 		if l.current() {
 			r.steps = append(r.steps,
@@ -50,7 +53,8 @@ func (e *examination) apiUnavailable(l link) *reason {
 		}
 	}
 	r.culprit = cmp.Or(wording.List(names), "An aggregated API")
-	r.sentence = fmt.Sprintf("%s %s down, so the namespace controller %s tell that it is empty. That %s every namespace that is deleted on %s.",
+	r.sentence = fmt.Sprintf(
+		"%s %s down, so the namespace controller %s tell that it is empty. That %s every namespace that is deleted on %s.",
 		r.culprit, l.tense("is", "was"), l.tense("cannot", "could not"), l.tense("holds", "held"), l.Cluster)
 	return r
 }
@@ -64,11 +68,13 @@ func (e *examination) nodeUnreachable(l link) *reason {
 	node, outage, down := e.outage(l, nodes, "Ready")
 	if gone := e.missing(l, nodes); gone != nil {
 		node, r.evidence = gone, []finding.Evidence{went(gone)}
-		r.sentence = fmt.Sprintf("%s went %s, so no kubelet %s confirm that %s has stopped.", node, e.when(node.Cluster, *node.Gone), l.tense("can", "could"), l)
+		r.sentence = fmt.Sprintf("%s went %s, so no kubelet %s confirm that %s has stopped.",
+			node, e.when(node.Cluster, *node.Gone), l.tense("can", "could"), l)
 		r.outlook = "kube-controller-manager should remove a Pod whose Node is gone within about a minute."
 	} else if down {
 		r.evidence = []finding.Evidence{observed(node, outage.Since, node.String()+" is not Ready")}
-		r.sentence = fmt.Sprintf("%s %s not been Ready since %s, and only its kubelet %s confirm that %s has stopped.", node, l.tense("has", "had"), wording.Time(outage.Since), l.tense("can", "could"), l)
+		r.sentence = fmt.Sprintf("%s %s not been Ready since %s, and only its kubelet %s confirm that %s has stopped.",
+			node, l.tense("has", "had"), wording.Time(outage.Since), l.tense("can", "could"), l)
 		r.outlook = "It clears when the node is back, or is deleted."
 	} else {
 		return nil
@@ -85,7 +91,9 @@ func (e *examination) nodeUnreachable(l link) *reason {
 }
 
 func (l link) heldForVolume() bool {
-	return slices.ContainsFunc(l.holders(), func(h hold) bool { return h.Name == claimFinalizer || h.Name == "kubernetes.io/pv-protection" })
+	return slices.ContainsFunc(l.holders(), func(h hold) bool {
+		return h.Name == claimFinalizer || h.Name == "kubernetes.io/pv-protection"
+	})
 }
 
 func (e *examination) volumeInUse(l link) *reason {
@@ -133,7 +141,9 @@ func (e *examination) missedWakeUp(l link) *reason {
 	if !e.Coverage(l.Cluster).Listed("Pod", l.Until) {
 		return &reason{unknowns: []string{"Whether a Pod uses it: not every Pod was being recorded."}}
 	}
-	r := &reason{unknowns: []string{"Why the finalizer stays: no Pod names the claim, so its controller probably missed that the last one went."}}
+	r := &reason{
+		unknowns: []string{"Why the finalizer stays: no Pod names the claim, so its controller probably missed that the last one went."},
+	}
 	if l.current() {
 		r.steps = []string{onCluster(l.Life, "Wake the controller with a harmless write",
 			wording.Kubectl("annotate", l.Key, "--overwrite", "wake-up=1"))}
@@ -156,7 +166,8 @@ func (e *examination) dependentsReturn(l link) *reason {
 	creator := cmp.Or(last.Creator(), "its controller")
 	r := &reason{
 		cause: WaitingOnDependents, culprit: l.UID, outlook: "It clears only if the garbage collector happens to find no dependent.",
-		sentence:   fmt.Sprintf("Its dependents %s coming back: %s made %s after the deletion began, the last being %s.", l.tense("keep", "kept"), creator, wording.Count(len(born), "new one"), last),
+		sentence: fmt.Sprintf("Its dependents %s coming back: %s made %s after the deletion began, the last being %s.",
+			l.tense("keep", "kept"), creator, wording.Count(len(born), "new one"), last),
 		evidence:   []finding.Evidence{last.Witness(last.Born, fmt.Sprintf("%s is created by %s", last, creator))},
 		afterwards: []string{fmt.Sprintf("Have %s leave alone a %s that has a deletionTimestamp.", creator, l.Kind)},
 	}

@@ -28,7 +28,8 @@ func (t *timeline) remains() (left remains) {
 		switch condition, message, _ := strings.Cut(complaint, ": "); condition {
 		case "NamespaceContentRemaining":
 			for _, match := range remainingResource.FindAllStringSubmatch(message, -1) {
-				left.resources, left.counted = append(left.resources, match[1]), append(left.counted, fmt.Sprintf("%s (%s)", match[1], match[2]))
+				left.resources, left.counted = append(left.resources, match[1]), append(left.counted,
+					fmt.Sprintf("%s (%s)", match[1], match[2]))
 			}
 		case "NamespaceFinalizersRemaining":
 			for _, match := range remainingFinalizer.FindAllStringSubmatch(message, -1) {
@@ -63,7 +64,9 @@ func (e *examination) complainedOf(l link) (holds []hold) {
 		return nil
 	}
 	for _, name := range l.remains().finalizers {
-		holds = append(holds, hold{Hold: Hold{Name: name, Released: l.Gone != nil}, entry: e.Catalogue.FinalizerOnAnyKind(name), complained: true})
+		holds = append(holds, hold{
+			Hold: Hold{Name: name, Released: l.Gone != nil}, entry: e.Catalogue.FinalizerOnAnyKind(name), complained: true,
+		})
 	}
 	return holds
 }

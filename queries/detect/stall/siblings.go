@@ -33,7 +33,9 @@ func (j *Judge) gatherSiblings(lives []*lifecycle.Life) (names []record.Key) {
 		}
 		broods[broodOf(l, -1)], broods[broodOf(l, 0)], broods[broodOf(l, 1)] = true, true, true
 	}
-	for _, tuples := range store.Tuples(slices.Collect(maps.Keys(broods)), func(b brood) []any { return []any{b.cluster, b.kind, b.namespace, b.minute} }) {
+	for _, tuples := range store.Tuples(slices.Collect(maps.Keys(broods)), func(b brood) []any {
+		return []any{b.cluster, b.kind, b.namespace, b.minute}
+	}) {
 		j.Try(func() error {
 			some, err := store.Select(j.Ctx, j.DB, siblingsSQL, store.Params{"broods": tuples}, store.KeyColumns)
 			names = append(names, some...)
@@ -53,7 +55,8 @@ func (j *Judge) batchOf(t *timeline) []*timeline {
 	for _, step := range []int64{1, -1} {
 		for minutes := min(step, 0); len(j.siblings[broodOf(t.Life, minutes)]) > 0; minutes += step {
 			for _, life := range j.siblings[broodOf(t.Life, minutes)] {
-				if other := j.timeline(life); other != t && j.batches[other] == nil && j.stalled(other) && j.incident(other) == other && j.sameFate(t, other) {
+				if other := j.timeline(life); other != t && j.batches[other] == nil && j.stalled(other) &&
+					j.incident(other) == other && j.sameFate(t, other) {
 					alike = append(alike, other)
 				}
 			}
@@ -82,7 +85,8 @@ func (j *Judge) sameFate(a, b *timeline) bool {
 	}
 	// Without a culprit, only a common owner shows that they have one reason.
 	owner := func(t *timeline) string { return cmp.Or(t.Last().Owners...).UID }
-	return first.verdict.culprit != "" || owner(a) != "" && owner(a) == owner(b) && slices.Equal(first.roots[0].finalizers, second.roots[0].finalizers)
+	return first.verdict.culprit != "" ||
+		owner(a) != "" && owner(a) == owner(b) && slices.Equal(first.roots[0].finalizers, second.roots[0].finalizers)
 }
 
 // leavingOwner returns the owner whose deletion led to this one, if any.

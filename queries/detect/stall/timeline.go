@@ -92,7 +92,8 @@ func (t *timeline) add(s step) {
 		}
 	}
 	if len(t.steps) > 0 {
-		if last := &t.steps[len(t.steps)-1]; last.phase == s.phase && last.blocker == s.blocker && slices.Equal(last.finalizers, s.finalizers) {
+		if last := &t.steps[len(t.steps)-1]; last.phase == s.phase && last.blocker == s.blocker &&
+			slices.Equal(last.finalizers, s.finalizers) {
 			last.Until = s.Until
 			return
 		}

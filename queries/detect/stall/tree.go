@@ -53,7 +53,8 @@ func (e *examination) survey() {
 			}
 			seen[life], e.dependents = true, append(e.dependents, life.Key)
 			if lingering[life] && listed {
-				list(branch{life: life, depth: depth + 1, idle: life.Requested == nil || life.FirstDeleting() == nil || life.Requested.Earliest.After(l.Until)}, l.UID+life.GroupKind())
+				list(branch{life: life, depth: depth + 1, idle: life.Requested == nil || life.FirstDeleting() == nil ||
+					life.Requested.Earliest.After(l.Until)}, l.UID+life.GroupKind())
 			}
 			if life.Requested == nil || lingering[life] {
 				continue

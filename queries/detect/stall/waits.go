@@ -57,7 +57,8 @@ func knownUntil(dependent, l *lifecycle.Life) time.Time {
 	if dependent.Cluster != l.Cluster && dependent.Gone == nil && l.KnownUntil.Sub(dependent.KnownUntil) < trail {
 		return l.KnownUntil
 	}
-	if dependent.Gone == nil && l.Dating != "" && (dependent.Dating == record.Undated || dependent.Dating != "" && l.KnownUntil.Sub(dependent.KnownUntil) < gathering) {
+	if dependent.Gone == nil && l.Dating != "" &&
+		(dependent.Dating == record.Undated || dependent.Dating != "" && l.KnownUntil.Sub(dependent.KnownUntil) < gathering) {
 		return l.KnownUntil
 	}
 	return dependent.KnownUntil

@@ -31,7 +31,9 @@ func (e *examination) webhooks(l link) (hooks []webhook) {
 	}
 	for _, kind := range []string{"Validating", "Mutating"} {
 		lives := e.Select(evidence.Selector{Cluster: l.Cluster, Kind: kind + "WebhookConfiguration.admissionregistration.k8s.io"})
-		for _, configuration := range e.Objects(slices.DeleteFunc(slices.Clone(lives), func(c *lifecycle.Life) bool { return !c.ExistedAt(at) }), at) {
+		for _, configuration := range e.Objects(slices.DeleteFunc(slices.Clone(lives), func(c *lifecycle.Life) bool {
+			return !c.ExistedAt(at)
+		}), at) {
 			for _, entry := range configuration.Get("webhooks").Array() {
 				if entry.Get("failurePolicy").Str != "Ignore" {
 					hooks = append(hooks, webhook{Result: entry, configuration: configuration.Life})
@@ -43,7 +45,9 @@ func (e *examination) webhooks(l link) (hooks []webhook) {
 }
 
 func (e *examination) withService(l link, hook webhook) webhook {
-	service := record.Ref{Kind: "Service", Namespace: hook.Get("clientConfig.service.namespace").Str, Name: hook.Get("clientConfig.service.name").Str}
+	service := record.Ref{
+		Kind: "Service", Namespace: hook.Get("clientConfig.service.namespace").Str, Name: hook.Get("clientConfig.service.name").Str,
+	}
 	if service.Name != "" {
 		hook.lostService = e.missing(l, e.Lives(record.Key{Cluster: l.Cluster, Ref: service}))
 	}
@@ -102,9 +106,12 @@ func (e *examination) brokenWebhooks(l link) (broken []webhook) {
 		return nil
 	}
 	for _, hook := range e.webhooks(l) {
-		selective := len(hook.Get("namespaceSelector").Map())+len(hook.Get("objectSelector").Map())+len(hook.Get("matchConditions").Array()) > 0
+		selective := len(hook.Get("namespaceSelector").Map())+len(hook.Get("objectSelector").Map())+
+			len(hook.Get("matchConditions").Array()) > 0
 		applies := slices.ContainsFunc(hook.Get("rules").Array(), func(rule gjson.Result) bool {
-			return lists(rule, "operations", operation) && slices.ContainsFunc(objects, func(object *lifecycle.Life) bool { return e.covers(rule, object.Ref) })
+			return lists(rule, "operations", operation) && slices.ContainsFunc(objects, func(object *lifecycle.Life) bool {
+				return e.covers(rule, object.Ref)
+			})
 		})
 		if selective || !applies {
 			continue
@@ -127,7 +134,8 @@ func (e *examination) failingWith(l link, hook webhook) []webhook {
 
 func (e *examination) blameWebhook(l link, name string, hook webhook) *reason {
 	r := &reason{cause: WebhookFailing, culprit: name, outlook: "It clears when the webhook answers again, or is removed."}
-	r.sentence = fmt.Sprintf("Webhook %s %s not answer, so the API server %s the requests that would move it on", name, l.tense("does", "did"), l.tense("refuses", "refused"))
+	r.sentence = fmt.Sprintf("Webhook %s %s not answer, so the API server %s the requests that would move it on",
+		name, l.tense("does", "did"), l.tense("refuses", "refused"))
 	if service := hook.lostService; service != nil {
 		r.sentence += fmt.Sprintf(": its %s went %s", service, e.when(service.Cluster, *service.Gone))
 		r.evidence = append(r.evidence, went(service))

@@ -74,7 +74,8 @@ func (s *Set) Whole(id ID) (json.RawMessage, error) {
 	case object == nil && root == id:
 		return nil, fmt.Errorf("the content of version %s is not stored", id.ResourceVersion)
 	case object == nil:
-		return nil, fmt.Errorf("version %s cannot be rebuilt: it builds on version %s, which is not stored", id.ResourceVersion, root.ResourceVersion)
+		return nil, fmt.Errorf("version %s cannot be rebuilt: it builds on version %s, which is not stored",
+			id.ResourceVersion, root.ResourceVersion)
 	case len(patched) == 0:
 		return object, nil
 	}

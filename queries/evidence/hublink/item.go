@@ -48,7 +48,8 @@ func itemsMatching(pattern catalogue.ItemPattern, text string) (items []Item) {
 // distinct sorts items without repeats. One that leaves out its namespace repeats any that gives it.
 func distinct(items []Item) (kept []Item) {
 	slices.SortFunc(items, func(a, b Item) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group), cmp.Compare(b.Namespace, a.Namespace))
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group),
+			cmp.Compare(b.Namespace, a.Namespace))
 	})
 	for i, item := range items {
 		if i == 0 || !item.fits(items[i-1]) {

@@ -16,10 +16,11 @@ import (
 // Spares reports whether one of some statements asks for a resource to be left when it is no longer listed.
 func (s *Source) Spares(resource record.Ref, statements ...*Statement) bool {
 	removal := s.Mirror.Removal
-	return removal == nil || slices.Contains(removal.KeepKinds, resource.GroupKind()) || slices.ContainsFunc(statements, func(statement *Statement) bool {
-		return removal.KeepAll.Any(statement.Get) || removal.KeepListed != "" &&
-			slices.ContainsFunc(itemsIn(s.loader.Reader, statement.Get(removal.KeepListed)), Item{Ref: resource}.fits)
-	})
+	return removal == nil || slices.Contains(removal.KeepKinds, resource.GroupKind()) ||
+		slices.ContainsFunc(statements, func(statement *Statement) bool {
+			return removal.KeepAll.Any(statement.Get) || removal.KeepListed != "" &&
+				slices.ContainsFunc(itemsIn(s.loader.Reader, statement.Get(removal.KeepListed)), Item{Ref: resource}.fits)
+		})
 }
 
 // Unclaimed returns the part of a span, from its start, in which nothing gave an unlisted resource a reason to stay:

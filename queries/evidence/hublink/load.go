@@ -57,7 +57,9 @@ func (l *loader) sources(names []record.Key) (sources []*Source) {
 		verdict := &evidence.Verdict{Interests: evidence.Interests{}}
 		for i, m := range l.Catalogue.Mirrors {
 			if m.Kind == name.GroupKind() {
-				sources = append(sources, &Source{Reader: l.Fork(), Mirror: &l.Catalogue.Mirrors[i], Key: name, loader: l, verdict: verdict})
+				sources = append(sources, &Source{
+					Reader: l.Fork(), Mirror: &l.Catalogue.Mirrors[i], Key: name, loader: l, verdict: verdict,
+				})
 			}
 		}
 	}

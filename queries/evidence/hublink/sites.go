@@ -85,7 +85,8 @@ func (l *loader) directory(hub string) map[string]listing {
 	directory := map[string]listing{}
 	for _, entry := range l.Catalogue.Addresses {
 		label, value, _ := strings.Cut(entry.Label, "=")
-		for _, o := range l.Objects(l.Select(evidence.Selector{Cluster: hub, Kind: entry.Kind, Label: label, Value: value}), record.MaxTime) {
+		for _, o := range l.Objects(l.Select(evidence.Selector{Cluster: hub, Kind: entry.Kind, Label: label, Value: value}),
+			record.MaxTime) {
 			address, name := o.Text(entry.Address), o.Text(entry.Name)
 			if earlier, taken := directory[address]; name != "" && (!taken || o.Created.After(earlier.by.Created)) {
 				directory[address] = listing{name, o}

@@ -75,7 +75,9 @@ func (s *Source) straysAmong(copies map[record.Key][]*Version) (strays []*Source
 			for _, life := range s.loader.lives(s.managedCluster(&site)) {
 				site.Grounds = append(site.Grounds, life.Key)
 			}
-			strays = append(strays, &Source{Reader: s.Reader, Mirror: s.Mirror, Key: name, Sites: []*Site{&site}, loader: s.loader, verdict: s.verdict})
+			strays = append(strays, &Source{
+				Reader: s.Reader, Mirror: s.Mirror, Key: name, Sites: []*Site{&site}, loader: s.loader, verdict: s.verdict,
+			})
 		}
 	}
 	return strays

@@ -104,10 +104,14 @@ func changed(q *evidence.Reader, touches []store.Touch, compared pathsByKind) (n
 		_, catalogued := compared[t.GroupKind()]
 		return !catalogued || t.Topic != store.TouchWrites
 	})
-	for some, tuples := range store.Tuples(writes, func(t store.Touch) []any { return []any{t.Cluster, t.Kind, t.Namespace, t.Group, t.Since.UnixMicro()} }) {
+	for some, tuples := range store.Tuples(writes, func(t store.Touch) []any {
+		return []any{t.Cluster, t.Kind, t.Namespace, t.Group, t.Since.UnixMicro()}
+	}) {
 		first := slices.MinFunc(some, func(a, b store.Touch) int { return a.Since.Compare(b.Since) })
 		last := slices.MaxFunc(some, func(a, b store.Touch) int { return a.Until.Compare(b.Until) })
-		names = append(names, Names(q, onlyRelevant(changedSQL), store.Params{"since": first.Since.UnixMicro(), "until": last.Until.UnixMicro(), "touches": tuples, "prefixes": compared.param()})...)
+		names = append(names, Names(q, onlyRelevant(changedSQL), store.Params{
+			"since": first.Since.UnixMicro(), "until": last.Until.UnixMicro(), "touches": tuples, "prefixes": compared.param(),
+		})...)
 	}
 	return names
 }
@@ -130,7 +134,9 @@ func unlisted(q *evidence.Reader, clusters []string, compared pathsByKind) (name
 func addressesOf(q *evidence.Reader, names []record.Key) (targets []evidence.Target) {
 	for _, entry := range q.Catalogue.Addresses {
 		var labelled []record.Key
-		for params := range store.Names(slices.DeleteFunc(slices.Clone(names), func(name record.Key) bool { return name.GroupKind() != entry.Kind })) {
+		for params := range store.Names(slices.DeleteFunc(slices.Clone(names), func(name record.Key) bool {
+			return name.GroupKind() != entry.Kind
+		})) {
 			params["label"], params["value"], _ = strings.Cut(entry.Label, "=")
 			labelled = append(labelled, Names(q, labelledSQL, params)...)
 		}

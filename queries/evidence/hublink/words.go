@@ -11,7 +11,9 @@ import (
 // Witness makes evidence of what a version holds.
 func (v *Version) Witness(format string, args ...any) finding.Evidence {
 	text := "on " + v.Life.Cluster + ", " + fmt.Sprintf(format, args...)
-	return finding.Evidence{Time: v.During.Since, Confidence: finding.Observed, Text: text, Object: v.Life.Key, ResourceVersion: v.ResourceVersion}
+	return finding.Evidence{
+		Time: v.During.Since, Confidence: finding.Observed, Text: text, Object: v.Life.Key, ResourceVersion: v.ResourceVersion,
+	}
 }
 
 // Witness makes evidence of a moment in an object's life, naming its cluster.

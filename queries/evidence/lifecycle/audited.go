@@ -102,7 +102,8 @@ func (l *Life) findRequester(requests []*record.Request) {
 			continue
 		}
 		// A Pod's deletionTimestamp moves, so its own time may be later than the request.
-		if meets(r, *l.Requested, requestLag) || r.Name != "" && l.Kind == "Pod" && l.Requested.Precision == record.Second && r.Time.Before(l.Requested.Earliest) {
+		if meets(r, *l.Requested, requestLag) ||
+			r.Name != "" && l.Kind == "Pod" && l.Requested.Precision == record.Second && r.Time.Before(l.Requested.Earliest) {
 			asking = append(asking, r)
 		}
 	}
@@ -113,7 +114,9 @@ func (l *Life) findRequester(requests []*record.Request) {
 		}
 	}
 	// Of two at once, either may have been the one.
-	if len(asking) > 0 && !slices.ContainsFunc(asking, func(r *record.Request) bool { return r.User != asking[0].User && r.Received.Before(asking[0].Time) }) {
+	if len(asking) > 0 && !slices.ContainsFunc(asking, func(r *record.Request) bool {
+		return r.User != asking[0].User && r.Received.Before(asking[0].Time)
+	}) {
 		l.AskedBy = asking[0]
 	}
 }
@@ -151,7 +154,8 @@ func (l *Life) findRemovers(requests []*record.Request) {
 	for i := range l.Versions {
 		v := &l.Versions[i]
 		switch {
-		case l.AskedBy != nil && (v.Deleted() && l.WentAtOnce() || !v.Deleted() && v.Deleting() && v.ResourceVersion == l.Requested.Version && v == l.FirstDeleting()):
+		case l.AskedBy != nil && (v.Deleted() && l.WentAtOnce() ||
+			!v.Deleted() && v.Deleting() && v.ResourceVersion == l.Requested.Version && v == l.FirstDeleting()):
 			v.By = l.AskedBy
 		case v.Deleted() && !l.WentAtOnce() || len(v.FinalizersRemoved) > 0 && !v.Deleted():
 			v.By, v.ByTiming = v.writer(requests)
@@ -172,7 +176,8 @@ func (v *Version) writer(requests []*record.Request) (by *record.Request, byTimi
 		case !meets(r, v.When, requestLag) || r.Name == "" || r.BaseVersion != "" && v.Previous != "" && r.BaseVersion != v.Previous:
 		case r.Effect == record.EffectUpdated && r.ResourceVersion == v.ResourceVersion && !v.Deleted():
 			return r, false
-		case r.Effect == record.EffectUnknown && (r.ResourceVersion == "" || r.ResourceVersion == v.ResourceVersion) && (!r.Deletes() || v.Deleted() && len(v.Finalizers) == 0):
+		case r.Effect == record.EffectUnknown && (r.ResourceVersion == "" || r.ResourceVersion == v.ResourceVersion) &&
+			(!r.Deletes() || v.Deleted() && len(v.Finalizers) == 0):
 			unsure = append(unsure, r)
 		}
 	}

@@ -39,7 +39,9 @@ func (l *Life) DatingDoubt() []string {
 		return nil
 	}
 	taken := coverage.Later(l.lastSeen, l.Coverage.VouchedUntil(l.Sources, l.GroupKind(), record.MaxTime))
-	return []string{"When the dump was taken. This goes by " + fmt.Sprintf(assumed, wording.Time(taken)) + ". Import it with --at to settle that."}
+	return []string{
+		"When the dump was taken. This goes by " + fmt.Sprintf(assumed, wording.Time(taken)) + ". Import it with --at to settle that.",
+	}
 }
 
 // dropUnidentified removes the copies of an object that have lost its UID, which would pass for other objects under its name.
@@ -50,7 +52,8 @@ func dropUnidentified(sightings map[string][]record.Change) {
 		}
 		for other, changes := range sightings {
 			created := copies[0].Created
-			if !changes[0].Created.IsZero() && created.IsZero() || !strings.HasPrefix(other, record.DerivedUID) && created.Equal(changes[0].Created) {
+			if !changes[0].Created.IsZero() && created.IsZero() ||
+				!strings.HasPrefix(other, record.DerivedUID) && created.Equal(changes[0].Created) {
 				delete(sightings, uid)
 			}
 		}

@@ -52,7 +52,8 @@ func (w *World) Content(l *Life) []*Life {
 		link = crdLink + l.Name
 	}
 	return slices.DeleteFunc(sorted(w.members[inCluster{l.Cluster, link}]), func(member *Life) bool {
-		return l.Gone != nil && !member.Born.Latest.Before(l.Gone.Latest) || member.Gone != nil && member.Gone.Latest.Before(l.Born.Earliest)
+		return l.Gone != nil && !member.Born.Latest.Before(l.Gone.Latest) ||
+			member.Gone != nil && member.Gone.Latest.Before(l.Born.Earliest)
 	})
 }
 
@@ -107,7 +108,9 @@ func namespaceName(l *Life) record.Key {
 }
 
 func (w *World) crdName(l *Life) record.Key {
-	return record.Key{Cluster: l.Cluster, Ref: record.Ref{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: w.definedBy(l.Key)}}
+	return record.Key{
+		Cluster: l.Cluster, Ref: record.Ref{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: w.definedBy(l.Key)},
+	}
 }
 
 // linksTo lists the links of the table that can lead to what a deletion bears on.

@@ -85,7 +85,8 @@ func (w *World) reported(name record.Key, mentions []mention.Mention) (lives []*
 	for _, m := range mentions {
 		if life == nil || life.isFollowedBy(m) {
 			life = &Life{Key: name, Coverage: w.fleet[name.Cluster], Reported: true, Born: When{Latest: m.Time, Precision: record.Interval}}
-			life.UID = record.DerivedUID + record.Digest(name.Group, name.Kind, name.Namespace, name.Name, m.Time.UTC().Format(time.RFC3339))
+			life.UID = record.DerivedUID + record.Digest(name.Group, name.Kind, name.Namespace, name.Name,
+				m.Time.UTC().Format(time.RFC3339))
 			life.Versions = []Version{{Change: record.Change{Ref: life.Ref, Op: record.OpBaseline}, When: life.Born}}
 			lives = append(lives, life)
 		}
@@ -131,7 +132,8 @@ func (l *Life) hear(m mention.Mention, known *catalogue.Catalogue) {
 		})
 		l.Requested = new(momentOf(l.Mentions[first]))
 	}
-	if l.Gone == nil && (m.Means == catalogue.Forced || m.Means == catalogue.FinalizerRemoved && known.Finalizer(m.Detail, l.GroupKind()).Last) {
+	if l.Gone == nil && (m.Means == catalogue.Forced ||
+		m.Means == catalogue.FinalizerRemoved && known.Finalizer(m.Detail, l.GroupKind()).Last) {
 		l.Gone = &when
 	}
 }
@@ -155,7 +157,8 @@ func (l *Life) replayFinalizers() {
 	}
 	add := func(op record.Op, when When, finalizers []string) {
 		l.Versions = append(l.Versions, Version{When: when, Change: record.Change{
-			Ref: l.Ref, Op: op, DeletionTimestamp: l.Requested.Latest, Finalizers: finalizers, FinalizerManagers: make([]string, len(finalizers)),
+			Ref: l.Ref, Op: op, DeletionTimestamp: l.Requested.Latest, Finalizers: finalizers,
+			FinalizerManagers: make([]string, len(finalizers)),
 		}})
 	}
 	add(record.OpUpdate, *l.Requested, held)

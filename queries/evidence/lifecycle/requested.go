@@ -17,7 +17,8 @@ const (
 )
 
 // readRequests returns, in order, the requests that can bear on the deletions under each name.
-func (l Loader) readRequests(ctx context.Context, sightings map[record.Key]map[string][]record.Change) (map[record.Key][]record.Request, error) {
+func (l Loader) readRequests(ctx context.Context, sightings map[record.Key]map[string][]record.Change,
+) (map[record.Key][]record.Request, error) {
 	if !l.Audited {
 		return nil, nil
 	}
@@ -39,7 +40,9 @@ func (l Loader) readRequests(ctx context.Context, sightings map[record.Key]map[s
 			return r.Effect == record.EffectUnknown || r.Effect == record.EffectMarked
 		})
 		for _, changes := range sightings[name] {
-			mayBeHeld = mayBeHeld || slices.ContainsFunc(changes, func(c record.Change) bool { return c.Deleting() || len(c.FinalizersRemoved) > 0 })
+			mayBeHeld = mayBeHeld || slices.ContainsFunc(changes, func(c record.Change) bool {
+				return c.Deleting() || len(c.FinalizersRemoved) > 0
+			})
 		}
 		if mayBeHeld {
 			held = append(held, addresses[i])

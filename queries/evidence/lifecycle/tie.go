@@ -34,6 +34,7 @@ func (w *World) Tied(l *Life, relations ...string) []*Life {
 // TiesTo returns the ties that lead to l, from the earliest deletion first.
 func (w *World) TiesTo(l *Life) []Tie {
 	return slices.SortedFunc(slices.Values(w.tiesTo[l]), func(a, b Tie) int {
-		return cmp.Or(a.From.Requested.Earliest.Compare(b.From.Requested.Earliest), a.From.Compare(b.From.Key), cmp.Compare(a.Relation, b.Relation))
+		return cmp.Or(a.From.Requested.Earliest.Compare(b.From.Requested.Earliest), a.From.Compare(b.From.Key),
+			cmp.Compare(a.Relation, b.Relation))
 	})
 }

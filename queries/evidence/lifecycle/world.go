@@ -37,7 +37,8 @@ type inCluster struct{ cluster, text string }
 
 func newWorld(known *catalogue.Catalogue) *World {
 	return &World{
-		Catalogue: known, subjects: map[record.Key]bool{}, above: map[record.Key]bool{}, tiesFrom: map[*Life][]Tie{}, tiesTo: map[*Life][]Tie{},
+		Catalogue: known, subjects: map[record.Key]bool{}, above: map[record.Key]bool{}, tiesFrom: map[*Life][]Tie{},
+		tiesTo:  map[*Life][]Tie{},
 		aliases: map[record.Key]record.Key{}, fleet: coverage.Fleet{}, names: map[record.Key][]*Life{},
 		namesakes: map[inCluster][]*Life{}, members: map[inCluster][]*Life{}, kinds: map[string]record.KindNames{},
 	}
@@ -82,7 +83,9 @@ func (w *World) IsSubject(object record.Key) bool { return w.subjects[object.Wit
 
 // Bystanders returns the names that subjects hang on, and that are no subjects themselves.
 func (w *World) Bystanders() []record.Key {
-	return slices.DeleteFunc(slices.Collect(maps.Keys(w.above)), func(name record.Key) bool { return w.subjects[name] || len(w.names[name]) == 0 })
+	return slices.DeleteFunc(slices.Collect(maps.Keys(w.above)), func(name record.Key) bool {
+		return w.subjects[name] || len(w.names[name]) == 0
+	})
 }
 
 // CoverageOf returns a cluster's coverage, if that has been read.

@@ -96,7 +96,9 @@ func (s *search) soleRecorded(ctx context.Context, db *store.Store) (_ record.Ke
 		known.add(record.KindNames{Group: key.Group, Kind: key.Kind})
 	}
 	kinds := known.resolve(s.kindText)
-	if named = slices.DeleteFunc(named, func(key record.Key) bool { return !slices.Contains(kinds, groupKind{key.Group, key.Kind}) }); len(named) != 1 {
+	if named = slices.DeleteFunc(named, func(key record.Key) bool {
+		return !slices.Contains(kinds, groupKind{key.Group, key.Kind})
+	}); len(named) != 1 {
 		return record.Key{}, false, nil
 	}
 	return named[0], true, nil
@@ -107,7 +109,10 @@ func (s *search) params(limit int) store.Params {
 	for _, tuples := range store.Tuples(s.kinds, func(k groupKind) []any { return []any{k.group, k.kind} }) {
 		kinds = append(kinds, tuples...)
 	}
-	return store.Params{"resource": strings.ToLower(s.kindText), "name": s.objectName, "namespace": s.Namespace, "cluster": s.Cluster, "kinds": kinds, "limit": limit}
+	return store.Params{
+		"resource": strings.ToLower(s.kindText), "name": s.objectName, "namespace": s.Namespace,
+		"cluster": s.Cluster, "kinds": kinds, "limit": limit,
+	}
 }
 
 func (s *search) matches(ctx context.Context, db *store.Store, sql string) (*Ambiguous, error) {

@@ -51,12 +51,20 @@ func fleet(t *testing.T) *store.Store {
 		names = append(names, key(fmt.Sprintf("edge ConfigMap team-%02d/root-ca", i)))
 	}
 	span := func(excerpt bool, unwatched map[string]string, watched ...string) []record.Coverage {
-		return []record.Coverage{{Source: "run", Span: "1", Since: noon, Until: noon.Add(time.Hour), Excerpt: excerpt, Watched: watched, Unwatched: unwatched}}
+		return []record.Coverage{
+			{Source: "run", Span: "1", Since: noon, Until: noon.Add(time.Hour), Excerpt: excerpt, Watched: watched, Unwatched: unwatched},
+		}
 	}
 	batches := map[string]*record.Batch{
 		"hub": {
-			Kinds:    []record.KindNames{{Group: "cluster.open-cluster-management.io", Kind: "ManagedCluster", Plural: "managedclusters", ShortNames: []string{"mcl"}}},
-			Coverage: span(false, map[string]string{"Secret": "forbidden", "Vault.example.com": "excluded"}, "Namespace", "Deployment.apps"),
+			Kinds: []record.KindNames{
+				{
+					Group: "cluster.open-cluster-management.io", Kind: "ManagedCluster", Plural: "managedclusters",
+					ShortNames: []string{"mcl"},
+				},
+			},
+			Coverage: span(false, map[string]string{"Secret": "forbidden", "Vault.example.com": "excluded"},
+				"Namespace", "Deployment.apps"),
 		},
 		"edge":   {Coverage: span(false, nil, "Namespace", "ConfigMap", "Secret")},
 		"sample": {Coverage: span(true, nil, "Namespace")},
@@ -65,7 +73,8 @@ func fleet(t *testing.T) *store.Store {
 		for life := range 2 {
 			name.UID = fmt.Sprint("uid-", i, "-", life)
 			batches[name.Cluster].Changes = append(batches[name.Cluster].Changes, record.Change{
-				Ref: name.Ref, ResourceVersion: "1", Op: record.OpDelete, Source: "run", Time: noon, Precision: record.Exact, Keyframe: json.RawMessage(`{}`),
+				Ref: name.Ref, ResourceVersion: "1", Op: record.OpDelete, Source: "run", Time: noon,
+				Precision: record.Exact, Keyframe: json.RawMessage(`{}`),
 			})
 		}
 	}
@@ -88,8 +97,10 @@ func request(arguments string) lookup.Request {
 func TestNamesAreTakenAsKubectlTakesThem(t *testing.T) {
 	db := fleet(t)
 	for want, spellings := range map[string][]string{
-		"hub Namespace /cnfdf17": {"ns/cnfdf17", "NAMESPACES/CNFDF17", "namespace/cnfdf17 -n ignored", "namespaces.v1./cnfdf17", "ns.v1/cnfdf17"},
-		"edge Namespace /shop":   {"ns/shop --cluster edge"},
+		"hub Namespace /cnfdf17": {
+			"ns/cnfdf17", "NAMESPACES/CNFDF17", "namespace/cnfdf17 -n ignored", "namespaces.v1./cnfdf17", "ns.v1/cnfdf17",
+		},
+		"edge Namespace /shop": {"ns/shop --cluster edge"},
 		"hub Deployment.apps shop/web": {
 			"deploy/web", "deployments/web", "Deployment.apps/web", "deployments.v1.apps/web", "deploy.v1beta2.apps/WEB",
 		},
@@ -141,7 +152,8 @@ func TestANameThatManyKindsShareIsStillAmbiguous(t *testing.T) {
 	db, batch := storetest.Open(t), &record.Batch{}
 	add := func(name record.Key) {
 		name.UID = fmt.Sprint("uid-", len(batch.Changes))
-		batch.Changes = append(batch.Changes, record.Change{Ref: name.Ref, ResourceVersion: "1", Op: record.OpCreate, Source: "run", Time: noon, Precision: record.Exact})
+		batch.Changes = append(batch.Changes,
+			record.Change{Ref: name.Ref, ResourceVersion: "1", Op: record.OpCreate, Source: "run", Time: noon, Precision: record.Exact})
 	}
 	add(key("hub Alpha.example.com a/common"))
 	for i := range 1200 {
@@ -165,17 +177,38 @@ func TestAMissingNameSaysWhatIsKnown(t *testing.T) {
 		says      string
 		near      []record.Key
 	}{
-		{"ns/cnfdf170 --cluster hub", lookup.KindWatched, "Namespace was watched on hub; check the name", keys("hub Namespace /cnfdf17", "hub Namespace /cnfdf171")},
-		{"ns/fdf --cluster hub", lookup.KindWatched, "Did you mean:\n  Namespace/cnfdf17 --cluster hub", keys("hub Namespace /cnfdf17", "hub Namespace /cnfdf171")},
-		{"ns/site --cluster hub", lookup.KindWatched, "no record of ns/site on cluster hub", keys("hub ManagedCluster.cluster.open-cluster-management.io /site")},
-		{"deploy/api -n wiki", lookup.KindWatched, "in namespace wiki", keys("hub Deployment.apps blog/api", "hub Deployment.apps shop/api")},
-		{"deploy/api --cluster edge", lookup.KindUnwatched, "Deployment.apps was not watched on edge", keys("hub Deployment.apps blog/api", "hub Deployment.apps shop/api")},
-		{"cm/root-cb", lookup.KindWatched, "was watched on edge", keys("edge ConfigMap team-00/root-ca", "edge ConfigMap team-01/root-ca", "edge ConfigMap team-02/root-ca")},
+		{
+			"ns/cnfdf170 --cluster hub", lookup.KindWatched, "Namespace was watched on hub; check the name",
+			keys("hub Namespace /cnfdf17", "hub Namespace /cnfdf171"),
+		},
+		{
+			"ns/fdf --cluster hub", lookup.KindWatched, "Did you mean:\n  Namespace/cnfdf17 --cluster hub",
+			keys("hub Namespace /cnfdf17", "hub Namespace /cnfdf171"),
+		},
+		{
+			"ns/site --cluster hub", lookup.KindWatched, "no record of ns/site on cluster hub",
+			keys("hub ManagedCluster.cluster.open-cluster-management.io /site"),
+		},
+		{
+			"deploy/api -n wiki", lookup.KindWatched, "in namespace wiki",
+			keys("hub Deployment.apps blog/api", "hub Deployment.apps shop/api"),
+		},
+		{
+			"deploy/api --cluster edge", lookup.KindUnwatched, "Deployment.apps was not watched on edge",
+			keys("hub Deployment.apps blog/api", "hub Deployment.apps shop/api"),
+		},
+		{
+			"cm/root-cb", lookup.KindWatched, "was watched on edge",
+			keys("edge ConfigMap team-00/root-ca", "edge ConfigMap team-01/root-ca", "edge ConfigMap team-02/root-ca"),
+		},
 		{"secret/token --cluster hub", lookup.KindUnwatched, "Secret was not watched on hub (forbidden)", keys()},
 		{"secret/token", lookup.KindWatched, "Secret was watched on edge, and was not watched on hub (forbidden)", keys()},
 		{"vaults/keys --cluster hub", lookup.KindUnwatched, "Vault.example.com was not watched on hub (excluded)", keys()},
 		{"ns/other --cluster sample", lookup.KindUnwatched, "only for the objects of an exported finding", keys()},
-		{"deploymnet/api -n blog", lookup.UnknownKind, `"deploymnet" is unknown; try Deployment.apps`, keys("hub Deployment.apps blog/api", "hub Deployment.apps shop/api")},
+		{
+			"deploymnet/api -n blog", lookup.UnknownKind, `"deploymnet" is unknown; try Deployment.apps`,
+			keys("hub Deployment.apps blog/api", "hub Deployment.apps shop/api"),
+		},
 		{"deploy.batch/none", lookup.UnknownKind, "try Deployment.apps", keys()},
 		{"zeppelin/none", lookup.UnknownKind, "lists the kinds that are stored", keys()},
 		{"ns/none --cluster hup", lookup.UnknownCluster, "no cluster has that name; try --cluster hub", keys()},

@@ -91,11 +91,13 @@ func (s *search) explain(ctx context.Context, db *store.Store) (Reason, string, 
 	case err != nil:
 		return "", "", err
 	case len(clusters) == 0:
-		return NothingStored, "nothing is stored yet; record a cluster with `fleetline up`, load a file with `fleetline import`, or check --data", nil
+		return NothingStored, "nothing is stored yet; record a cluster with `fleetline up`, " +
+			"load a file with `fleetline import`, or check --data", nil
 	case s.Cluster != "" && !slices.Contains(clusters, s.Cluster):
 		return UnknownCluster, "no cluster has that name; " + suggestClusters(s.Cluster, clusters), nil
 	case slices.Contains(s.kinds, groupKind{"", "Event"}) || slices.Contains(s.kinds, groupKind{"events.k8s.io", "Event"}):
-		return KindIsEvent, "Events are kept apart from objects; name the object that the Event is about, or query the events view with `fleetline sql`", nil
+		return KindIsEvent, "Events are kept apart from objects; name the object that the Event is about, " +
+			"or query the events view with `fleetline sql`", nil
 	}
 
 	var only []string

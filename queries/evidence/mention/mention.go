@@ -39,7 +39,8 @@ type Mention struct {
 	Request *record.Request
 }
 
-const columns = "cluster, api_group, kind, namespace, name, uid, catalogue, time, loose, means, detail, reporter, message, slack_seconds, reading"
+const columns = "cluster, api_group, kind, namespace, name, uid, catalogue, time, loose, means, detail, " +
+	"reporter, message, slack_seconds, reading"
 
 // Index reads the Events that some touches announce, and returns a touch for each name that they mention.
 func Index(ctx context.Context, db *store.Store, known *catalogue.Catalogue, touches []store.Touch) ([]store.Touch, error) {
@@ -48,14 +49,19 @@ func Index(ctx context.Context, db *store.Store, known *catalogue.Catalogue, tou
 		patterns = append(patterns, p.Message.String())
 	}
 	var mentioned []store.Touch
-	for _, ranges := range store.Tuples(touches, func(t store.Touch) []any { return []any{t.Cluster, t.Since.UnixMicro(), t.Until.UnixMicro()} }) {
+	for _, ranges := range store.Tuples(touches, func(t store.Touch) []any {
+		return []any{t.Cluster, t.Since.UnixMicro(), t.Until.UnixMicro()}
+	}) {
 		var rows [][]any
-		params := store.Params{"ranges": ranges, "pattern": "(?-s:" + strings.Join(patterns, ")|(?-s:") + ")", "combined": catalogue.Combined}
+		params := store.Params{
+			"ranges": ranges, "pattern": "(?-s:" + strings.Join(patterns, ")|(?-s:") + ")", "combined": catalogue.Combined,
+		}
 		err := db.Each(ctx, store.Query{SQL: candidatesSQL, Params: params}, func(row store.Row) error {
 			var cluster string
 			var e record.Event
 			var tableReading uint64
-			err := row.Scan(&cluster, &e.UID, &e.Regarding.Group, &e.Regarding.Kind, &e.Regarding.Namespace, &e.Regarding.Name, &e.Message, &e.Reporter, &e.First, &e.Last,
+			err := row.Scan(&cluster, &e.UID, &e.Regarding.Group, &e.Regarding.Kind, &e.Regarding.Namespace,
+				&e.Regarding.Name, &e.Message, &e.Reporter, &e.First, &e.Last,
 				&e.FirstSlackSeconds, &e.SlackSeconds, &tableReading)
 			for _, reading := range known.Read(e) {
 				about, reporter := reading.About, e.Reporter
@@ -69,7 +75,9 @@ func Index(ctx context.Context, db *store.Store, known *catalogue.Catalogue, tou
 							reading.Loose, string(reading.Means), reading.Detail, reporter, e.Message, slack, tableReading})
 					}
 				}
-				mentioned = append(mentioned, store.Touch{Topic: store.TouchObject, Key: record.Key{Cluster: cluster, Ref: about}, Since: e.First, Until: e.Last})
+				mentioned = append(mentioned, store.Touch{
+					Topic: store.TouchObject, Key: record.Key{Cluster: cluster, Ref: about}, Since: e.First, Until: e.Last,
+				})
 			}
 			return err
 		})
@@ -95,7 +103,8 @@ func Of(ctx context.Context, db *store.Store, known *catalogue.Catalogue, names 
 		err := db.Each(ctx, store.Query{SQL: mentionsSQL, Params: params}, func(row store.Row) error {
 			var name record.Key
 			var m Mention
-			err := row.Scan(append(store.KeyColumns(&name), &m.Time, &m.Loose, (*string)(&m.Means), &m.Detail, &m.Reporter, &m.Message, &m.SlackSeconds)...)
+			err := row.Scan(append(store.KeyColumns(&name), &m.Time, &m.Loose, (*string)(&m.Means), &m.Detail,
+				&m.Reporter, &m.Message, &m.SlackSeconds)...)
 			m.Group, name.Group = name.Group, ""
 			mentions[name] = append(mentions[name], m)
 			return err
@@ -118,7 +127,9 @@ func mentionable(ctx context.Context, db *store.Store, names []record.Key) ([]re
 		clusters[name.Cluster] = true
 	}
 	for _, tuples := range store.Tuples(slices.Collect(maps.Keys(clusters)), func(cluster string) []any { return []any{cluster} }) {
-		found, err := store.Select(ctx, db, placesSQL, store.Params{"clusters": tuples}, func(p *[3]string) []any { return []any{&p[0], &p[1], &p[2]} })
+		found, err := store.Select(ctx, db, placesSQL, store.Params{"clusters": tuples}, func(p *[3]string) []any {
+			return []any{&p[0], &p[1], &p[2]}
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -126,5 +137,7 @@ func mentionable(ctx context.Context, db *store.Store, names []record.Key) ([]re
 			places[place] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(names), func(name record.Key) bool { return !places[[3]string{name.Cluster, name.Kind, name.Namespace}] }), nil
+	return slices.DeleteFunc(slices.Clone(names), func(name record.Key) bool {
+		return !places[[3]string{name.Cluster, name.Kind, name.Namespace}]
+	}), nil
 }

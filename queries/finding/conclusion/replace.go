@@ -92,9 +92,10 @@ func Replace(ctx context.Context, db *store.Store, table Table, set Set, keys Ke
 	}
 	for scopes := range store.Joined(maps.Keys(set), Scope.text) {
 		params := store.Params{"table": string(table), "scopes": scopes, "from": keys.From, "to": keys.To}
-		rows, err := store.Select(ctx, db, "SELECT cluster, scope, key, version, withdrawn, digest, "+period+"\n"+storedSQL, params, func(s *stored) []any {
-			return []any{&s.Cluster, &s.Name, &s.key, &s.version, &s.withdrawn, &s.digest, &s.start, &s.ended}
-		})
+		rows, err := store.Select(ctx, db, "SELECT cluster, scope, key, version, withdrawn, digest, "+period+"\n"+storedSQL,
+			params, func(s *stored) []any {
+				return []any{&s.Cluster, &s.Name, &s.key, &s.version, &s.withdrawn, &s.digest, &s.start, &s.ended}
+			})
 		if err != nil {
 			return err
 		}

@@ -32,7 +32,9 @@ func TestParse(t *testing.T) {
 }
 
 func TestParseRefuses(t *testing.T) {
-	for _, text := range []string{"", "yesterday", "5", "-5m", "1d-5m", "1.5d", "7days", "2026-02-30", "0001-01-01", "9999-01-01", "99999d"} {
+	for _, text := range []string{
+		"", "yesterday", "5", "-5m", "1d-5m", "1.5d", "7days", "2026-02-30", "0001-01-01", "9999-01-01", "99999d",
+	} {
 		_, err := wording.ParseTime(text, now)
 		assert.Error(t, err, text)
 	}

@@ -104,7 +104,8 @@ var sqlQuotes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 
 // Requests gives the command that lists the audit entries under an object's name.
 func Requests(object record.Key) string {
-	query := fmt.Sprintf("SELECT time, user, verb, code, effect FROM requests WHERE cluster = '%s' AND namespace = '%s' AND name = '%s' ORDER BY time DESC LIMIT 50",
+	query := fmt.Sprintf("SELECT time, user, verb, code, "+
+		"effect FROM requests WHERE cluster = '%s' AND namespace = '%s' AND name = '%s' ORDER BY time DESC LIMIT 50",
 		sqlQuotes.Replace(object.Cluster), sqlQuotes.Replace(object.Namespace), sqlQuotes.Replace(object.Name))
 	if strings.ContainsAny(query, "\"$`\\!") {
 		return Command("fleetline", "sql", query)

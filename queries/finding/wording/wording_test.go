@@ -13,7 +13,8 @@ import (
 
 func TestDuration(t *testing.T) {
 	for exact, want := range map[string]string{
-		"0s": "0s", "21.4ms": "21ms", "990ms": "1s", "123.64s": "2m3.6s", "10m0.6s": "10m1s", "5h2m10s": "5h2m", "1h": "1h0m", "76h20m": "3d4h",
+		"0s": "0s", "21.4ms": "21ms", "990ms": "1s", "123.64s": "2m3.6s", "10m0.6s": "10m1s", "5h2m10s": "5h2m",
+		"1h": "1h0m", "76h20m": "3d4h",
 	} {
 		d, err := time.ParseDuration(exact)
 		require.NoError(t, err)

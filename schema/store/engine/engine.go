@@ -41,7 +41,8 @@ func OpenCapped(dir string, memory int64) (*Engine, error) {
 	}
 	config, err := writeConfig(path)
 	if err != nil {
-		return nil, fmt.Errorf("the embedded ClickHouse engine cannot use %s (%w); check that the folder is writable and has free space", path, err)
+		return nil, fmt.Errorf("the embedded ClickHouse engine cannot use %s (%w); check that the folder is writable and has free space",
+			path, err)
 	}
 	e := &Engine{lib: lib, args: []string{"clickhouse", "--path=" + path, "--config-file=" + config, "--",
 		fmt.Sprint("--max_server_memory_usage=", memory),
@@ -50,7 +51,8 @@ func OpenCapped(dir string, memory int64) (*Engine, error) {
 		fmt.Sprint("--merges_mutations_memory_usage_soft_limit=", memory/4),
 	}}
 	if e.anchor = e.connect(); e.anchor == nil {
-		return nil, fmt.Errorf("the embedded ClickHouse engine cannot open %s; check that the folder is writable, has free space and is not in use", path)
+		return nil, fmt.Errorf(
+			"the embedded ClickHouse engine cannot open %s; check that the folder is writable, has free space and is not in use", path)
 	}
 	return e, nil
 }

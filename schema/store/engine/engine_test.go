@@ -17,7 +17,9 @@ func TestTheEngineKeepsToItsCapAndSyncsItsMerges(t *testing.T) {
 
 	_, err = e.run(statement{sql: "SELECT groupArray(toString(number)) FROM numbers(500000000)", format: "Null"})
 	require.ErrorContains(t, err, "maximum: 1.00 GiB")
-	setting, err := e.run(statement{sql: "SELECT value FROM system.merge_tree_settings WHERE name = 'min_rows_to_fsync_after_merge'", format: "RawBLOB"})
+	setting, err := e.run(statement{
+		sql: "SELECT value FROM system.merge_tree_settings WHERE name = 'min_rows_to_fsync_after_merge'", format: "RawBLOB",
+	})
 	require.NoError(t, err, "the next statement runs")
 	require.Equal(t, "1", string(setting))
 }

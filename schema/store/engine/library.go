@@ -39,7 +39,8 @@ func FindLibrary() (string, error) {
 	return "", fmt.Errorf("the embedded ClickHouse engine is missing (looked for %s); %s", strings.Join(candidates, " and "), howToGetIt)
 }
 
-const howToGetIt = "run `make engine` in a clone of Fleetline, set CHDB_LIB_PATH to a copy of " + libraryName + ", or use a server with --clickhouse"
+const howToGetIt = "run `make engine` in a clone of Fleetline, set CHDB_LIB_PATH to a copy of " + libraryName +
+	", or use a server with --clickhouse"
 
 // library holds the C calls of chdb.h that Fleetline uses.
 type library struct {

@@ -35,7 +35,9 @@ func Open(ctx context.Context, config Config) (*client.Client, func(), error) {
 }
 
 func open(ctx context.Context, config Config, needsSink bool) (*client.Client, func(), error) {
-	local := server.Config{Command: config.Command, Data: config.Data, ClickHouse: config.ClickHouse, Sink: needsSink, OneShot: true, Log: config.Log}
+	local := server.Config{
+		Command: config.Command, Data: config.Data, ClickHouse: config.ClickHouse, Sink: needsSink, OneShot: true, Log: config.Log,
+	}
 	switch {
 	case config.Server != "":
 		c, err := OfServer(config.Server, config.SignIn)

@@ -66,7 +66,8 @@ func (d *Destination) connect(ctx context.Context, config Config, natsURL string
 	case errors.Is(err, jetstream.ErrStreamNotFound):
 		return fmt.Errorf("NATS has no stream %s; start `fleetline sink`, which creates it, and import again", stream.Name)
 	case err != nil:
-		return fmt.Errorf("cannot look at the stream %s (%w); check that NATS has JetStream enabled and lets this user ask, or import through --server", stream.Name, err)
+		return fmt.Errorf("cannot look at the stream %s (%w); check that NATS has JetStream enabled and lets this user ask, "+
+			"or import through --server", stream.Name, err)
 	}
 	return nil
 }

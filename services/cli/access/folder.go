@@ -48,7 +48,8 @@ func ofFolder(ctx context.Context, config server.Config, mustHold bool) (*client
 		return nil, nil, err
 	}
 	if mustHold && a.own == nil {
-		return nil, nil, fmt.Errorf("%s holds the data folder and does the analysing; give --catalogue to that, or stop it first", data.LastHolder())
+		return nil, nil, fmt.Errorf("%s holds the data folder and does the analysing; give --catalogue to that, or stop it first",
+			data.LastHolder())
 	}
 	return a.Client, a.close, nil
 }
@@ -65,7 +66,8 @@ func (a *attachment) attach(ctx context.Context) (err error) {
 		case !isHeld:
 			return err
 		case waited > folder.Patience:
-			return fmt.Errorf("the data folder %s is locked by %s, which does not answer; resume or stop that process, or choose another folder with --data", held.Folder, held.By)
+			return fmt.Errorf("the data folder %s is locked by %s, which does not answer; "+
+				"resume or stop that process, or choose another folder with --data", held.Folder, held.By)
 		case waited > noticeableWait && !explained:
 			a.config.Log.Info().Msgf("waiting for %s, which holds the data folder", held.By)
 			explained = true

@@ -53,13 +53,15 @@ func OfServer(address string, s SignIn) (*client.Client, error) {
 		}
 		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 	}
-	return &client.Client{Base: base, Token: token, HTTP: &http.Client{Transport: transport}, Unanswered: func(_ context.Context, cause error) error {
-		if errors.As(cause, new(x509.UnknownAuthorityError)) {
-			return fmt.Errorf("the certificate of %s is not trusted; give its authority's with --server-ca", base.Host)
-		}
-		if failure, ok := errors.AsType[*net.OpError](cause); ok {
-			cause = failure.Err
-		}
-		return fmt.Errorf("cannot reach Fleetline at %s (%w); check --server, and that `fleetline up` or `fleetline serve` runs there", base.Host, cause)
-	}}, nil
+	return &client.Client{Base: base, Token: token, HTTP: &http.Client{Transport: transport},
+		Unanswered: func(_ context.Context, cause error) error {
+			if errors.As(cause, new(x509.UnknownAuthorityError)) {
+				return fmt.Errorf("the certificate of %s is not trusted; give its authority's with --server-ca", base.Host)
+			}
+			if failure, ok := errors.AsType[*net.OpError](cause); ok {
+				cause = failure.Err
+			}
+			return fmt.Errorf("cannot reach Fleetline at %s (%w); check --server, and that `fleetline up` or `fleetline serve` runs there",
+				base.Host, cause)
+		}}, nil
 }

@@ -49,24 +49,25 @@ func Each[T any](ctx context.Context, c *Client, path string, query url.Values, 
 
 // Export visits the lines of an export as they arrive.
 func (c *Client) Export(ctx context.Context, query url.Values, visit func(line string) error) error {
-	return c.send(ctx, call{method: http.MethodGet, path: "export", query: query, timeout: api.BulkTimeout}, func(response *http.Response) error {
-		if kind := response.Header.Get("Content-Type"); kind != api.ExportType {
-			return c.notFleetline(kind)
-		}
-		lines := bufio.NewReader(response.Body)
-		for {
-			line, err := lines.ReadString('\n')
-			switch {
-			case errors.Is(err, io.EOF):
-				return visit(line)
-			case err != nil:
-				return fmt.Errorf("the export was cut short (%w); look at the server's log, and export again", err)
+	return c.send(ctx, call{method: http.MethodGet, path: "export", query: query, timeout: api.BulkTimeout},
+		func(response *http.Response) error {
+			if kind := response.Header.Get("Content-Type"); kind != api.ExportType {
+				return c.notFleetline(kind)
 			}
-			if err := visit(line); err != nil {
-				return err
+			lines := bufio.NewReader(response.Body)
+			for {
+				line, err := lines.ReadString('\n')
+				switch {
+				case errors.Is(err, io.EOF):
+					return visit(line)
+				case err != nil:
+					return fmt.Errorf("the export was cut short (%w); look at the server's log, and export again", err)
+				}
+				if err := visit(line); err != nil {
+					return err
+				}
 			}
-		}
-	})
+		})
 }
 
 // Publish returns once the server's stream holds the batch.
@@ -75,7 +76,10 @@ func (c *Client) Publish(ctx context.Context, cluster string, batch record.Batch
 	if err != nil {
 		return err
 	}
-	ingest := call{method: http.MethodPost, path: "ingest", query: url.Values{"cluster": {cluster}}, contentType: "application/zstd", body: body, timeout: api.RequestTimeout}
+	ingest := call{
+		method: http.MethodPost, path: "ingest", query: url.Values{"cluster": {cluster}},
+		contentType: "application/zstd", body: body, timeout: api.RequestTimeout,
+	}
 	_, err = c.fetch(ctx, ingest, &api.Accepted{})
 	return err
 }
@@ -89,7 +93,10 @@ func (c *Client) Sync(ctx context.Context) (totals api.Totals, err error) {
 // Report returns the report's file, and why it proves nothing if its period was not recorded.
 // Acknowledged problems, if given, replace the server's own.
 func (c *Client) Report(ctx context.Context, query url.Values, acknowledged []byte) (file []byte, cannotTell string, err error) {
-	asked := call{method: http.MethodPost, path: "report", query: query, contentType: "application/yaml", body: acknowledged, timeout: api.RequestTimeout}
+	asked := call{
+		method: http.MethodPost, path: "report", query: query, contentType: "application/yaml",
+		body: acknowledged, timeout: api.RequestTimeout,
+	}
 	err = c.send(ctx, asked, func(response *http.Response) error {
 		if response.Header.Get("Content-Disposition") == "" {
 			return c.notFleetline("a body that is not the API's")

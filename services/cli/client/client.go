@@ -109,5 +109,6 @@ func (c *Client) fetch(ctx context.Context, call call, into any) (header http.He
 }
 
 func (c *Client) notFleetline(answer string) error {
-	return fmt.Errorf("%s answered with %s; check that --server names a running `fleetline up` or `fleetline serve`", c.Base.Redacted(), answer)
+	return fmt.Errorf("%s answered with %s; check that --server names a running `fleetline up` or `fleetline serve`",
+		c.Base.Redacted(), answer)
 }

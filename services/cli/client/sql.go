@@ -37,7 +37,9 @@ func (c *Client) StreamSQL(ctx context.Context, request api.SQLRequest, to adhoc
 	if err != nil {
 		return false, err
 	}
-	query := call{method: http.MethodPost, path: "sql", contentType: "application/json", body: body, timeout: api.RequestTimeout, trailers: true}
+	query := call{
+		method: http.MethodPost, path: "sql", contentType: "application/json", body: body, timeout: api.RequestTimeout, trailers: true,
+	}
 	err = c.send(ctx, query, func(response *http.Response) error {
 		columns, err := columnsOf(response.Header)
 		if err != nil {

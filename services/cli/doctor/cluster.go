@@ -33,13 +33,16 @@ func (c Config) checkCluster(ctx context.Context, n notes, cluster shipper.Clust
 	n.ok("connection", "%s answers", connection.Host)
 	if len(survey.SilentGroups) > 0 {
 		n.add("discovery", Warn, "these APIs do not answer, so their kinds are not recorded: "+some(survey.SilentGroups),
-			"find the APIService that is not Available with `kubectl get apiservices` in this same context; it also keeps namespaces from being deleted")
+			"find the APIService that is not Available with `kubectl get apiservices` in this same context; "+
+				"it also keeps namespaces from being deleted")
 	}
 	if len(survey.Unused) > 0 {
-		n.add("kinds", Warn, "no kind matches "+some(survey.Unused), "check --include and --exclude; a kind that is installed later is picked up")
+		n.add("kinds", Warn, "no kind matches "+some(survey.Unused),
+			"check --include and --exclude; a kind that is installed later is picked up")
 	}
 	if err := checkRights(ctx, n, connection, survey.Wanted); err != nil {
-		n.add("permissions", Fail, fmt.Sprintf("the API server does not say (%s)", err), "allow the user to create selfsubjectaccessreviews, as every user may by default")
+		n.add("permissions", Fail, fmt.Sprintf("the API server does not say (%s)", err),
+			"allow the user to create selfsubjectaccessreviews, as every user may by default")
 	}
 	n.clock(survey.ClockOffset)
 }
@@ -57,9 +60,12 @@ func checkRights(ctx context.Context, n notes, connection *rest.Config, wanted [
 	for i, kind := range asked {
 		group.Go(func() error {
 			for _, verb := range []string{"list", "watch"} {
-				question := &authorization.ResourceAttributes{Verb: verb, Group: kind.Group, Resource: kind.Plural, Namespace: kind.Namespace}
+				question := &authorization.ResourceAttributes{
+					Verb: verb, Group: kind.Group, Resource: kind.Plural, Namespace: kind.Namespace,
+				}
 				review, err := client.SelfSubjectAccessReviews().Create(ctx,
-					&authorization.SelfSubjectAccessReview{Spec: authorization.SelfSubjectAccessReviewSpec{ResourceAttributes: question}}, metav1.CreateOptions{})
+					&authorization.SelfSubjectAccessReview{Spec: authorization.SelfSubjectAccessReviewSpec{ResourceAttributes: question}},
+					metav1.CreateOptions{})
 				if err != nil {
 					return err
 				}
@@ -80,15 +86,18 @@ func checkRights(ctx context.Context, n notes, connection *rest.Config, wanted [
 	slices.Sort(names)
 	switch {
 	case len(names) == len(wanted):
-		n.add("permissions", Fail, fmt.Sprintf("may list and watch none of the %d kinds", len(wanted)), "bind a ClusterRole with list and watch to this user, as the shipper's chart does")
+		n.add("permissions", Fail, fmt.Sprintf("may list and watch none of the %d kinds", len(wanted)),
+			"bind a ClusterRole with list and watch to this user, as the shipper's chart does")
 	case len(names) > 0:
-		n.add("permissions", Warn, fmt.Sprintf("may list and watch %d of %d kinds, and not %s", len(wanted)-len(names), len(wanted), some(names)),
+		n.add("permissions", Warn, fmt.Sprintf("may list and watch %d of %d kinds, and not %s",
+			len(wanted)-len(names), len(wanted), some(names)),
 			"grant list and watch on them, or leave them out with --include or --exclude; findings name each kind that was not watched")
 	default:
 		n.ok("permissions", "may list and watch all %d kinds", len(wanted))
 	}
 	if refused[len(wanted)] && len(names) < len(wanted) {
-		n.add("identity", Warn, "may not list namespaces, so a reinstalled cluster looks like a restarted one", "grant list and watch on namespaces")
+		n.add("identity", Warn, "may not list namespaces, so a reinstalled cluster looks like a restarted one",
+			"grant list and watch on namespaces")
 	}
 	return nil
 }

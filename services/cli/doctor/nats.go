@@ -43,7 +43,8 @@ func (c Config) checkNATS(ctx context.Context, n notes, clusters []shipper.Clust
 	defer conn.Close()
 	n.ok("connection", "nats-server %s answers", conn.ConnectedServerVersion())
 	if address := monitor.Address(conn.ConnectedAddr()); (!conn.AuthRequired() || !conn.Opts.Secure) && !address.IsLoopback() {
-		n.add("security", Warn, "the server is used without TLS or without credentials", "give it an authority; `fleetline credential init` makes one")
+		n.add("security", Warn, "the server is used without TLS or without credentials",
+			"give it an authority; `fleetline credential init` makes one")
 	}
 	if credential.Cluster == "" {
 		checkStream(ctx, n, conn)
@@ -89,7 +90,8 @@ func checkStream(ctx context.Context, n notes, conn *nats.Conn) {
 		n.add("stream", Fail, "there is no stream "+stream.Name, startASink)
 		return
 	} else if err != nil {
-		n.add("stream", Fail, fmt.Sprintf("JetStream does not answer (%s)", err), "start nats-server with JetStream (-js); in a cluster, more than half of the servers must run")
+		n.add("stream", Fail, fmt.Sprintf("JetStream does not answer (%s)", err),
+			"start nats-server with JetStream (-js); in a cluster, more than half of the servers must run")
 		return
 	}
 	info := queue.CachedInfo()
@@ -104,11 +106,13 @@ func checkStream(ctx context.Context, n notes, conn *nats.Conn) {
 	}
 	switch setting := stream.Discards(info.Config); {
 	case setting != "":
-		n.add("stream", Warn, "its "+setting+" drops records that no sink has stored", "remove that limit, and set the stream's size with --stream-size")
+		n.add("stream", Warn, "its "+setting+" drops records that no sink has stored",
+			"remove that limit, and set the stream's size with --stream-size")
 	case info.Config.MaxMsgsPerSubject <= 0:
 		n.add("stream", Warn, "it has no share for each cluster, so one can fill it", "upgrade the sinks, and let a sink create the stream")
 	case info.Config.MaxBytes > 0 && info.State.Bytes > uint64(info.Config.MaxBytes)/10*8:
-		n.add("stream", Warn, fmt.Sprintf("it is %d%% full", info.State.Bytes*100/uint64(info.Config.MaxBytes)), "read the sink's log, or raise --stream-size")
+		n.add("stream", Warn, fmt.Sprintf("it is %d%% full", info.State.Bytes*100/uint64(info.Config.MaxBytes)),
+			"read the sink's log, or raise --stream-size")
 	case len(lagging) > 0:
 		n.add("stream", Warn, "its copy is down or behind on "+some(lagging), "bring that server back before another fails")
 	case info.Config.Replicas < 2 && conn.ConnectedClusterName() != "":

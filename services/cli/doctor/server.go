@@ -51,7 +51,8 @@ func checkService(ctx context.Context, n notes, server *client.Client) {
 		n.ok("fleet", "clusters recorded: %d; none is silent or lagging", len(fleet.Clusters))
 	}
 	var warnings []coverage.Warning
-	if err := server.Get(ctx, "/warnings", url.Values{"since": {time.Now().Add(-time.Hour).UTC().Format(time.RFC3339)}}, &warnings); err != nil {
+	if err := server.Get(ctx, "/warnings", url.Values{"since": {time.Now().Add(-time.Hour).UTC().Format(time.RFC3339)}},
+		&warnings); err != nil {
 		n.failure("warnings", err)
 	}
 	clusters, examples := map[string][]string{}, map[string]string{}

@@ -72,7 +72,8 @@ func checkReplicas(ctx context.Context, n notes, db *store.Store) {
 		case r.ReadOnly:
 			n.add("replicas", Fail, "the table "+r.Table+" is read-only", "check that this server reaches Keeper")
 		case r.Active < r.Total:
-			n.add("replicas", Warn, fmt.Sprintf("the table %s has %d of its %d replicas", r.Table, r.Active, r.Total), "bring the others back before this one fails")
+			n.add("replicas", Warn, fmt.Sprintf("the table %s has %d of its %d replicas", r.Table, r.Active, r.Total),
+				"bring the others back before this one fails")
 		case r.Behind > replicaLag:
 			n.add("replicas", Warn, fmt.Sprintf("the table %s is %d s behind", r.Table, r.Behind), "look at system.replication_queue")
 		default:
@@ -87,7 +88,8 @@ func (c Config) checkFolder(ctx context.Context, n notes) {
 	library, err := engine.FindLibrary()
 	if err != nil {
 		// A shipper needs none.
-		n.add("engine", map[bool]string{true: Fail, false: Skipped}[c.NATS == ""], "the embedded engine is not installed", "run `make install`, or name a ClickHouse server with --clickhouse")
+		n.add("engine", map[bool]string{true: Fail, false: Skipped}[c.NATS == ""], "the embedded engine is not installed",
+			"run `make install`, or name a ClickHouse server with --clickhouse")
 		return
 	}
 	n.ok("engine", "%s", library)

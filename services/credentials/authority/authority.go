@@ -105,7 +105,8 @@ func edit(ctx context.Context, storage Storage, create bool, change func(*Author
 func open(storage Storage, files Files) (_ *Authority, err error) {
 	switch {
 	case len(files[keyFile]) == 0 && len(files[TrustFile]) > 0:
-		return nil, fmt.Errorf("%s has a server's files but no %s; name the authority itself, or restore it from a backup", storage, keyFile)
+		return nil, fmt.Errorf("%s has a server's files but no %s; name the authority itself, or restore it from a backup",
+			storage, keyFile)
 	case len(files[keyFile]) == 0:
 		return nil, fmt.Errorf("%w in %s; check --authority, or make one with `fleetline credential init`", ErrMissing, storage)
 	}

@@ -109,7 +109,9 @@ func TestACredentialSurvivesPastingAndIsNeverQuoted(t *testing.T) {
 	file, err := a.Issue(cluster, year)
 	require.NoError(t, err)
 	text := string(file)
-	for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", " \n    "), strings.TrimSpace(text)} {
+	for _, saved := range []string{
+		text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", " \n    "), strings.TrimSpace(text),
+	} {
 		credential, err := stream.ParseCredential([]byte(saved))
 		require.NoError(t, err)
 		assert.Equal(t, cluster, credential.Cluster)

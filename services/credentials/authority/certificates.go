@@ -97,7 +97,10 @@ func (a *Authority) renew(ca *tls.Certificate, hosts []string, certName, keyName
 	if err == nil && slices.Equal(hostsOf(present.Leaf), hosts) && present.Leaf.NotAfter.Sub(a.now) > serverTerm/2 {
 		return nil
 	}
-	leaf := &x509.Certificate{Subject: pkix.Name{CommonName: "fleetline"}, NotAfter: a.now.Add(serverTerm), KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: uses}
+	leaf := &x509.Certificate{
+		Subject: pkix.Name{CommonName: "fleetline"}, NotAfter: a.now.Add(serverTerm),
+		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: uses,
+	}
 	if err == nil && !leaf.NotAfter.After(present.Leaf.NotAfter) {
 		// A server's certificate is told from the one before by its end.
 		leaf.NotAfter = present.Leaf.NotAfter.Add(time.Second)

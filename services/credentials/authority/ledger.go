@@ -92,7 +92,8 @@ func decodeLedger(file []byte) (ledger, error) {
 	}
 	switch {
 	case l.Version > ledgerVersion:
-		return l, fmt.Errorf("it has format %d and this Fleetline knows only %d; upgrade Fleetline (nothing was changed)", l.Version, ledgerVersion)
+		return l, fmt.Errorf("it has format %d and this Fleetline knows only %d; upgrade Fleetline (nothing was changed)",
+			l.Version, ledgerVersion)
 	case err != nil:
 		// An empty ledger in its place would undo every revocation.
 		return l, fmt.Errorf("%s is missing or damaged (%w); restore it from a backup", ledgerFile, err)

@@ -65,7 +65,8 @@ func (s Servers) Tell(ctx context.Context, storage Storage) (servers int, err er
 			}
 			answers, err := s.askAll(ctx, "$SYS.REQ.CLAIMS.UPDATE", token)
 			if err != nil {
-				return 0, fmt.Errorf("NATS did not take the revocations (%w); check that its configuration has a resolver of type full", err)
+				return 0, fmt.Errorf("NATS did not take the revocations (%w); check that its configuration has a resolver of type full",
+					err)
 			}
 			servers = len(answers)
 		}

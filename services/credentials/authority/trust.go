@@ -37,10 +37,12 @@ func ParseTrust(file []byte) (Trust, error) {
 }
 
 func (a *Authority) accounts() []*jwt.AccountClaims {
-	system, services, clusters := jwt.NewAccountClaims(a.keys.system.public), jwt.NewAccountClaims(a.keys.services.public), jwt.NewAccountClaims(a.keys.clusters.public)
+	system, services, clusters := jwt.NewAccountClaims(a.keys.system.public), jwt.NewAccountClaims(a.keys.services.public),
+		jwt.NewAccountClaims(a.keys.clusters.public)
 	system.Name, services.Name, clusters.Name = "system", "services", "clusters"
 	services.Limits.JetStreamLimits = jwt.JetStreamLimits{DiskStorage: jwt.NoLimit, Streams: jwt.NoLimit, Consumer: jwt.NoLimit}
-	// NATS does not check reply subjects. Across accounts a reply goes back to the sender's, where it can reach neither JetStream nor a sink.
+	// NATS does not check reply subjects. Across accounts a reply goes back to the sender's, where it can reach neither
+	// JetStream nor a sink.
 	for _, subject := range stream.FleetSubjects() {
 		services.Exports.Add(&jwt.Export{Subject: jwt.Subject(subject), Type: jwt.Service})
 		clusters.Imports.Add(&jwt.Import{Subject: jwt.Subject(subject), Type: jwt.Service, Account: services.Subject})
@@ -91,7 +93,8 @@ func outlast(signed time.Time) error {
 	const longestWait = 10 * time.Second
 	wait := time.Until(signed.Add(time.Second))
 	if wait > longestWait {
-		return fmt.Errorf("the last revocation was signed at %s, which this machine's clock has not reached; set the clock, since servers would ignore this one", signed.UTC().Format(time.RFC3339))
+		return fmt.Errorf("the last revocation was signed at %s, which this machine's clock has not reached; "+
+			"set the clock, since servers would ignore this one", signed.UTC().Format(time.RFC3339))
 	}
 	time.Sleep(wait)
 	return nil

@@ -53,7 +53,8 @@ func (h *hub) deliver(ctx context.Context, a *authority.Authority, members map[s
 		for _, object := range found {
 			cluster, ours := strings.CutPrefix(object.Name, SecretPrefix)
 			stamps[cluster] = object.Annotations[stampKey]
-			if entry := entries[cluster]; ours && (!entry.Enrolled || entry.Salt == "" || resource != secrets && slices.Contains(h.Clusters, cluster)) {
+			if entry := entries[cluster]; ours &&
+				(!entry.Enrolled || entry.Salt == "" || resource != secrets && slices.Contains(h.Clusters, cluster)) {
 				steps = append(steps, step{cluster, func() error { return h.remove(ctx, resource, object.Name) }})
 			}
 		}
@@ -87,13 +88,20 @@ func (h *hub) desiredFor(resource schema.GroupVersionResource, a *authority.Auth
 	}
 	switch resource {
 	case roles:
-		return fixed(object{"kind": "Role", "rules": []object{{"apiGroups": []string{""}, "resources": []string{"secrets"}, "resourceNames": []string{name}, "verbs": []string{"get"}}}})
+		return fixed(object{
+			"kind": "Role", "rules": []object{
+				{"apiGroups": []string{""}, "resources": []string{"secrets"}, "resourceNames": []string{name}, "verbs": []string{"get"}},
+			},
+		})
 	case roleBindings:
 		return fixed(object{
 			"kind": "RoleBinding", "roleRef": object{"apiGroup": roles.Group, "kind": "Role", "name": name},
 			// An add-on signs in with a certificate, or on some newer hubs with a token.
 			"subjects": []object{
-				{"apiGroup": roles.Group, "kind": "Group", "name": "system:open-cluster-management:cluster:" + cluster + ":addon:" + h.AddOn},
+				{
+					"apiGroup": roles.Group, "kind": "Group",
+					"name": "system:open-cluster-management:cluster:" + cluster + ":addon:" + h.AddOn,
+				},
 				{"kind": "ServiceAccount", "namespace": cluster, "name": h.AddOn + "-agent"},
 			},
 		})
@@ -114,7 +122,8 @@ func (h *hub) write(ctx context.Context, resource schema.GroupVersionResource, c
 	object.SetName(SecretPrefix + cluster)
 	object.SetLabels(map[string]string{managedBy: manager})
 	object.SetAnnotations(map[string]string{stampKey: w.stamp})
-	_, err = h.client.Resource(resource).Namespace(h.Namespace).Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: manager, Force: true})
+	_, err = h.client.Resource(resource).Namespace(h.Namespace).Apply(ctx, object.GetName(), object,
+		metav1.ApplyOptions{FieldManager: manager, Force: true})
 	return err
 }
 

@@ -23,7 +23,9 @@ func TestWhatAPassDecides(t *testing.T) {
 	members := map[string]bool{"new": true, "fresh": true, "due": true, "revoked": true}
 
 	salt := a.Clusters()["due"].Salt
-	assert.Equal(t, map[string]string{"new": "issued a credential", "due": "issued a credential", "fresh": "enrolled", "revoked": "enrolled"}, r.decide(a, members, true))
+	assert.Equal(t, map[string]string{
+		"new": "issued a credential", "due": "issued a credential", "fresh": "enrolled", "revoked": "enrolled",
+	}, r.decide(a, members, true))
 	assert.Equal(t, salt, a.Clusters()["due"].Salt, "one revocation must end the old credential too")
 	assert.Empty(t, r.decide(a, members, true))
 

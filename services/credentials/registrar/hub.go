@@ -20,7 +20,9 @@ import (
 )
 
 var (
-	addOns       = schema.GroupVersionResource{Group: "addon.open-cluster-management.io", Version: "v1alpha1", Resource: "managedclusteraddons"}
+	addOns = schema.GroupVersionResource{
+		Group: "addon.open-cluster-management.io", Version: "v1alpha1", Resource: "managedclusteraddons",
+	}
 	secrets      = schema.GroupVersionResource{Version: "v1", Resource: "secrets"}
 	roles        = schema.GroupVersionResource{Group: "rbac.authorization.k8s.io", Version: "v1", Resource: "roles"}
 	roleBindings = roles.GroupVersion().WithResource("rolebindings")
@@ -53,7 +55,10 @@ func newHub(config Config) (*hub, error) {
 	}
 	h := &hub{Config: config, client: client, mirrors: map[schema.GroupVersionResource]*informer{}}
 	add := func(resource schema.GroupVersionResource, namespace string, narrow func(*metav1.ListOptions)) {
-		m := &informer{SharedIndexInformer: metadatainformer.NewFilteredMetadataInformer(reader, resource, namespace, 0, nil, narrow).Informer(), resource: resource.Resource}
+		m := &informer{
+			SharedIndexInformer: metadatainformer.NewFilteredMetadataInformer(reader, resource, namespace, 0, nil, narrow).Informer(),
+			resource:            resource.Resource,
+		}
 		m.failure.Store(new(errors.New("no answer yet")))
 		_ = m.SetWatchErrorHandler(func(_ *cache.Reflector, err error) { m.failure.Store(&err) }) // It has not started.
 		h.mirrors[resource] = m
@@ -81,16 +86,19 @@ func (h *hub) checkUnused(ctx context.Context, storage authority.Storage) error 
 	if h == nil {
 		return nil
 	}
-	found, err := h.client.Resource(secrets).Namespace(h.Namespace).List(ctx, metav1.ListOptions{LabelSelector: managedBy + "=" + manager, Limit: 1})
+	found, err := h.client.Resource(secrets).Namespace(h.Namespace).List(ctx,
+		metav1.ListOptions{LabelSelector: managedBy + "=" + manager, Limit: 1})
 	if err == nil && len(found.Items) > 0 {
-		return fmt.Errorf("%s is gone, though clusters have its credentials; restore it from a backup, or start afresh with `fleetline credential init`", storage)
+		return fmt.Errorf("%s is gone, though clusters have its credentials; restore it from a backup, "+
+			"or start afresh with `fleetline credential init`", storage)
 	}
 	return err
 }
 
 func (m *informer) list() (objects []*metav1.PartialObjectMetadata, err error) {
 	if !m.HasSynced() {
-		return nil, fmt.Errorf("cannot list %s (%w); check that the hub has them, and the registrar's rights", m.resource, *m.failure.Load())
+		return nil, fmt.Errorf("cannot list %s (%w); check that the hub has them, and the registrar's rights",
+			m.resource, *m.failure.Load())
 	}
 	for _, object := range m.GetStore().List() {
 		objects = append(objects, object.(*metav1.PartialObjectMetadata))

@@ -15,9 +15,15 @@ type gauges struct {
 func newGauges(registry prometheus.Registerer) gauges {
 	register := promauto.With(registry)
 	return gauges{
-		credentials: register.NewGaugeVec(prometheus.GaugeOpts{Name: "fleetline_registrar_credentials", Help: "Clusters by the state of their credential."}, []string{"state"}),
-		passed:      register.NewGauge(prometheus.GaugeOpts{Name: "fleetline_registrar_last_success_timestamp_seconds", Help: "When a pass last did all its work."}),
-		certificate: register.NewGauge(prometheus.GaugeOpts{Name: "fleetline_registrar_certificate_expiry_timestamp_seconds", Help: "When the servers' newest certificate ends."}),
+		credentials: register.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "fleetline_registrar_credentials", Help: "Clusters by the state of their credential.",
+		}, []string{"state"}),
+		passed: register.NewGauge(prometheus.GaugeOpts{
+			Name: "fleetline_registrar_last_success_timestamp_seconds", Help: "When a pass last did all its work.",
+		}),
+		certificate: register.NewGauge(prometheus.GaugeOpts{
+			Name: "fleetline_registrar_certificate_expiry_timestamp_seconds", Help: "When the servers' newest certificate ends.",
+		}),
 	}
 }
 

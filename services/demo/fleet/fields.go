@@ -91,7 +91,9 @@ func ownedOf(body tree.Map) tree.Map {
 	fields := fieldsOf("", body)
 	delete(fields, "f:apiVersion")
 	delete(fields, "f:kind")
-	maps.DeleteFunc(tree.Get[tree.Map](fields, "f:metadata"), func(field string, _ any) bool { return field == "f:name" || field == "f:namespace" })
+	maps.DeleteFunc(tree.Get[tree.Map](fields, "f:metadata"), func(field string, _ any) bool {
+		return field == "f:name" || field == "f:namespace"
+	})
 	return fields
 }
 
@@ -107,13 +109,18 @@ func (o *object) claim(manager, subresource string, fields tree.Map) {
 		}
 	}
 	if !known {
-		entry := tree.Map{"manager": manager, "operation": "Update", "apiVersion": o.body["apiVersion"], "time": o.stamp(), "fieldsType": "FieldsV1", "fieldsV1": fields}
+		entry := tree.Map{
+			"manager": manager, "operation": "Update", "apiVersion": o.body["apiVersion"], "time": o.stamp(),
+			"fieldsType": "FieldsV1", "fieldsV1": fields,
+		}
 		if subresource != "" {
 			entry["subresource"] = subresource
 		}
 		entries = append(entries, entry)
 	}
-	o.metadata()["managedFields"] = slices.DeleteFunc(entries, func(entry any) bool { return len(tree.Get[tree.Map](entry, "fieldsV1")) == 0 })
+	o.metadata()["managedFields"] = slices.DeleteFunc(entries, func(entry any) bool {
+		return len(tree.Get[tree.Map](entry, "fieldsV1")) == 0
+	})
 }
 
 func disown(owned, taken tree.Map) {

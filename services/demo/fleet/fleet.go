@@ -79,12 +79,15 @@ func New(config Config) (*Fleet, error) {
 	f := &Fleet{config: config, hubSpan: newSpan(hubSource, 1, config.Start, config.Start, uuid(random))}
 	for i := range config.Clusters {
 		if i < len(sites) {
-			f.sites, f.Ledger = append(f.sites, &player{name: SiteName(i), history: sites[i].history}), append(f.Ledger, sites[i].planted...)
+			f.sites, f.Ledger = append(f.sites, &player{name: SiteName(i), history: sites[i].history}), append(f.Ledger,
+				sites[i].planted...)
 			continue
 		}
 		healthy := sites[config.Troubled:]
 		shift := time.Duration(random.Int64N(int64(min(config.Length/100, time.Hour)) + 1)).Truncate(time.Second)
-		f.sites = append(f.sites, &player{name: SiteName(i), history: healthy[i%len(healthy)].history, copier: newCopier(random, SiteName(i), shift)})
+		f.sites = append(f.sites, &player{
+			name: SiteName(i), history: healthy[i%len(healthy)].history, copier: newCopier(random, SiteName(i), shift),
+		})
 	}
 	return f, nil
 }
@@ -137,7 +140,9 @@ func (f *Fleet) Skip(until time.Duration, stored bool) {
 func extend(span *record.Coverage, until time.Time) record.Coverage {
 	span.Until = until
 	full := *span
-	*span = record.Coverage{Source: span.Source, Span: span.Span, Since: span.Since, Until: until, ClockOffsetMillis: span.ClockOffsetMillis}
+	*span = record.Coverage{
+		Source: span.Source, Span: span.Span, Since: span.Since, Until: until, ClockOffsetMillis: span.ClockOffsetMillis,
+	}
 	return full
 }
 

@@ -42,7 +42,9 @@ func TestTheAnalyserFindsTheLedgerAndNothingElse(t *testing.T) {
 	db := storetest.Open(t)
 	a := analyser.New(db, analyser.Settings{})
 	for step := 1; step <= 3; step++ {
-		_, err := f.Gather(config.Length/3*time.Duration(step), 1<<30, func(batches map[string]*record.Batch) error { return db.Write(t.Context(), batches) })
+		_, err := f.Gather(config.Length/3*time.Duration(step), 1<<30, func(batches map[string]*record.Batch) error {
+			return db.Write(t.Context(), batches)
+		})
 		require.NoError(t, err)
 		require.NoError(t, a.Pass(t.Context()))
 	}

@@ -9,7 +9,10 @@ import (
 
 // plant gives each incident a stretch of time of its own, after one in which the site's rhythms show.
 func (i *installation) plant() {
-	incidents := []func(){i.operatorGoesFirst, i.forcedDetach, i.secretComesBack, i.timestampLoop, i.replicaFight, i.schedulerHangs, i.policyLags, i.inventoryDrops}
+	incidents := []func(){
+		i.operatorGoesFirst, i.forcedDetach, i.secretComesBack, i.timestampLoop, i.replicaFight,
+		i.schedulerHangs, i.policyLags, i.inventoryDrops,
+	}
 	stretch := i.Length / time.Duration(len(incidents)+2)
 	for n, which := range i.Perm(len(incidents)) {
 		i.at(i.Start.Add(time.Duration(n+1)*stretch+i.upTo(stretch/10)), incidents[which])
@@ -24,12 +27,15 @@ func (s *site) expect(findingType, cause string, subject *object) {
 func (i *installation) operatorGoesFirst() {
 	c := i.own
 	namespace := c.create("kubectl", "namespace", in("", "installer"))
-	operator := c.create("kubectl", "workload", in("installer", "assisted-service", tree.Map{"kind": "Deployment", "labels": tree.Map{"app": "assisted"}, "pod": c.podSpec("assisted")}))
+	operator := c.create("kubectl", "workload", in("installer", "assisted-service",
+		tree.Map{"kind": "Deployment", "labels": tree.Map{"app": "assisted"}, "pod": c.podSpec("assisted")}))
 	agent := c.create("assisted-service", "plain", in("installer", "host", ofKind("agent-install.openshift.io/v1beta1", "Agent"),
 		tree.Map{"finalizers": []any{"agent.agent-install.openshift.io/ai-deprovision"}}))
 	i.after(time.Minute, func() {
 		namespace.metadata()["deletionTimestamp"] = c.stamp()
-		i.steps(3*time.Second, func() { namespace.report(controllerManager, tree.Map{"phase": "Terminating"}) }, func() { operator.remove(0) }, func() { agent.remove(0) })
+		i.steps(3*time.Second, func() {
+			namespace.report(controllerManager, tree.Map{"phase": "Terminating"})
+		}, func() { operator.remove(0) }, func() { agent.remove(0) })
 	})
 	i.expect("stall", "controller-gone", namespace)
 }
@@ -38,7 +44,8 @@ func (i *installation) operatorGoesFirst() {
 func (i *installation) forcedDetach() {
 	const importer = "managedcluster-import-controller.open-cluster-management.io/"
 	hub, name := i.hub, "old-"+i.name
-	cluster := hub.create("registration", "managedCluster", in("", name, tree.Map{"finalizers": []any{importer + "cleanup", importer + "manifestwork-cleanup"}}))
+	cluster := hub.create("registration", "managedCluster",
+		in("", name, tree.Map{"finalizers": []any{importer + "cleanup", importer + "manifestwork-cleanup"}}))
 	lease := hub.create("registration", "lease", in(name, "managed-cluster-lease"))
 	binding := hub.create("registration", "roleBinding", in(name, "open-cluster-management:managedcluster:"+name+":registration"))
 	var works []*object
@@ -67,11 +74,14 @@ func (i *installation) forcedDetach() {
 
 func (i *installation) secretComesBack() {
 	c := i.own
-	tenant := c.create("kubectl", "plain", in("", "tenant", ofKind("example.com/v1", "Tenant"), tree.Map{"finalizers": []any{"example.com/tenant"}}))
+	tenant := c.create("kubectl", "plain",
+		in("", "tenant", ofKind("example.com/v1", "Tenant"), tree.Map{"finalizers": []any{"example.com/tenant"}}))
 	values := in("operators", "tenant-token", tree.Map{"owner": tenant.reference()})
 	secret := c.create("tenant-operator", "secret", values)
 	i.after(time.Minute, func() {
-		i.steps(2*time.Second, func() { tenant.remove(0) }, secret.vanish, func() { secret = c.create("tenant-operator", "secret", values) }, tenant.vanish, func() { secret.vanish() })
+		i.steps(2*time.Second, func() {
+			tenant.remove(0)
+		}, secret.vanish, func() { secret = c.create("tenant-operator", "secret", values) }, tenant.vanish, func() { secret.vanish() })
 	})
 	i.expect("race", "recreated-during-teardown", secret)
 }
@@ -88,7 +98,8 @@ func (i *installation) timestampLoop() {
 }
 
 func (i *installation) replicaFight() {
-	d := i.own.create(argo, "workload", in("operators", "contested", tree.Map{"kind": "Deployment", "labels": tree.Map{"app": "contested"}, "pod": i.own.podSpec("contested")}))
+	d := i.own.create(argo, "workload", in("operators", "contested",
+		tree.Map{"kind": "Deployment", "labels": tree.Map{"app": "contested"}, "pod": i.own.podSpec("contested")}))
 	i.after(time.Minute, func() {
 		i.repeat(100, time.Second, func(n int) {
 			d.update([]string{"scaler", argo}[n%2], tree.Map{"spec": tree.Map{"replicas": number(3 - n%2*2)}})
@@ -123,7 +134,8 @@ func (i *installation) inventoryDrops() {
 		list += fmt.Sprintf(",deployable//Deployment/%s/%s/0", d.namespace(), d.named())
 		lists = append(lists, list[1:])
 	}
-	subscription := i.hub.create("subscriptions", "plain", in("shop", "store-"+i.name, ofKind("apps.open-cluster-management.io/v1", "Subscription")))
+	subscription := i.hub.create("subscriptions", "plain",
+		in("shop", "store-"+i.name, ofKind("apps.open-cluster-management.io/v1", "Subscription")))
 	list := func(count int) func() {
 		return func() {
 			subscription.update("subscriptions", tree.Map{"metadata": tree.Map{"annotations": tree.Map{topo: lists[count-1]}}})

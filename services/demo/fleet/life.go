@@ -80,7 +80,9 @@ func (i *installation) installNode() {
 	})
 	nodeLease := c.create("kubelet", "lease", in("kube-node-lease", i.name, tree.Map{"owner": node.reference()}))
 	i.routine(10*time.Second, 400*time.Millisecond, func() { c.renew(nodeLease, "kubelet") })
-	for _, leader := range []string{"kube-scheduler", controllerManager, "olm", "machine-config", "network", "storage", "work", "policy", "search"} {
+	for _, leader := range []string{
+		"kube-scheduler", controllerManager, "olm", "machine-config", "network", "storage", "work", "policy", "search",
+	} {
 		lease := c.create(leader, "lease", in("kube-system", leader))
 		i.scheduler = cmp.Or(i.scheduler, lease)
 		i.routine(time.Minute, 0, func() {
@@ -107,11 +109,16 @@ func (i *installation) installOnHub() {
 	var resources []any
 	for n, w := range i.workloads {
 		if n >= 3 {
-			resources = append(resources, in(w.deployment.namespace(), w.deployment.named(), tree.Map{"group": "apps", "version": "v1", "kind": "Deployment", "status": "Synced"}))
+			resources = append(resources, in(w.deployment.namespace(), w.deployment.named(),
+				tree.Map{"group": "apps", "version": "v1", "kind": "Deployment", "status": "Synced"}))
 			continue
 		}
-		hub.create("addon", "plain", in(name, w.deployment.named(), ofKind("addon.open-cluster-management.io/v1alpha1", "ManagedClusterAddOn")))
-		manifest := tree.Map{"apiVersion": "apps/v1", "kind": "Deployment", "metadata": in(w.deployment.namespace(), w.deployment.named()), "spec": w.deployment.body["spec"]}
+		hub.create("addon", "plain", in(name, w.deployment.named(),
+			ofKind("addon.open-cluster-management.io/v1alpha1", "ManagedClusterAddOn")))
+		manifest := tree.Map{
+			"apiVersion": "apps/v1", "kind": "Deployment", "metadata": in(w.deployment.namespace(), w.deployment.named()),
+			"spec": w.deployment.body["spec"],
+		}
 		work := hub.create("addon", "work", in(name, "addon-"+w.deployment.named(), tree.Map{"manifests": []any{manifest}}))
 		i.routine(12*time.Minute, 4*time.Minute, func() {
 			work.report("work", tree.Map{"resourceStatus": tree.Map{"feedback": tree.Map{"served": number(i.IntN(1e6))}}})
@@ -121,12 +128,20 @@ func (i *installation) installOnHub() {
 	i.every(i.thinned(2*time.Minute), i.thinned(time.Minute), func() { i.application.report(argo, tree.Map{"reconciledAt": hub.stamp()}) })
 
 	for _, word := range words[20:24] {
-		spec := tree.Map{"severity": "low", "object-templates": []any{tree.Map{"complianceType": "musthave", "objectDefinition": i.workloads[i.IntN(9)].config.body["data"]}}}
-		values := in(name, "policies."+word, tree.Map{"labels": tree.Map{"policy.open-cluster-management.io/root-policy": "policies." + word}, "spec": spec})
+		spec := tree.Map{
+			"severity": "low", "object-templates": []any{
+				tree.Map{"complianceType": "musthave", "objectDefinition": i.workloads[i.IntN(9)].config.body["data"]},
+			},
+		}
+		values := in(name, "policies."+word,
+			tree.Map{"labels": tree.Map{"policy.open-cluster-management.io/root-policy": "policies." + word}, "spec": spec})
 		pair := [2]*object{hub.create("propagator", "policy", values), own.create(governance, "policy", values)}
 		i.policies = append(i.policies, pair)
-		check := own.create(governance, "plain", in(name, word, ofKind("policy.open-cluster-management.io/v1", "ConfigurationPolicy"), tree.Map{"owner": pair[1].reference(), "spec": spec}))
-		i.routine(10*time.Minute, 5*time.Second, func() { check.report("config-policy-controller", tree.Map{"lastEvaluated": own.stamp()}) })
+		check := own.create(governance, "plain", in(name, word, ofKind("policy.open-cluster-management.io/v1", "ConfigurationPolicy"),
+			tree.Map{"owner": pair[1].reference(), "spec": spec}))
+		i.routine(10*time.Minute, 5*time.Second, func() {
+			check.report("config-policy-controller", tree.Map{"lastEvaluated": own.stamp()})
+		})
 	}
 	i.every(2*24*time.Hour, 24*time.Hour, func() {
 		if pair := i.policies[i.IntN(len(i.policies))]; !i.off && !i.policiesHeld {

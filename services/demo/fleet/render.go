@@ -23,7 +23,8 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{"json": fu
 	return string(text), err
 }}).Parse(objectsText))
 
-var words = strings.Fields(`audit basket billing broker cache camera catalog checkout collector console coupon courier display dock edge feed
+var words = strings.Fields(
+	`audit basket billing broker cache camera catalog checkout collector console coupon courier display dock edge feed
 	fiscal freezer gateway health ingest inventory journal kiosk label ledger loyalty mailer meter monitor notify orders pantry payment
 	planner portal pricing printer probe proxy queue radio receipt relay replica returns router scale scanner search sensor session shelf
 	signage stock sync telemetry till tracker update vault voucher warehouse worker`)

@@ -18,14 +18,18 @@ const hubSource, siteSource = record.WatchSource + "HUBGENERATED", record.WatchS
 
 var kinds = func() (all []record.KindNames) {
 	for _, groupKind := range strings.Fields(`ConfigMap Event Namespace Node PersistentVolumeClaim Pod Secret Service ServiceAccount
-		Deployment.apps ReplicaSet.apps StatefulSet.apps CronJob.batch Job.batch HorizontalPodAutoscaler.autoscaling Lease.coordination.k8s.io
+		Deployment.apps ReplicaSet.apps StatefulSet.apps CronJob.batch Job.batch HorizontalPodAutoscaler.autoscaling
+		Lease.coordination.k8s.io
 		EndpointSlice.discovery.k8s.io Role.rbac.authorization.k8s.io RoleBinding.rbac.authorization.k8s.io
 		ManagedCluster.cluster.open-cluster-management.io ManagedClusterAddOn.addon.open-cluster-management.io
 		ManifestWork.work.open-cluster-management.io AppliedManifestWork.work.open-cluster-management.io
-		Policy.policy.open-cluster-management.io ConfigurationPolicy.policy.open-cluster-management.io Subscription.apps.open-cluster-management.io
+		Policy.policy.open-cluster-management.io ConfigurationPolicy.policy.open-cluster-management.io
+		Subscription.apps.open-cluster-management.io
 		Application.argoproj.io ClusterServiceVersion.operators.coreos.com Agent.agent-install.openshift.io Tenant.example.com`) {
 		kind, group, _ := strings.Cut(groupKind, ".")
-		all = append(all, record.KindNames{Group: group, Kind: kind, Plural: strings.Replace(strings.ToLower(kind)+"s", "policys", "policies", 1)})
+		all = append(all, record.KindNames{
+			Group: group, Kind: kind, Plural: strings.Replace(strings.ToLower(kind)+"s", "policys", "policies", 1),
+		})
 	}
 	return all
 }()
@@ -39,7 +43,8 @@ var watched, unwatched = func() (watched []string, unwatched map[string]string) 
 	for i, word := range words[:60] {
 		kind := strings.ToUpper(word[:1]) + word[1:]
 		watched = append(watched, kind+"Class."+words[i%7]+".k8s.io")
-		unwatched[kind+".config.openshift.io"], unwatched[kind+".operator.openshift.io"] = "excluded by --include or --exclude", "excluded by --include or --exclude"
+		unwatched[kind+".config.openshift.io"], unwatched[kind+".operator.openshift.io"] =
+			"excluded by --include or --exclude", "excluded by --include or --exclude"
 	}
 	slices.Sort(watched)
 	return watched, unwatched
@@ -47,7 +52,8 @@ var watched, unwatched = func() (watched []string, unwatched map[string]string) 
 
 func newSpan(source string, number int, since, listedAfter time.Time, clusterUID string) record.Coverage {
 	return record.Coverage{
-		Source: source, Span: strconv.Itoa(number), Since: since, Until: since, ListedAfter: listedAfter, ClusterUID: clusterUID, Watched: watched, Unwatched: unwatched,
+		Source: source, Span: strconv.Itoa(number), Since: since, Until: since, ListedAfter: listedAfter,
+		ClusterUID: clusterUID, Watched: watched, Unwatched: unwatched,
 	}
 }
 
@@ -63,7 +69,10 @@ type shipper struct {
 }
 
 func newShipper(c *cluster) shipper {
-	return shipper{trackers: map[string]*track.Tracker{}, redactor: redact.New([]byte("a generated fleet has no secrets"), c.name), clusterUID: uuid(c.Rand)}
+	return shipper{
+		trackers: map[string]*track.Tracker{}, redactor: redact.New([]byte("a generated fleet has no secrets"), c.name),
+		clusterUID: uuid(c.Rand),
+	}
 }
 
 func (c *cluster) see(action track.Action, body tree.Map) {
@@ -75,7 +84,8 @@ func (c *cluster) see(action track.Action, body tree.Map) {
 func (c *cluster) observe(sighting track.Sighting) {
 	if c.Watch != nil && c.name != Hub {
 		text, _ := tree.Encode(sighting.Object) // It came from JSON.
-		c.Watch(string(cmp.Or(map[track.Action]track.Action{track.Listed: track.Added}[sighting.Action], sighting.Action)), sighting.At, text)
+		c.Watch(string(cmp.Or(map[track.Action]track.Action{track.Listed: track.Added}[sighting.Action], sighting.Action)),
+			sighting.At, text)
 	}
 	kind := tree.String(sighting.Object, "kind")
 	if c.trackers[kind] == nil {

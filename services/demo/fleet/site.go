@@ -38,7 +38,9 @@ type site struct {
 }
 
 func newSite(config Config, index int) *site {
-	s := &site{Config: config, Rand: rand.New(rand.NewPCG(config.Seed, uint64(index)+1)), name: SiteName(index), troubled: index < config.Troubled}
+	s := &site{
+		Config: config, Rand: rand.New(rand.NewPCG(config.Seed, uint64(index)+1)), name: SiteName(index), troubled: index < config.Troubled,
+	}
 	if index > 0 {
 		s.Watch = nil
 	}

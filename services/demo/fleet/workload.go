@@ -37,7 +37,11 @@ func (i *installation) installWorkloads() {
 	scaler := c.create(argo, "plain", in(first.namespace(), first.named(), ofKind("autoscaling/v2", "HorizontalPodAutoscaler"),
 		tree.Map{"spec": tree.Map{"minReplicas": 1, "maxReplicas": 4, "scaleTargetRef": first.reference()}}))
 	i.routine(15*time.Second, 90*time.Second, func() {
-		scaler.report(controllerManager, tree.Map{"currentReplicas": number(1), "currentMetrics": tree.Map{"averageUtilization": number(i.IntN(70)), "milliCPU": number(i.IntN(900))}})
+		scaler.report(controllerManager, tree.Map{
+			"currentReplicas": number(1), "currentMetrics": tree.Map{
+				"averageUtilization": number(i.IntN(70)), "milliCPU": number(i.IntN(900)),
+			},
+		})
 	})
 	token := c.create("token-refresher", "secret", in(first.namespace(), "rotated"))
 	i.routine(time.Hour, time.Minute, func() {
@@ -45,11 +49,13 @@ func (i *installation) installWorkloads() {
 	})
 
 	pod := c.podSpec("collect-profiles")
-	cron := c.create(argo, "plain", in("operators", "collect-profiles", ofKind("batch/v1", "CronJob"), tree.Map{"spec": tree.Map{"schedule": "*/15 * * * *", "jobTemplate": pod}}))
+	cron := c.create(argo, "plain", in("operators", "collect-profiles", ofKind("batch/v1", "CronJob"),
+		tree.Map{"spec": tree.Map{"schedule": "*/15 * * * *", "jobTemplate": pod}}))
 	var last []*object
 	i.routine(15*time.Minute, 0, func() {
-		job := c.create(controllerManager, "plain", in("operators", "collect-profiles-"+string(number(c.clock().Unix()/60)), ofKind("batch/v1", "Job"),
-			tree.Map{"owner": cron.reference(), "spec": tree.Map{"completions": 1, "template": tree.Map{"spec": pod}}}))
+		job := c.create(controllerManager, "plain",
+			in("operators", "collect-profiles-"+string(number(c.clock().Unix()/60)), ofKind("batch/v1", "Job"),
+				tree.Map{"owner": cron.reference(), "spec": tree.Map{"completions": 1, "template": tree.Map{"spec": pod}}}))
 		cron.report(controllerManager, tree.Map{"lastScheduleTime": c.stamp(), "active": []any{job.reference()}})
 		running, before := c.startPod(job, tree.Map{"job-name": job.named()}, pod), last
 		last = []*object{job, running}
@@ -74,7 +80,8 @@ func (c *cluster) install(namespace, name string) *workload {
 		c.create(argo, "secret", own)
 	}
 	service := c.create(argo, "service", own)
-	w.endpoints = c.create(controllerManager, "endpoints", in(namespace, name+"-"+suffix(c.Rand, 5), tree.Map{"owner": service.reference(), "labels": tree.Map{"kubernetes.io/service-name": name}}))
+	w.endpoints = c.create(controllerManager, "endpoints", in(namespace, name+"-"+suffix(c.Rand, 5),
+		tree.Map{"owner": service.reference(), "labels": tree.Map{"kubernetes.io/service-name": name}}))
 	w.deployment = c.create(argo, "workload", in(namespace, name, own, tree.Map{"kind": "Deployment", "pod": c.podSpec(name)}))
 	w.replicate()
 	return w
@@ -84,21 +91,24 @@ func (w *workload) replicate() {
 	d, hash := w.deployment, suffix(w.deployment.Rand, 10)
 	labels, pod := maps.Clone(tree.Get[tree.Map](d.body, "metadata", "labels")), tree.Get[tree.Map](d.body, "spec", "template", "spec")
 	labels["pod-template-hash"] = hash
-	w.replicaSet = d.create(controllerManager, "workload", in(d.namespace(), d.named()+"-"+hash, tree.Map{"kind": "ReplicaSet", "owner": d.reference(), "labels": labels, "pod": pod}))
+	w.replicaSet = d.create(controllerManager, "workload",
+		in(d.namespace(), d.named()+"-"+hash, tree.Map{"kind": "ReplicaSet", "owner": d.reference(), "labels": labels, "pod": pod}))
 	w.pod = d.startPod(w.replicaSet, labels, pod)
 }
 
 func (c *cluster) startPod(owner *object, labels, spec tree.Map) *object {
 	spec = maps.Clone(spec)
 	spec["nodeName"] = c.site.name
-	pod := c.create(controllerManager, "pod", in(owner.namespace(), owner.named()+"-"+suffix(c.Rand, 5), tree.Map{"owner": owner.reference(), "labels": labels, "pod": spec}))
+	pod := c.create(controllerManager, "pod",
+		in(owner.namespace(), owner.named()+"-"+suffix(c.Rand, 5), tree.Map{"owner": owner.reference(), "labels": labels, "pod": spec}))
 	owner.tell(controllerManager, "SuccessfulCreate", "Created pod: %s", pod.named())
 	c.after(3*time.Second, func() {
 		var statuses []any
 		for _, container := range tree.Get[[]any](spec, "containers") {
 			statuses = append(statuses, tree.Map{
-				"name": tree.String(container, "name"), "imageID": tree.String(container, "image"), "containerID": "cri-o://" + filling{c: c}.Hex(64),
-				"ready": true, "restartCount": number(0), "state": tree.Map{"running": tree.Map{"startedAt": c.stamp()}},
+				"name": tree.String(container, "name"), "imageID": tree.String(container, "image"),
+				"containerID": "cri-o://" + filling{c: c}.Hex(64),
+				"ready":       true, "restartCount": number(0), "state": tree.Map{"running": tree.Map{"startedAt": c.stamp()}},
 			})
 		}
 		pod.report("kubelet", tree.Map{"phase": "Running", "podIP": filling{c: c}.IP(), "containerStatuses": statuses,
@@ -119,7 +129,9 @@ func (i *installation) rollOut(w *workload) {
 	}, func() {
 		d.report(controllerManager, tree.Map{"observedGeneration": d.metadata()["generation"], "replicas": number(2)})
 	}, func() {
-		w.endpoints.update(controllerManager, tree.Map{"endpoints": []any{tree.Map{"addresses": []any{f.IP()}, "conditions": tree.Map{"ready": true}, "targetRef": w.pod.reference()}}})
+		w.endpoints.update(controllerManager, tree.Map{
+			"endpoints": []any{tree.Map{"addresses": []any{f.IP()}, "conditions": tree.Map{"ready": true}, "targetRef": w.pod.reference()}},
+		})
 		old.update(controllerManager, tree.Map{"spec": tree.Map{"replicas": number(0)}})
 		oldPod.remove(30)
 		oldPod.tell("kubelet", "Killing", "Stopping container main")

@@ -33,7 +33,8 @@ func (c *Choice) Type() string { return strings.Join(c.Allowed, "|") }
 func completeChoices(cmd *cobra.Command) {
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		if choice, is := flag.Value.(*Choice); is {
-			cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(choice.Allowed, cobra.ShellCompDirectiveNoFileComp)))
+			cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag.Name,
+				cobra.FixedCompletions(choice.Allowed, cobra.ShellCompDirectiveNoFileComp)))
 		}
 	})
 	for _, child := range cmd.Commands() {

@@ -46,7 +46,8 @@ type HeldError struct {
 }
 
 func (e *HeldError) Error() string {
-	return fmt.Sprintf("the data folder %s is locked by %s; stop that first, or choose another folder with --data (import and the commands that read work beside it)", e.Folder, e.By)
+	return fmt.Sprintf("the data folder %s is locked by %s; stop that first, "+
+		"or choose another folder with --data (import and the commands that read work beside it)", e.Folder, e.By)
 }
 
 // Hold is a held folder.

@@ -122,7 +122,8 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, gra
 }
 
 // ServeBeside serves at the address of --listen while work runs. The first failure ends all.
-func ServeBeside(ctx context.Context, address Address, handler http.Handler, logger zerolog.Logger, work ...func(context.Context) error) error {
+func ServeBeside(ctx context.Context, address Address, handler http.Handler, logger zerolog.Logger, work ...func(context.Context) error,
+) error {
 	listener, err := Listen(address)
 	if err != nil {
 		return err

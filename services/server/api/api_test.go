@@ -57,7 +57,8 @@ func startOn(t *testing.T, dsn string, clusters ...string) *service {
 	require.NoError(t, err)
 	t.Cleanup(n.Close)
 	for _, cluster := range clusters {
-		_, err := importer.Import(t.Context(), strings.NewReader(watchstream.Incident()), files.Options{Cluster: cluster, HashKey: []byte("key")}, n)
+		_, err := importer.Import(t.Context(), strings.NewReader(watchstream.Incident()),
+			files.Options{Cluster: cluster, HashKey: []byte("key")}, n)
 		require.NoError(t, err)
 	}
 	require.NoError(t, n.CatchUp(t.Context()))
@@ -188,12 +189,13 @@ func TestEveryRouteAnswersAsDescribed(t *testing.T) {
 	}
 
 	served := map[string]bool{}
-	require.NoError(t, chi.Walk(s.instance.Handler.(chi.Routes), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
-		if strings.HasPrefix(path, api.Prefix) {
-			served[method+" "+path] = true
-		}
-		return nil
-	}))
+	require.NoError(t, chi.Walk(s.instance.Handler.(chi.Routes),
+		func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+			if strings.HasPrefix(path, api.Prefix) {
+				served[method+" "+path] = true
+			}
+			return nil
+		}))
 	require.Equal(t, served, described)
 	operations := 0
 	for _, path := range s.description.Paths.Map() {
@@ -206,7 +208,8 @@ func TestPagesJoinUpToTheWholeList(t *testing.T) {
 	s := start(t, "a", "b & c", "d")
 	link := regexp.MustCompile(`^<(.+)>; rel="next"$`)
 	for list, length := range map[string]int{
-		"findings?": 9, "findings?type=race&": 3, "deletions?": 6, "recreations?": 3, "clusters?": 3, "history?name=clock/c1&cluster=b+%26+c&": 41,
+		"findings?": 9, "findings?type=race&": 3, "deletions?": 6, "recreations?": 3, "clusters?": 3,
+		"history?name=clock/c1&cluster=b+%26+c&": 41,
 	} {
 		whole := decode[[]json.RawMessage](t, s.call(t, "GET /api/v1/"+list, ""))
 		require.Len(t, whole, length, list)
@@ -318,9 +321,11 @@ func TestAnExportThatFailsMidwayBreaksTheConnection(t *testing.T) {
 	s := start(t)
 	var many watchstream.Stream
 	for i := range 600 {
-		many.Add(0, "ADDED", watchstream.Object{Kind: "Widget", Name: fmt.Sprint(i), UID: fmt.Sprint(i)}, nil, watchstream.Fields{"spec": strings.Repeat("x", 4096)})
+		many.Add(0, "ADDED", watchstream.Object{Kind: "Widget", Name: fmt.Sprint(i), UID: fmt.Sprint(i)},
+			nil, watchstream.Fields{"spec": strings.Repeat("x", 4096)})
 	}
-	_, err := importer.Import(t.Context(), strings.NewReader(many.String()), files.Options{Cluster: "hub", HashKey: []byte("key")}, s.instance)
+	_, err := importer.Import(t.Context(), strings.NewReader(many.String()),
+		files.Options{Cluster: "hub", HashKey: []byte("key")}, s.instance)
 	require.NoError(t, err)
 	require.NoError(t, s.instance.CatchUp(t.Context()))
 	require.NoError(t, s.instance.Store.Exec(t.Context(), "DROP TABLE kind_names", nil))

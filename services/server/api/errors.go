@@ -88,7 +88,8 @@ func classify(err error) *Error {
 	case errors.Is(err, conclusion.ErrBadCursor), errors.Is(err, history.ErrBadCursor), errors.Is(err, lookup.ErrBadName),
 		errors.Is(err, timeline.ErrBadRequest), errors.Is(err, overview.ErrBadLabel):
 		code = CodeBadRequest
-	case errors.Is(err, finding.ErrNotFound), errors.Is(err, export.ErrEmpty), errors.Is(err, why.ErrNotYet), errors.Is(err, history.ErrNoVersion),
+	case errors.Is(err, finding.ErrNotFound), errors.Is(err, export.ErrEmpty), errors.Is(err, why.ErrNotYet),
+		errors.Is(err, history.ErrNoVersion),
 		is[*lookup.NotFound](err), is[*history.Absent](err):
 		code = CodeNotFound
 	case is[*lookup.Ambiguous](err):

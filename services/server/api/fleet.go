@@ -14,7 +14,8 @@ func (s *server) fleet(w http.ResponseWriter, request *http.Request) error {
 	p := paramsOf(request)
 	filter := overview.Filter{
 		Clusters:  overview.Clusters{Cluster: p.text("cluster"), Label: p.text("label")},
-		Namespace: p.text("namespace"), Kind: p.text("kind"), Type: p.findingType(), Cause: p.text("cause"), Window: p.window(), Examples: p.limit(),
+		Namespace: p.text("namespace"), Kind: p.text("kind"), Type: p.findingType(), Cause: p.text("cause"),
+		Window: p.window(), Examples: p.limit(),
 	}
 	if err := p.check(); err != nil {
 		return err
@@ -33,8 +34,11 @@ func (s *server) choices(w http.ResponseWriter, request *http.Request) error {
 
 func (s *server) writes(w http.ResponseWriter, request *http.Request) error {
 	p := paramsOf(request)
-	selection := rate.Selection{Clusters: p.list("cluster"), Namespace: p.text("namespace"), Kind: p.text("kind"), Window: p.window(), Buckets: overview.Buckets}
-	if count := len(selection.Clusters); count == 0 || count > rate.MaxClusters || selection.Window.Since.IsZero() || selection.Window.Until.IsZero() {
+	selection := rate.Selection{
+		Clusters: p.list("cluster"), Namespace: p.text("namespace"), Kind: p.text("kind"), Window: p.window(), Buckets: overview.Buckets,
+	}
+	if count := len(selection.Clusters); count == 0 || count > rate.MaxClusters || selection.Window.Since.IsZero() ||
+		selection.Window.Until.IsZero() {
 		p.refuse("give since, until, and cluster 1 to %d times", rate.MaxClusters)
 	}
 	if err := p.check(); err != nil {
@@ -45,7 +49,9 @@ func (s *server) writes(w http.ResponseWriter, request *http.Request) error {
 
 func (s *server) search(w http.ResponseWriter, request *http.Request) error {
 	p := paramsOf(request)
-	asked := search.Request{Text: p.required("q"), Cluster: p.text("cluster"), Namespace: p.text("namespace"), Limit: cmp.Or(p.limit(), search.DefaultLimit)}
+	asked := search.Request{
+		Text: p.required("q"), Cluster: p.text("cluster"), Namespace: p.text("namespace"), Limit: cmp.Or(p.limit(), search.DefaultLimit),
+	}
 	if err := p.check(); err != nil {
 		return err
 	}

@@ -32,7 +32,8 @@ func TestTheFleetPutsWhatIsOpenFirstAndFilters(t *testing.T) {
 	}
 	whole, _ := read("")
 	assert.Equal(t, []any{second(0), second(200)}, []any{whole.Window.Since, whole.Window.Until}, "an old import is no empty page")
-	assert.Equal(t, []any{true, "stall", "stuck"}, []any{whole.Groups[0].Open, whole.Groups[0].Type, whole.Groups[0].Examples[0].Object.Name})
+	assert.Equal(t, []any{true, "stall", "stuck"},
+		[]any{whole.Groups[0].Open, whole.Groups[0].Type, whole.Groups[0].Examples[0].Object.Name})
 	assert.Equal(t, overview.Imported, whole.Clusters[0].State)
 	stuckOn := whole.Clusters[slices.IndexFunc(whole.Clusters, func(c overview.Cluster) bool { return c.Name == "edge-2" })]
 	assert.Equal(t, slices.Repeat([]int{1}, overview.Buckets), stuckOn.Heat)

@@ -59,7 +59,8 @@ func (g Guard) Around(next http.Handler) http.Handler {
 			writeError(w, newError(CodeUnauthorized, "%s", err))
 		// Another site's page has no token, but it can name a user if it reaches this port from a trusted address.
 		case reader.Via != signin.ViaToken && !g.answersAs(request.Host):
-			writeError(w, newError(CodeForbidden, "this server answers only as localhost; to use another name, give it with --allowed-host"))
+			writeError(w, newError(CodeForbidden,
+				"this server answers only as localhost; to use another name, give it with --allowed-host"))
 		default:
 			v := caller{reader, g.Required() && !slices.Contains(g.Importers, reader.Name)}
 			next.ServeHTTP(w, request.WithContext(context.WithValue(request.Context(), callerKey{}, v)))
@@ -69,7 +70,9 @@ func (g Guard) Around(next http.Handler) http.Handler {
 
 func (g Guard) answersAs(host string) bool {
 	name := strings.TrimSuffix((&url.URL{Host: host}).Hostname(), ".")
-	return g.AnyHost || monitor.IsLoopbackHost(name) || slices.ContainsFunc(g.Hosts, func(allowed string) bool { return strings.EqualFold(allowed, name) })
+	return g.AnyHost || monitor.IsLoopbackHost(name) || slices.ContainsFunc(g.Hosts, func(allowed string) bool {
+		return strings.EqualFold(allowed, name)
+	})
 }
 
 // sameSite lets another site link to a page, and do nothing else.

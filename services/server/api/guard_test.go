@@ -59,7 +59,9 @@ func TestTokensSignInAndEndWithTheirFiles(t *testing.T) {
 	assert.Equal(t, 400, s.call(t, "POST /api/v1/ingest?cluster=hub", "no batch", "Authorization: Bearer "+importer).status)
 
 	require.NoError(t, os.Remove(filepath.Join(dir, "reader")))
-	require.Eventually(t, func() bool { return s.call(t, "GET /", "", bearer).status == http.StatusUnauthorized }, time.Minute, 100*time.Millisecond)
+	require.Eventually(t, func() bool {
+		return s.call(t, "GET /", "", bearer).status == http.StatusUnauthorized
+	}, time.Minute, 100*time.Millisecond)
 }
 
 func TestOnlyATrustedProxyNamesAUser(t *testing.T) {

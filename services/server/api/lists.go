@@ -21,9 +21,10 @@ import (
 func (s *server) findings(w http.ResponseWriter, request *http.Request) error {
 	p := paramsOf(request)
 	findingType := p.findingType()
-	return list(w, request, s.Store, p, func(ctx context.Context, db *store.Store, filter conclusion.Filter) (conclusion.Page[finding.Finding], error) {
-		return finding.List(ctx, db, filter, findingType)
-	})
+	return list(w, request, s.Store, p,
+		func(ctx context.Context, db *store.Store, filter conclusion.Filter) (conclusion.Page[finding.Finding], error) {
+			return finding.List(ctx, db, filter, findingType)
+		})
 }
 
 func (s *server) deletions(w http.ResponseWriter, request *http.Request) error {
@@ -88,5 +89,6 @@ func (s *server) warnings(w http.ResponseWriter, request *http.Request) error {
 	if err := p.check(); err != nil {
 		return err
 	}
-	return reply(w)(coverage.Warnings(request.Context(), s.Store, cluster, window.Or(coverage.Interval{Since: record.MinTime, Until: record.MaxTime})))
+	return reply(w)(coverage.Warnings(request.Context(), s.Store, cluster,
+		window.Or(coverage.Interval{Since: record.MinTime, Until: record.MaxTime})))
 }

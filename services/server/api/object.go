@@ -27,7 +27,9 @@ func (s *server) objectOf(request *http.Request, p *params, object lookup.Reques
 	if kind == "" {
 		return lookup.Find(request.Context(), s.Store, object)
 	}
-	return record.Key{Cluster: object.Cluster, Ref: record.Ref{Group: group, Kind: kind, Namespace: object.Namespace, Name: object.Name}}, nil
+	return record.Key{
+		Cluster: object.Cluster, Ref: record.Ref{Group: group, Kind: kind, Namespace: object.Namespace, Name: object.Name},
+	}, nil
 }
 
 func (s *server) why(w http.ResponseWriter, request *http.Request) error {

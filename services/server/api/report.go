@@ -20,7 +20,8 @@ const CannotTellHeader = "Fleetline-Cannot-Tell"
 func (s *server) report(w http.ResponseWriter, request *http.Request) error {
 	p := paramsOf(request)
 	asked := report.Request{
-		Period: p.period(s.Report.Location()), Clusters: overview.Clusters{Cluster: p.text("cluster"), Label: p.text("label")}, OwnerLabel: p.text("ownerLabel"),
+		Period: p.period(s.Report.Location()), Clusters: overview.Clusters{Cluster: p.text("cluster"), Label: p.text("label")},
+		OwnerLabel: p.text("ownerLabel"),
 	}
 	format, links := cmp.Or(p.choice("format", render.Names), "json"), p.links(request)
 	source := hint.Source(p.text("commandFlags"))
@@ -54,7 +55,8 @@ func (s *server) report(w http.ResponseWriter, request *http.Request) error {
 		w.Header().Set(CannotTellHeader, url.PathEscape(document.CannotTell))
 	}
 	w.Header().Set("Content-Type", render.Formats[format].ContentType)
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": render.FileName(asked.Period, format)}))
+	w.Header().Set("Content-Disposition",
+		mime.FormatMediaType("inline", map[string]string{"filename": render.FileName(asked.Period, format)}))
 	w.Header().Set("Content-Security-Policy", render.Policy+"; frame-ancestors 'self'")
 	_, err = w.Write(file)
 	return err

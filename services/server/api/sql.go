@@ -27,7 +27,8 @@ const (
 	TypesHeader = "Fleetline-Column-Types"
 	// TruncatedHeader is "true" if rows were left out. For a result beyond the default limits it is a trailer.
 	TruncatedHeader = "Fleetline-Truncated"
-	// ErrorTrailer says, percent-encoded, why such a result broke off. A client that does not send "TE: trailers" loses its connection instead.
+	// ErrorTrailer says, percent-encoded, why such a result broke off.
+	// A client that does not send "TE: trailers" loses its connection instead.
 	ErrorTrailer = "Fleetline-Error"
 )
 
@@ -67,7 +68,8 @@ func (r SQLRequest) check() (adhoc.Request, error) {
 	return asked, nil
 }
 
-var errNoQuery = newError(CodeBadRequest, `send the query as JSON, like {"query": "SELECT count() FROM changes"} or {"recipe": "new-warnings", "params": {"since": "2h"}}`)
+var errNoQuery = newError(CodeBadRequest,
+	`send the query as JSON, like {"query": "SELECT count() FROM changes"} or {"recipe": "new-warnings", "params": {"since": "2h"}}`)
 
 func (s *server) sql(w http.ResponseWriter, request *http.Request) error {
 	if err := paramsOf(request).check(); err != nil {
@@ -102,7 +104,8 @@ func (s *server) sql(w http.ResponseWriter, request *http.Request) error {
 // audit comes before the query, so that it also shows one that ends the process. No --log-level hides it.
 func (s *server) audit(request *http.Request, sent SQLRequest) {
 	v := callerOf(request)
-	event := s.Log.WithLevel(zerolog.NoLevel).Str(zerolog.LevelFieldName, "info").Str("user", cmp.Or(v.Name, "anonymous")).Str("via", cmp.Or(v.Via, "none")).Str("from", request.RemoteAddr)
+	event := s.Log.WithLevel(zerolog.NoLevel).Str(zerolog.LevelFieldName, "info").Str("user", cmp.Or(v.Name, "anonymous")).
+		Str("via", cmp.Or(v.Via, "none")).Str("from", request.RemoteAddr)
 	if sent.Recipe != "" {
 		event = event.Str("recipe", sent.Recipe)
 	} else {

@@ -59,7 +59,8 @@ func TestClickHouseReadsOurParquet(t *testing.T) {
 	s := start(t)
 	_, body, err := s.ask(t, api.SQLRequest{Format: "parquet", Params: map[string]string{"text": "it's\t=é"}, Query: `
 		SELECT {text:String} AS z, bitNot(number) AS big, -5 AS small, 0.25 AS share, number = 0 AND true AS first,
-			if(number = 0, NULL, toDateTime64('2026-03-01 09:30:00.123456', 6, 'UTC')) AS end, toDate('2026-03-02') AS week, ['a', 'b'] AS list
+			if(number = 0, NULL, toDateTime64('2026-03-01 09:30:00.123456', 6, 'UTC')) AS end,
+			toDate('2026-03-02') AS week, ['a', 'b'] AS list
 		FROM numbers(2)`}, false)
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "rows.parquet")
@@ -69,7 +70,8 @@ func TestClickHouseReadsOurParquet(t *testing.T) {
 	}
 	assert.Equal(t, []string{
 		`{"z":"it's\t=é","big":18446744073709551615,"small":-5,"share":0.25,"first":true,"end":null,"week":"2026-03-02","list":["a","b"]}`,
-		`{"z":"it's\t=é","big":18446744073709551614,"small":-5,"share":0.25,"first":false,"end":"2026-03-01 09:30:00.123456","week":"2026-03-02","list":["a","b"]}`,
+		`{"z":"it's\t=é","big":18446744073709551614,"small":-5,"share":0.25,"first":false,"end":"2026-03-01 ` +
+			`09:30:00.123456","week":"2026-03-02","list":["a","b"]}`,
 	}, storetest.Rows(t, s.instance.Store, "SELECT formatRowNoNewline('JSONEachRow', *) FROM file('"+path+"')"))
 }
 
@@ -87,7 +89,9 @@ func TestUsersSQLRunsAsItsOwnUser(t *testing.T) {
 	}))
 	defer clickHouse.Close()
 	at := "@" + clickHouse.Listener.Addr().String() + "/users_" + rand.Text()
-	config := server.Config{ClickHouse: "http://writer:a" + at, SQLClickHouse: "http://reader:b" + at + "x", Sink: true, OneShot: true, Log: zerolog.Nop()}
+	config := server.Config{
+		ClickHouse: "http://writer:a" + at, SQLClickHouse: "http://reader:b" + at + "x", Sink: true, OneShot: true, Log: zerolog.Nop(),
+	}
 	_, err := server.Open(t.Context(), config)
 	require.ErrorContains(t, err, "differ only in their user")
 
@@ -97,7 +101,8 @@ func TestUsersSQLRunsAsItsOwnUser(t *testing.T) {
 		n, err := server.Open(t.Context(), config)
 		require.NoError(t, err)
 		answer := httptest.NewRecorder()
-		n.Handler.ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/api/v1/sql", strings.NewReader(`{"query": "SELECT count() AS needle FROM changes"}`)))
+		n.Handler.ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/api/v1/sql",
+			strings.NewReader(`{"query": "SELECT count() AS needle FROM changes"}`)))
 		n.Close()
 		assert.JSONEq(t, `[{"needle": 0}]`, answer.Body.String())
 		assert.Equal(t, separate, strays.Load() == 0)

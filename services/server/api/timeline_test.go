@@ -26,7 +26,9 @@ import (
 func second(n int) time.Time { return watchstream.Start.Add(time.Duration(n) * time.Second) }
 
 func tracksOf(kind, name string, edges ...int) string {
-	request := api.TracksRequest{Objects: []record.Key{{Cluster: "hub", Ref: record.Ref{Group: "example.com", Kind: kind, Namespace: "shop", Name: name}}}}
+	request := api.TracksRequest{
+		Objects: []record.Key{{Cluster: "hub", Ref: record.Ref{Group: "example.com", Kind: kind, Namespace: "shop", Name: name}}},
+	}
 	for _, edge := range edges {
 		request.Edges = append(request.Edges, second(edge))
 	}
@@ -72,7 +74,8 @@ func TestATrackHasABarForEachUIDAndHatchesWhatWasNotRecorded(t *testing.T) {
 	gear := s.track(t, "Gear", "g1", -50, 150)
 	require.Len(t, gear.Lives, 2)
 	assert.Equal(t, []any{"uid-g1", second(1), second(12)}, []any{gear.Lives[0].UID, gear.Lives[0].Born, gear.Lives[0].GoneBy})
-	assert.Equal(t, []any{"uid-g1", second(100), time.Time{}}, []any{gear.Lives[1].Recreation.PreviousUID, gear.Lives[1].KnownUntil, gear.Lives[1].GoneBy})
+	assert.Equal(t, []any{"uid-g1", second(100), time.Time{}},
+		[]any{gear.Lives[1].Recreation.PreviousUID, gear.Lives[1].KnownUntil, gear.Lives[1].GoneBy})
 	assert.Equal(t, []coverage.Interval{{Since: second(-50), Until: second(0)}, {Since: second(100), Until: second(150)}}, gear.Gaps)
 	assert.Len(t, s.track(t, "Gear", "g1", 50, 60).Lives, 1)
 	assert.Equal(t, 90.0, s.track(t, "Widget", "w1", 50, 60).Lives[0].Deletion.DurationSeconds)
@@ -108,7 +111,8 @@ func TestVersionsLeadToEachOtherAcrossARecreation(t *testing.T) {
 	walked := []string{detail.Place.UID + " " + string(detail.Version.Op)}
 	for detail.Earlier != nil {
 		p := detail.Earlier
-		detail = decode[history.Detail](t, s.call(t, fmt.Sprintf("GET /api/v1/version?name=gear/g1&uid=%s&resourceVersion=%s&deleted=%t", p.UID, p.ResourceVersion, p.Deleted), ""))
+		detail = decode[history.Detail](t, s.call(t,
+			fmt.Sprintf("GET /api/v1/version?name=gear/g1&uid=%s&resourceVersion=%s&deleted=%t", p.UID, p.ResourceVersion, p.Deleted), ""))
 		walked = append(walked, detail.Place.UID+" "+string(detail.Version.Op))
 	}
 	assert.Equal(t, []string{"uid-g1-again create", "uid-g1 delete", "uid-g1 create"}, walked)

@@ -51,7 +51,8 @@ func Start(ctx context.Context, config Config) (*Broker, error) {
 	}
 	b := &Broker{config: config, options: options}
 	if err := b.start(ctx); err != nil {
-		return nil, fmt.Errorf("the embedded NATS server does not start (%w); check --nats-listen, and that %s is writable and has free space", err, config.Dir)
+		return nil, fmt.Errorf("the embedded NATS server does not start (%w); check --nats-listen, "+
+			"and that %s is writable and has free space", err, config.Dir)
 	}
 	if address, listens := b.server.Load().Addr().(*net.TCPAddr); listens {
 		options.Port = address.Port

@@ -11,7 +11,8 @@ const (
 	checksToBeSure = 5
 )
 
-// mendAlways restarts the server when it is unhealthy. After one failed write, as on a full disk, it would otherwise refuse every message for good.
+// mendAlways restarts the server when it is unhealthy. After one failed write, as on a full disk, it would otherwise refuse every
+// message for good.
 func (b *Broker) mendAlways(ctx context.Context) {
 	for wait, failed := firstCheck, 0; ; {
 		select {

@@ -25,7 +25,9 @@ func (c Config) options() (o *server.Options, err error) {
 	}
 	if c.WebSocket != "" {
 		// No browser has business here, and a page could otherwise reach a port on loopback.
-		o.Websocket = server.WebsocketOpts{NoTLS: c.Authority == "", HandshakeTimeout: handshakeTimeout, AllowedOrigins: []string{"https://none.invalid"}}
+		o.Websocket = server.WebsocketOpts{
+			NoTLS: c.Authority == "", HandshakeTimeout: handshakeTimeout, AllowedOrigins: []string{"https://none.invalid"},
+		}
 		if o.Websocket.Host, o.Websocket.Port, err = splitAddress(c.WebSocket, "--nats-websocket"); err != nil {
 			return nil, err
 		}
@@ -35,7 +37,8 @@ func (c Config) options() (o *server.Options, err error) {
 			return nil, err
 		}
 		o.TLSTimeout, o.AuthTimeout = handshakeTimeout.Seconds(), handshakeTimeout.Seconds()
-		if o.TLSConfig, err = keypair.Config(c.Authority.Path(authority.CertFile), c.Authority.Path(authority.CertKeyFile), c.Log); err != nil {
+		if o.TLSConfig, err = keypair.Config(c.Authority.Path(authority.CertFile), c.Authority.Path(authority.CertKeyFile),
+			c.Log); err != nil {
 			return nil, err
 		}
 		if c.WebSocket != "" {

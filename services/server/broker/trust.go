@@ -20,7 +20,8 @@ const trustInterval = time.Second
 func readTrust(folder authority.Folder) (authority.Trust, error) {
 	file, err := os.ReadFile(folder.Path(authority.TrustFile))
 	if err != nil {
-		return authority.Trust{}, fmt.Errorf("there is no authority to use (%w); check --authority, or make one with `fleetline credential init`", err)
+		return authority.Trust{}, fmt.Errorf(
+			"there is no authority to use (%w); check --authority, or make one with `fleetline credential init`", err)
 	}
 	return authority.ParseTrust(file)
 }
@@ -42,7 +43,8 @@ func (c Config) trust(options *server.Options) error {
 	if err != nil {
 		return err
 	}
-	options.TrustedOperators, options.SystemAccount, options.AccountResolver = []*jwt.OperatorClaims{operator}, trust.SystemAccount, resolver
+	options.TrustedOperators, options.SystemAccount, options.AccountResolver =
+		[]*jwt.OperatorClaims{operator}, trust.SystemAccount, resolver
 	return storeAccounts(resolver, trust)
 }
 

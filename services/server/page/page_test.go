@@ -30,7 +30,8 @@ func TestThePlainPage(t *testing.T) {
 
 	const markup = "<b>bold</b>"
 	f := finding.Finding{
-		ID: "stall-1", Type: finding.Stall, Cluster: markup, Subject: record.Ref{Kind: "Role", Name: markup}, Start: record.MinTime, Summary: markup,
+		ID: "stall-1", Type: finding.Stall, Cluster: markup, Subject: record.Ref{Kind: "Role", Name: markup},
+		Start: record.MinTime, Summary: markup,
 		Evidence: []finding.Evidence{{Text: markup}}, Unknowns: []string{markup}, NextSteps: []string{markup + ": kubectl " + markup},
 	}
 	set := conclusion.Set{}
@@ -69,7 +70,8 @@ func TestEveryPathOfTheAppFindsItsRoot(t *testing.T) {
 		response := request(app, c.target)
 		assert.Equal(t, c.status, response.Code, c.target)
 		assert.Contains(t, response.Body.String(), `<base href="`+c.root+`">`, c.target)
-		nonce := regexp.MustCompile(`^default-src 'none'; script-src 'self'; style-src 'self' 'nonce-(\w+)';`).FindStringSubmatch(response.Header().Get("Content-Security-Policy"))
+		nonce := regexp.MustCompile(`^default-src 'none'; script-src 'self'; style-src 'self' 'nonce-(\w+)';`).
+			FindStringSubmatch(response.Header().Get("Content-Security-Policy"))
 		require.NotNil(t, nonce)
 		assert.Contains(t, response.Body.String(), nonce[1])
 		nonces[nonce[1]] = true

@@ -54,7 +54,10 @@ func edge(seconds float64) string {
 func (d Document) Bars() []Bar {
 	bars := make([]Bar, len(d.Histogram))
 	for i, bucket := range d.Histogram {
-		bars[i] = Bar{Bucket: bucket, From: edge(bucket.FromSeconds), Range: edge(bucket.FromSeconds) + " or more", Total: bucket.Ended + bucket.Forced + bucket.Open}
+		bars[i] = Bar{
+			Bucket: bucket, From: edge(bucket.FromSeconds), Range: edge(bucket.FromSeconds) + " or more",
+			Total: bucket.Ended + bucket.Forced + bucket.Open,
+		}
 		if i > 0 {
 			bars[i-1].Range = bars[i-1].From + " to " + bars[i].From
 		}

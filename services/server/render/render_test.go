@@ -21,7 +21,8 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-const hostile = "=HYPERLINK(\"x\") | <script>alert(1)</script> <img src=x> `` ` **b** [l](https://evil.example) www.evil.example <!channel>\n# h"
+const hostile = "=HYPERLINK(\"x\") | <script>alert(1)</script> <img src=x> `` ` **b** [l](https://evil.example) " +
+	"www.evil.example <!channel>\n# h"
 
 // naming has one text in every field that a cluster or a user supplies.
 func naming(text string) Document {
@@ -34,11 +35,22 @@ func naming(text string) Document {
 		Cluster: text, OwnerLabel: text, Unheard: []string{text},
 		Stuck: []report.Stuck{{
 			Blocked: report.Blocked{Kind: text, Finalizer: text, Controller: text, Owner: text},
-			Stalls:  []report.OpenStall{{Example: example, Root: root, NextStep: "Check on " + strings.ReplaceAll(text, "`", "") + " first."}},
+			Stalls: []report.OpenStall{
+				{Example: example, Root: root, NextStep: "Check on " + strings.ReplaceAll(text, "`", "") + " first."},
+			},
 		}},
-		Causes:       []report.Cause{{Signature: report.Signature{Kind: text, Finalizer: text, Controller: text}, Count: 1, Trend: report.New, Example: example}},
-		Patterns:     []report.Pattern{{PatternKey: report.PatternKey{Type: finding.Race, Kind: text, Actor: text, Fields: text}, Leaked: []record.Key{key}, Trend: report.New, Example: example}},
-		Acknowledged: []report.Folded{{Acknowledgement: report.Acknowledgement{Ticket: text, Note: text, Match: map[string]string{"name": text}}}},
+		Causes: []report.Cause{
+			{Signature: report.Signature{Kind: text, Finalizer: text, Controller: text}, Count: 1, Trend: report.New, Example: example},
+		},
+		Patterns: []report.Pattern{
+			{
+				PatternKey: report.PatternKey{Type: finding.Race, Kind: text, Actor: text, Fields: text},
+				Leaked:     []record.Key{key}, Trend: report.New, Example: example,
+			},
+		},
+		Acknowledged: []report.Folded{
+			{Acknowledgement: report.Acknowledgement{Ticket: text, Note: text, Match: map[string]string{"name": text}}},
+		},
 	}}
 }
 
@@ -72,7 +84,8 @@ func TestTextChangesNoStructureOfAPage(t *testing.T) {
 		"html": func(page []byte) []byte { return page },
 		"md": func(markdown []byte) []byte {
 			var page bytes.Buffer
-			require.NoError(t, goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(unsafe.WithUnsafe())).Convert(markdown, &page))
+			require.NoError(t, goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(unsafe.WithUnsafe())).
+				Convert(markdown, &page))
 			return page.Bytes()
 		},
 	} {
@@ -98,7 +111,9 @@ func TestTextIsNoFormula(t *testing.T) {
 	book, err := excelize.OpenReader(bytes.NewReader(rendered(t, "xlsx", hostile)))
 	require.NoError(t, err)
 	defer book.Close()
-	for sheet, cell := range map[string]string{"summary": "B6", "stuck": "C2", "causes": "B2", "patterns": "D2", "leaked": "A2", "acknowledged": "A2"} {
+	for sheet, cell := range map[string]string{
+		"summary": "B6", "stuck": "C2", "causes": "B2", "patterns": "D2", "leaked": "A2", "acknowledged": "A2",
+	} {
 		value, _ := book.GetCellValue(sheet, cell)
 		formula, _ := book.GetCellFormula(sheet, cell)
 		assert.Equal(t, []string{hostile, ""}, []string{value, formula}, sheet)

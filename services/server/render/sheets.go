@@ -51,14 +51,17 @@ func (d Document) sheets() []*sheet {
 	summary.add("observed_share", d.Figures.ObservedShare, d.Before.ObservedShare)
 	summary.add("unheard_clusters", len(d.Unheard), nil)
 
-	stuck := newSheet("stuck", "age_seconds kind finalizer controller controller_state cause owner root root_cluster start last_seen ended_at next_step"+exampleColumns)
+	stuck := newSheet("stuck", "age_seconds kind finalizer controller controller_state cause owner root "+
+		"root_cluster start last_seen ended_at next_step"+exampleColumns)
 	for _, row := range d.Stuck {
 		for _, s := range row.Stalls {
-			stuck.add(d.withExample(s.Example, s.AgeSeconds, row.Kind, row.Finalizer, row.Controller, row.ControllerState, row.Cause, row.Owner,
+			stuck.add(d.withExample(s.Example, s.AgeSeconds, row.Kind, row.Finalizer, row.Controller,
+				row.ControllerState, row.Cause, row.Owner,
 				s.Root.String(), s.Root.Cluster, s.Start, s.LastSeen, s.EndedAt, s.NextStep)...)
 		}
 	}
-	causes := newSheet("causes", "kind finalizer controller ending cause trend clusters count before p50_seconds p95_seconds max_seconds lost_seconds"+exampleColumns)
+	causes := newSheet("causes", "kind finalizer controller ending cause trend clusters count before "+
+		"p50_seconds p95_seconds max_seconds lost_seconds"+exampleColumns)
 	for _, c := range d.Causes {
 		causes.add(d.withExample(c.Example, c.Kind, c.Finalizer, c.Controller, c.Ending, c.Cause, c.Trend, c.Clusters, c.Count, c.Before,
 			c.P50Seconds, c.P95Seconds, c.MaxSeconds, c.LostSeconds)...)
@@ -67,9 +70,11 @@ func (d Document) sheets() []*sheet {
 	for _, bar := range d.Bars() {
 		histogram.add(bar.Range, bar.Ended, bar.Forced, bar.Open, bar.FromSeconds, bar.Spike)
 	}
-	patterns, leaked := newSheet("patterns", "type cause kind actor fields trend clusters count before open max_seconds writes leaked"+exampleColumns), newSheet("leaked", "cluster subject actor")
+	patterns, leaked := newSheet("patterns", "type cause kind actor fields trend clusters count before open max_seconds writes leaked"+
+		exampleColumns), newSheet("leaked", "cluster subject actor")
 	for _, p := range d.Patterns {
-		patterns.add(d.withExample(p.Example, p.Type, p.Cause, p.Kind, p.Actor, p.Fields, p.Trend, p.Clusters, p.Count, p.Before, p.Open, p.MaxSeconds, p.Writes, len(p.Leaked))...)
+		patterns.add(d.withExample(p.Example, p.Type, p.Cause, p.Kind, p.Actor, p.Fields, p.Trend, p.Clusters,
+			p.Count, p.Before, p.Open, p.MaxSeconds, p.Writes, len(p.Leaked))...)
 		for _, object := range p.Leaked {
 			leaked.add(object.Cluster, object.String(), p.Actor)
 		}

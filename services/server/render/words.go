@@ -164,10 +164,12 @@ func (d Document) Worsened() (items []Item) {
 		}
 	}
 	for _, c := range d.Causes {
-		add(c.Trend, fmt.Sprintf("%s held by %s, %s", c.Kind, cmp.Or(c.Finalizer, "no finalizer"), endings[c.Ending]), c.Count, c.Before, c.Example)
+		add(c.Trend, fmt.Sprintf("%s held by %s, %s", c.Kind, cmp.Or(c.Finalizer, "no finalizer"), endings[c.Ending]),
+			c.Count, c.Before, c.Example)
 	}
 	for _, p := range d.Patterns {
-		add(p.Trend, fmt.Sprintf("%s (%s) of %s by %s", typeNames[p.Type], p.Cause, p.Kind, cmp.Or(p.Actor, "an unknown writer")), p.Count, p.Before, p.Example)
+		add(p.Trend, fmt.Sprintf("%s (%s) of %s by %s", typeNames[p.Type], p.Cause, p.Kind, cmp.Or(p.Actor, "an unknown writer")),
+			p.Count, p.Before, p.Example)
 	}
 	return items
 }
@@ -198,7 +200,8 @@ func (d Document) Calm() string {
 }
 
 var endings = map[string]string{
-	report.Open: "still open", finding.Clean: "ended cleanly", finding.Forced: "forced", finding.ByHand: "ended by hand", finding.Unknown: "ended, unknown how",
+	report.Open: "still open", finding.Clean: "ended cleanly", finding.Forced: "forced", finding.ByHand: "ended by hand",
+	finding.Unknown: "ended, unknown how",
 }
 
 // Ending words a signature's ending.

@@ -70,7 +70,8 @@ func (s *sheet) addChart(book *excelize.File) error {
 	cells := func(column string) string { return fmt.Sprintf("%s!$%s$2:$%[2]s$%d", s.name, column, len(s.rows)+1) }
 	chart := &excelize.Chart{Type: excelize.ColStacked, Dimension: excelize.ChartDimension{Width: 760, Height: 380}}
 	for _, column := range []string{"B", "C", "D"} {
-		chart.Series = append(chart.Series, excelize.ChartSeries{Name: fmt.Sprintf("%s!$%s$1", s.name, column), Categories: cells("A"), Values: cells(column)})
+		chart.Series = append(chart.Series,
+			excelize.ChartSeries{Name: fmt.Sprintf("%s!$%s$1", s.name, column), Categories: cells("A"), Values: cells(column)})
 	}
 	return book.AddChart(s.name, "H2", chart)
 }

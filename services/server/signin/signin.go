@@ -56,11 +56,13 @@ func (m Methods) Identify(request *http.Request) (Reader, error) {
 	case m.Tokens != nil && token != "":
 		return Reader{}, errors.New("this server does not know that token; check --token-file or FLEETLINE_TOKEN")
 	case m.Tokens != nil:
-		return Reader{}, errors.New("sign in with a token: --token-file for a command, `Authorization: Bearer` for a script, or as the password in a browser")
+		return Reader{}, errors.New(
+			"sign in with a token: --token-file for a command, `Authorization: Bearer` for a script, or as the password in a browser")
 	case fromProxy:
 		return Reader{}, errors.New("the proxy did not name one user in " + m.UserHeader + "; check it against --user-header")
 	}
-	return Reader{}, errors.New("this server answers only through its sign-in proxy; check the address, or --proxy-socket and --trusted-proxy")
+	return Reader{}, errors.New(
+		"this server answers only through its sign-in proxy; check the address, or --proxy-socket and --trusted-proxy")
 }
 
 // tokenOf takes a password too, since that is all that a browser can be asked for.
@@ -97,5 +99,7 @@ func ParseNetworks(texts []string) (networks Networks, err error) {
 
 func (n Networks) hold(remote string) bool {
 	peer, err := netip.ParseAddrPort(remote)
-	return err == nil && slices.ContainsFunc(n, func(network netip.Prefix) bool { return network.Contains(peer.Addr().Unmap().WithZone("")) })
+	return err == nil && slices.ContainsFunc(n, func(network netip.Prefix) bool {
+		return network.Contains(peer.Addr().Unmap().WithZone(""))
+	})
 }

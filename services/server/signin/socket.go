@@ -30,7 +30,8 @@ func ListenForProxy(path string) (net.Listener, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot serve --proxy-socket (%w); give a short path in a folder that only Fleetline and the proxy can reach", err)
+		return nil, fmt.Errorf(
+			"cannot serve --proxy-socket (%w); give a short path in a folder that only Fleetline and the proxy can reach", err)
 	}
 	return listener, nil
 }

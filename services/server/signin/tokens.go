@@ -27,7 +27,8 @@ func ReadToken(path string) (string, error) {
 	}
 	token := strings.Trim(string(text), "\ufeff \t\r\n")
 	if len(token) < ShortestToken || !tokenText.MatchString(token) {
-		return "", fmt.Errorf("%s must hold one token in UTF-8, of at least %d letters and digits; `openssl rand -hex 24` makes one", path, ShortestToken)
+		return "", fmt.Errorf("%s must hold one token in UTF-8, of at least %d letters and digits; `openssl rand -hex 24` makes one",
+			path, ShortestToken)
 	}
 	return token, nil
 }

@@ -50,7 +50,10 @@ var scalars = []struct {
 	{regexp.MustCompile(`^UInt64$`), decoded(parquet.Uint(64), func(n uint64) parquet.Value { return parquet.Int64Value(int64(n)) })},
 	{regexp.MustCompile(`^U?Int(8|16|32|64)$`), decoded(parquet.Int(64), parquet.Int64Value)},
 	{regexp.MustCompile(`^Float\d+$`), decoded(parquet.Leaf(parquet.DoubleType), parquet.DoubleValue)},
-	{regexp.MustCompile(`^DateTime`), decoded(parquet.Timestamp(parquet.Microsecond), func(t time.Time) parquet.Value { return parquet.Int64Value(t.UnixMicro()) })},
+	{
+		regexp.MustCompile(`^DateTime`),
+		decoded(parquet.Timestamp(parquet.Microsecond), func(t time.Time) parquet.Value { return parquet.Int64Value(t.UnixMicro()) }),
+	},
 	{regexp.MustCompile(`^Date(32)?$`), decoded(parquet.Date(), func(day string) parquet.Value {
 		t, _ := time.Parse(time.DateOnly, day) // The engine spells every date so.
 		return parquet.Int32Value(int32(t.Unix() / 86_400))
@@ -105,7 +108,8 @@ func (w *parquetWriter) Begin(columns []adhoc.Column) error {
 		w.columns, root.Group[c.name] = append(w.columns, c), node
 		root.fields = append(root.fields, parquet.Group{c.name: node}.Fields()...)
 	}
-	w.file = parquet.NewGenericWriter[any](w.out, parquet.NewSchema("result", root), parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(rowsPerGroup))
+	w.file = parquet.NewGenericWriter[any](w.out, parquet.NewSchema("result", root), parquet.Compression(&parquet.Zstd),
+		parquet.MaxRowsPerRowGroup(rowsPerGroup))
 	return nil
 }
 

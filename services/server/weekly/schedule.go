@@ -111,7 +111,8 @@ func (c Sender) deliverDue(ctx context.Context, target string, deliver delivery,
 }
 
 func (c Sender) undelivered(ctx context.Context, target string) ([]report.Period, error) {
-	latest, err := store.Column[string](ctx, c.Store, "SELECT max(week) FROM report_deliveries WHERE target = {target:String}", store.Params{"target": target})
+	latest, err := store.Column[string](ctx, c.Store, "SELECT max(week) FROM report_deliveries WHERE target = {target:String}",
+		store.Params{"target": target})
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,8 @@ func TestEachWeekIsDeliveredOnceAcrossRestartsAndFailures(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		var running sync.WaitGroup
 		sender := Sender{
-			Schedule: Schedule{Dir: dir, Webhook: webhook.URL + "/hunter2", Delay: DefaultDelay}, Store: db, Metrics: prometheus.NewRegistry(), Log: zerolog.New(zerolog.SyncWriter(&log)),
+			Schedule: Schedule{Dir: dir, Webhook: webhook.URL + "/hunter2", Delay: DefaultDelay}, Store: db,
+			Metrics: prometheus.NewRegistry(), Log: zerolog.New(zerolog.SyncWriter(&log)),
 			CatchUp: func(context.Context) error { return nil }, Now: func() time.Time { return at }, FirstRetry: time.Millisecond,
 		}
 		running.Go(func() { sender.Run(ctx) })

@@ -15,13 +15,16 @@ import (
 )
 
 // A redirect would turn the post into a GET, whose success would prove nothing.
-var webhookClient = &http.Client{Timeout: 15 * time.Second, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+var webhookClient = &http.Client{Timeout: 15 * time.Second, CheckRedirect: func(*http.Request, []*http.Request) error {
+	return http.ErrUseLastResponse
+}}
 
 var errNotURL = errors.New("the webhook is not an http or https URL")
 
 // CheckWebhook does not quote the address, which is a secret.
 func CheckWebhook(text string) error {
-	if address, err := url.Parse(text); text != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
+	if address, err := url.Parse(text); text != "" &&
+		(err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
 		return errNotURL
 	}
 	return nil

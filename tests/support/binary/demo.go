@@ -22,7 +22,9 @@ func SaveForDemo(t testing.TB, cluster, export string) {
 	require.NoError(t, err)
 	host, err := os.Hostname()
 	require.NoError(t, err)
-	for _, private := range []string{`\b` + regexp.QuoteMeta(host) + `\b`, regexp.QuoteMeta(root + "/"), regexp.QuoteMeta(os.TempDir() + "/")} {
+	for _, private := range []string{
+		`\b` + regexp.QuoteMeta(host) + `\b`, regexp.QuoteMeta(root + "/"), regexp.QuoteMeta(os.TempDir() + "/"),
+	} {
 		require.Empty(t, regexp.MustCompile(private).FindString(export), "the export of %s would publish this", cluster)
 	}
 

@@ -62,7 +62,8 @@ func (c *Client) Create(manifest string) *Object {
 func (c *Client) Apply(manifest string) *Object {
 	c.t.Helper()
 	object := c.parse(manifest)
-	return c.must(c.Resource(object).Apply(context.Background(), object.GetName(), object, metav1.ApplyOptions{FieldManager: c.manager, Force: true}))
+	return c.must(c.Resource(object).
+		Apply(context.Background(), object.GetName(), object, metav1.ApplyOptions{FieldManager: c.manager, Force: true}))
 }
 
 // Get reads the object that now has this one's name.

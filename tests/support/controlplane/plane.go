@@ -121,7 +121,9 @@ func (p *Plane) StartControllerManager(t testing.TB) {
 func newPlane(t testing.TB, options Options) *Plane {
 	t.Helper()
 	p := &Plane{options: options, binaries: map[string]string{}}
-	for name, needed := range map[string]bool{"kube-apiserver": true, "etcd": !options.ModernEtcd, "kube-controller-manager": options.ControllerManager} {
+	for name, needed := range map[string]bool{
+		"kube-apiserver": true, "etcd": !options.ModernEtcd, "kube-controller-manager": options.ControllerManager,
+	} {
 		if needed {
 			p.binaries[name] = Binary(t, name)
 		}
@@ -171,7 +173,9 @@ func (p *Plane) writeCredentials() error {
 		return err
 	}
 	user := func() *rest.Config {
-		return &rest.Config{Host: "https://" + p.address, BearerToken: rand.Text(), TLSClientConfig: rest.TLSClientConfig{CAData: certificate}, QPS: -1}
+		return &rest.Config{
+			Host: "https://" + p.address, BearerToken: rand.Text(), TLSClientConfig: rest.TLSClientConfig{CAData: certificate}, QPS: -1,
+		}
 	}
 	p.Admin, p.Limited, p.Kubeconfig = user(), user(), p.path("kubeconfig")
 	tokens := fmt.Appendf(nil, "%s,admin,1,system:masters\n%s,%s,2\n", p.Admin.BearerToken, p.Limited.BearerToken, LimitedUser)
@@ -220,7 +224,8 @@ func (p *Plane) awaitPaths(server *process, paths ...string) error {
 	}
 	return server.await(func() error {
 		for _, path := range paths {
-			if err := client.RESTClient().Get().AbsPath(path).MaxRetries(0).Timeout(5 * time.Second).Do(context.Background()).Error(); err != nil {
+			if err := client.RESTClient().Get().AbsPath(path).MaxRetries(0).Timeout(5 * time.Second).Do(context.Background()).
+				Error(); err != nil {
 				return err
 			}
 		}

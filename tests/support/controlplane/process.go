@@ -19,7 +19,9 @@ type process struct {
 }
 
 func startProcess(dir, binary string, args ...string) (*process, error) {
-	p := &process{command: exec.Command(binary, args...), log: filepath.Join(dir, filepath.Base(binary)+".log"), exited: make(chan struct{})}
+	p := &process{
+		command: exec.Command(binary, args...), log: filepath.Join(dir, filepath.Base(binary)+".log"), exited: make(chan struct{}),
+	}
 	log, err := os.Create(p.log)
 	if err != nil {
 		return nil, err

@@ -35,7 +35,9 @@ type Object struct {
 // Add appends a watch event. metadata and rest add to the fields that every object has.
 func (s *Stream) Add(second int, action string, o Object, metadata, rest Fields) {
 	s.version++
-	meta := Fields{"namespace": "shop", "name": o.Name, "uid": o.UID, "resourceVersion": strconv.Itoa(s.version), "creationTimestamp": At(o.Created)}
+	meta := Fields{
+		"namespace": "shop", "name": o.Name, "uid": o.UID, "resourceVersion": strconv.Itoa(s.version), "creationTimestamp": At(o.Created),
+	}
 	maps.Copy(meta, metadata)
 	object := Fields{"apiVersion": "example.com/v1", "kind": o.Kind, "metadata": meta}
 	maps.Copy(object, rest)
