@@ -38,9 +38,8 @@ func TestSeveralProcessesMigrateAtOnce(t *testing.T) {
 	const schema = `SELECT name, replaceAll(create_table_query, currentDatabase(), ` +
 		`'') FROM system.tables WHERE database = currentDatabase() ORDER BY name`
 	assert.Equal(t, storetest.Rows(t, storetest.Open(t), schema), storetest.Rows(t, all[0], schema))
-	migrations, err := store.Migrations(store.Plain)
-	require.NoError(t, err)
-	assert.Equal(t, []string{strconv.Itoa(len(migrations))}, storetest.Rows(t, all[0], "SELECT count() FROM schema_versions"))
+	assert.Equal(t, []string{strconv.Itoa(store.LatestVersion - store.FirstVersion + 1)},
+		storetest.Rows(t, all[0], "SELECT count() FROM schema_versions"))
 }
 
 func TestALockHasOneHolderAtATime(t *testing.T) {

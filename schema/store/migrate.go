@@ -2,59 +2,17 @@ package store
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
-	"text/template"
-)
-
-//go:embed migrations/*.sql
-var migrationFiles embed.FS
-
-// TableEngine chooses between plain and replicated tables.
-type TableEngine string
-
-// Replicated tables need a database with the Replicated engine, made beforehand.
-const (
-	Plain      TableEngine = ""
-	Replicated TableEngine = "Replicated"
 )
 
 // ErrNotMigrated means that the database is empty or from an older release.
 var ErrNotMigrated = errors.New("the ClickHouse database is not set up for this release; start `fleetline sink` on it once")
 
-// Migrations returns each numbered migration's statements, in order. Every statement can be run twice.
-func Migrations(tables TableEngine) ([][]string, error) {
-	names, err := fs.Glob(migrationFiles, "migrations/*.sql")
-	if err != nil {
-		return nil, err
-	}
-	functions := template.FuncMap{"engine": func(name string) string { return string(tables) + name }}
-	migrations := make([][]string, len(names))
-	for i, name := range names {
-		file, err := template.New(strings.TrimPrefix(name, "migrations/")).Funcs(functions).ParseFS(migrationFiles, name)
-		if err != nil {
-			return nil, err
-		}
-		var text strings.Builder
-		if err := file.Execute(&text, nil); err != nil {
-			return nil, err
-		}
-		migrations[i] = strings.Split(strings.TrimSuffix(text.String(), ";\n"), ";\n")
-	}
-	return migrations, nil
-}
-
 // Migrate brings the database up to this release, creating it if need be.
 func (s *Store) Migrate(ctx context.Context, tables TableEngine) error {
-	migrations, err := Migrations(tables)
-	if err != nil {
-		return err
-	}
-	current, err := s.version(ctx, len(migrations))
-	if err != nil || current == len(migrations) {
+	if current, err := s.Version(ctx); err != nil || current == LatestVersion {
 		return err
 	}
 	if err := s.checkEngine(ctx, tables); err != nil {
@@ -70,17 +28,21 @@ func (s *Store) Migrate(ctx context.Context, tables TableEngine) error {
 			return fmt.Errorf("preparing to migrate: %w", err)
 		}
 	}
-	// Without the lock, a slower process would put an older migration's views over a newer one's.
-	return s.WithLock(ctx, LockMigration, func(ctx context.Context) error { return s.apply(ctx, migrations) })
+	// Without the lock, a slower process would put an earlier migration's changes over a later one's.
+	return s.WithLock(ctx, LockMigration, func(ctx context.Context) error { return s.apply(ctx, tables) })
 }
 
-func (s *Store) apply(ctx context.Context, migrations [][]string) error {
-	current, err := s.version(ctx, len(migrations))
+func (s *Store) apply(ctx context.Context, tables TableEngine) error {
+	current, err := s.Version(ctx)
 	if err != nil {
 		return err
 	}
-	for version := current + 1; version <= len(migrations); version++ {
-		for _, statement := range migrations[version-1] {
+	for version := max(current+1, FirstVersion); version <= LatestVersion; version++ {
+		statements, err := Statements(version, tables)
+		if err != nil {
+			return err
+		}
+		for _, statement := range statements {
 			if err := s.Exec(ctx, statement, nil); err != nil {
 				return fmt.Errorf("migration %d: %w", version, err)
 			}
@@ -117,34 +79,29 @@ func (s *Store) checkEngine(ctx context.Context, tables TableEngine) error {
 	return nil
 }
 
-// Version returns the database's schema version, which is 0 if it is empty, and this release's. It fails if the first is higher.
-func (s *Store) Version(ctx context.Context) (stored, known int, err error) {
-	migrations, err := Migrations(Plain)
-	if err == nil {
-		stored, err = s.version(ctx, len(migrations))
-	}
-	return stored, len(migrations), err
-}
-
 // CheckVersion is for processes that read a database but do not migrate it.
 func (s *Store) CheckVersion(ctx context.Context) error {
-	stored, known, err := s.Version(ctx)
-	if err == nil && stored < known {
+	stored, err := s.Version(ctx)
+	if err == nil && stored < LatestVersion {
 		return ErrNotMigrated
 	}
 	return err
 }
 
-func (s *Store) version(ctx context.Context, known int) (int, error) {
+// Version returns the database's schema version, which is 0 if it is empty. It fails for one that this release cannot open.
+func (s *Store) Version(ctx context.Context) (int, error) {
 	versions, err := Column[uint32](ctx, s, "SELECT max(version) FROM schema_versions", nil)
 	switch {
 	case isException(err, unknownTable), isException(err, unknownDatabase):
 		return 0, nil
 	case err != nil:
 		return 0, fmt.Errorf("reading the schema version: %w", err)
-	case int(versions[0]) > known:
+	case versions[0] > LatestVersion:
 		return 0, fmt.Errorf("the data has schema version %d and this Fleetline knows only %d; upgrade Fleetline (nothing was changed)",
-			versions[0], known)
+			versions[0], LatestVersion)
+	case versions[0] > 0 && versions[0] < FirstVersion:
+		return 0, fmt.Errorf("the data has schema version %d, from before the first release; "+
+			"open it once with Fleetline d4f0ae6 (nothing was changed)", versions[0])
 	}
 	return int(versions[0]), nil
 }

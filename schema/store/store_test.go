@@ -52,11 +52,20 @@ func TestNewerDataIsRefused(t *testing.T) {
 	require.ErrorContains(t, db.CheckVersion(t.Context()), "schema version 999")
 }
 
+func TestDataFromBeforeTheFirstReleaseIsRefusedAndLeftAlone(t *testing.T) {
+	db := storetest.Open(t)
+	require.NoError(t, db.Exec(t.Context(), "TRUNCATE TABLE schema_versions", nil))
+	require.NoError(t, db.Insert(t.Context(), "schema_versions (version)", [][]any{{uint32(7)}}))
+	require.ErrorContains(t, db.Migrate(t.Context(), store.Plain), "schema version 7, from before the first release")
+	require.Equal(t, []string{"7"}, storetest.Rows(t, db, "SELECT version FROM schema_versions"))
+}
+
 func TestReplicatedMigrationsParse(t *testing.T) {
 	db := storetest.Open(t)
-	migrations, err := store.Migrations(store.Replicated)
-	require.NoError(t, err)
-	for _, statements := range migrations {
+	for version := store.FirstVersion; version <= store.LatestVersion; version++ {
+		statements, err := store.Statements(version, store.Replicated)
+		require.NoError(t, err)
+		require.NotEmpty(t, statements)
 		for _, statement := range statements {
 			parsed, err := store.Column[string](t.Context(), db, "SELECT formatQuerySingleLine({sql:String})",
 				store.Params{"sql": statement})

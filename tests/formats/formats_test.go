@@ -21,7 +21,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetline/fleetline/ingest/stream/spool"
+	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
+	"github.com/fleetline/fleetline/schema/store/engine"
+	"github.com/fleetline/fleetline/schema/store/storetest"
 	"github.com/fleetline/fleetline/services/server/broker"
 	"github.com/fleetline/fleetline/tests/support/binary"
 	"github.com/fleetline/fleetline/tests/support/controlplane"
@@ -29,12 +32,20 @@ import (
 
 const (
 	dataFile, wireFile, answersFile = "data.tar.gz", "wire.jsonl", "answers.txtar"
+	backupFile                      = "backup.tar"
 	liveCluster                     = "edge"
 	hashKey                         = "a key for the samples, and for nothing else"
 	// unsentName is an object that only the spool knows of.
 	unsentName = "unsent"
 	poll       = 100 * time.Millisecond
 )
+
+// exportFormats has each cluster of a sample. Only an export with requests has format 2.
+var exportFormats = map[string]int{"hub": 1, liveCluster: 1, "audited": 2}
+
+func exportFile(sample, cluster string) string {
+	return filepath.Join(sample, "export-"+cluster+".jsonl")
+}
 
 // message is a line of wireFile.
 type message struct {
@@ -43,18 +54,21 @@ type message struct {
 	Data    []byte
 }
 
+func sampleOf(version int) string { return fmt.Sprint("testdata/schema-", version) }
+
 func eachSample(t *testing.T, test func(t *testing.T, dir string)) {
-	dirs, err := filepath.Glob("testdata/schema-*")
-	require.NoError(t, err)
-	migrations, err := store.Migrations(store.Plain)
-	require.NoError(t, err)
-	require.Contains(t, dirs, fmt.Sprint("testdata/schema-", len(migrations)), "save a sample of this build; docs/development.md says how")
-	for _, dir := range dirs {
+	for version := store.FirstVersion; version <= store.LatestVersion; version++ {
+		dir := sampleOf(version)
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
+			require.DirExists(t, dir, "save a sample of this build; docs/development.md says how")
 			test(t, dir)
 		})
 	}
+}
+
+func serveForever(t *testing.T, data string) *binary.Process {
+	return binary.Start(t, "serve", "--data", data, "--keep-changes", "forever", "--keep-findings", "forever")
 }
 
 func tar(t *testing.T, args ...string) {
@@ -89,7 +103,7 @@ func keyFlag(t *testing.T) string {
 // ask runs a question: SQL, or else a command's words.
 func ask(t *testing.T, program binary.Command, data, question string) string {
 	args := strings.Fields(question)
-	if args[0] == "SELECT" || args[0] == "SHOW" {
+	if args[0] == "SELECT" {
 		args = []string{"sql", "-o", "csv", question}
 	}
 	result := program.Run(t, append(args, "--data", data)...)
@@ -114,20 +128,60 @@ func TestAnOldDataFolderGivesTheSameAnswers(t *testing.T) {
 	t.Parallel()
 	eachSample(t, func(t *testing.T, sample string) {
 		data := unpack(t, sample)
-		serve := binary.Start(t, "serve", "--data", data, "--keep-changes", "forever", "--keep-findings", "forever")
-		assertAnswers(t, sample, data, serve)
+		assertAnswers(t, sample, data, serveForever(t, data))
 	})
 }
 
-func TestABackupFromTheLastReleaseGivesTheSameAnswers(t *testing.T) {
+func TestAnOldDataFolderGetsTheTablesOfANewOne(t *testing.T) {
 	t.Parallel()
-	const sample = "testdata/schema-8"
-	packed, err := exec.Command("gzip", "-dc", filepath.Join(sample, "backup.tar.gz")).Output()
+	storetest.RequireEngine(t)
+	embedded, err := engine.Open(filepath.Join(unpack(t, sampleOf(store.FirstVersion)), "clickhouse"))
 	require.NoError(t, err)
-	backup, data := filepath.Join(t.TempDir(), "backup.tar"), t.TempDir()
-	require.NoError(t, os.WriteFile(backup, packed, 0o600))
-	binary.Output(t, "restore", backup, "--data", data)
-	assertAnswers(t, sample, data, binary.Start(t, "serve", "--data", data, "--keep-changes", "forever", "--keep-findings", "forever"))
+	defer embedded.Close()
+	old, err := store.OpenEmbedded(embedded, "fleetline")
+	require.NoError(t, err)
+	fresh, err := store.OpenEmbedded(embedded, "fresh")
+	require.NoError(t, err)
+	const viewColumns = `SELECT table, position, name, type FROM system.columns WHERE database = currentDatabase()
+		AND table IN (SELECT name FROM system.tables WHERE database = currentDatabase() AND engine = 'View')`
+	released := storetest.Rows(t, old, viewColumns)
+	require.NotEmpty(t, released)
+
+	require.NoError(t, old.Migrate(t.Context(), store.Plain))
+	require.NoError(t, fresh.Migrate(t.Context(), store.Plain))
+	assert.Subset(t, storetest.Rows(t, old, viewColumns), released, "a view keeps its columns, their order and their types")
+	const definitions = `SELECT replaceAll(create_table_query, currentDatabase() || '.', '') FROM system.tables
+		WHERE database = currentDatabase() ORDER BY name`
+	assert.Equal(t, storetest.Rows(t, old, definitions), storetest.Rows(t, fresh, definitions))
+}
+
+func TestAnOldBackupGivesTheSameAnswers(t *testing.T) {
+	t.Parallel()
+	eachSample(t, func(t *testing.T, sample string) {
+		packed, err := exec.Command("gzip", "-dc", filepath.Join(sample, backupFile+".gz")).Output()
+		require.NoError(t, err)
+		backup, data := filepath.Join(t.TempDir(), backupFile), t.TempDir()
+		require.NoError(t, os.WriteFile(backup, packed, 0o600))
+		binary.Output(t, "restore", backup, "--data", data)
+		assertAnswers(t, sample, data, serveForever(t, data))
+	})
+}
+
+func TestOldExportsGiveTheSameAnswers(t *testing.T) {
+	t.Parallel()
+	eachSample(t, func(t *testing.T, sample string) {
+		data := t.TempDir()
+		serve := serveForever(t, data)
+		for cluster, format := range exportFormats {
+			text, err := os.ReadFile(exportFile(sample, cluster))
+			require.NoError(t, err)
+			var header record.ExportHeader
+			require.NoError(t, json.NewDecoder(bytes.NewReader(text)).Decode(&header))
+			require.Equal(t, format, header.Version)
+			binary.Output(t, "import", "--data", data, exportFile(sample, cluster))
+		}
+		assertAnswers(t, sample, data, serve)
+	})
 }
 
 func TestAnOldShippersMessagesGiveTheSameAnswers(t *testing.T) {
@@ -153,16 +207,13 @@ func TestAShipperGoesOnFromAnOldSpool(t *testing.T) {
 	plane := controlplane.Start(t, controlplane.Options{})
 	eachSample(t, func(t *testing.T, sample string) {
 		data := unpack(t, sample)
-		if _, err := os.Stat(spool.Path(filepath.Join(data, "spool-ship"), liveCluster)); err != nil {
-			t.Log("this build had no spool")
-			return
-		}
+		require.FileExists(t, spool.Path(filepath.Join(data, "spool-ship"), liveCluster))
 		url, _ := startNATS(t)
 		serve := binary.Start(t, "serve", "--data", t.TempDir(), "--nats", url)
 		shipper := binary.Start(t, "ship", "--kubeconfig", plane.Kubeconfig, "--cluster", liveCluster,
 			"--include", "configmaps", "--data", data, "--nats", url, keyFlag(t))
-		if sample == "testdata/schema-7" || sample == "testdata/schema-8" {
-			// Their objects' last versions have values that are now hashed.
+		if sample == sampleOf(8) {
+			// Its objects' last versions have values that are now hashed.
 			shipper.AwaitLog("the rules of redaction have changed; sending every object again")
 		} else {
 			shipper.AwaitLog("going on from where the last run stopped")

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -32,6 +33,7 @@ var questions = []string{
 	"SELECT id, type, start FROM findings ORDER BY ALL",
 	"SELECT count() FROM quarantine",
 	"history configmap/settings -o csv",
+	"SELECT time, cluster, verb, name, user FROM requests",
 }
 
 const auditLog = `{"kind":"Event","apiVersion":"audit.k8s.io/v1","level":"Metadata","auditID":"a1",` +
@@ -53,11 +55,7 @@ func TestSaveASample(t *testing.T) {
 	serve := program.Start(t, "serve", "--data", data, "--nats", url)
 	version := strings.Fields(ask(t, program, data, "SELECT max(version) FROM schema_versions"))[1]
 
-	asked, files := questions, map[string]string{"hub": watchstream.Incident()}
-	if strings.Contains(ask(t, program, data, "SHOW TABLES"), "request_records") {
-		asked, files["audited"] = append(asked, "SELECT time, cluster, verb, name, user FROM requests"), auditLog
-	}
-	for cluster, text := range files {
+	for cluster, text := range map[string]string{"hub": watchstream.Incident(), "audited": auditLog} {
 		result := binary.Command{Program: *saveFrom, Stdin: strings.NewReader(text)}.Run(t, "import",
 			"--cluster", cluster, "--nats", url, "--data", data, key, "-")
 		require.Zero(t, result.Status, result.Stderr)
@@ -69,7 +67,7 @@ func TestSaveASample(t *testing.T) {
 	sample := filepath.Join("testdata", "schema-"+version)
 	require.NoError(t, os.MkdirAll(sample, 0o755))
 	var answers txtar.Archive
-	for _, question := range asked {
+	for _, question := range questions {
 		answers.Files = append(answers.Files, txtar.File{Name: question, Data: []byte(ask(t, program, data, question))})
 	}
 	require.NoError(t, os.WriteFile(filepath.Join(sample, answersFile), txtar.Format(&answers), 0o644))
@@ -82,6 +80,15 @@ func TestSaveASample(t *testing.T) {
 	}
 	require.NoError(t, os.WriteFile(filepath.Join(sample, wireFile), wire, 0o644))
 	tar(t, "-czf", filepath.Join(sample, dataFile), "--owner=0", "--group=0", "--numeric-owner", "--exclude=holder.json", "-C", data, ".")
+
+	for cluster := range exportFormats {
+		require.NoError(t, os.WriteFile(exportFile(sample, cluster), []byte(ask(t, program, data, "export --cluster "+cluster)), 0o644))
+	}
+	backup := filepath.Join(t.TempDir(), backupFile)
+	ask(t, program, data, "backup "+backup)
+	packed, err := exec.Command("gzip", "-9nc", backup).Output()
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(sample, backupFile+".gz"), packed, 0o644))
 }
 
 // recordLive ends with a write that cannot be sent.

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -67,10 +66,13 @@ func TestTheMigrationsMakeTheSameTablesReplicated(t *testing.T) {
 	require.NoError(t, plain.Migrate(t.Context(), store.Plain))
 	require.NoError(t, plain.Exec(t.Context(), "CREATE DATABASE replicated", nil))
 
-	statements := func(tables store.TableEngine) []string {
-		migrations, err := store.Migrations(tables)
-		require.NoError(t, err)
-		return slices.Concat(migrations...)
+	statements := func(tables store.TableEngine) (all []string) {
+		for version := store.FirstVersion; version <= store.LatestVersion; version++ {
+			some, err := store.Statements(version, tables)
+			require.NoError(t, err)
+			all = append(all, some...)
+		}
+		return all
 	}
 	for i, statement := range statements(store.Replicated) {
 		if strings.Contains(statement, "CREATE TABLE") {

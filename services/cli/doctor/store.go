@@ -49,13 +49,13 @@ func (c Config) checkClickHouse(ctx context.Context, n notes) {
 }
 
 func checkSchema(ctx context.Context, n notes, db *store.Store, migrate string) {
-	switch stored, known, err := db.Version(ctx); {
+	switch stored, err := db.Version(ctx); {
 	case err != nil:
 		n.failure("schema", err)
 	case stored == 0:
 		n.add("schema", Warn, "the database "+db.Database()+" is not set up", migrate)
-	case stored < known:
-		n.add("schema", Warn, fmt.Sprintf("version %d, where this release has %d", stored, known), migrate)
+	case stored < store.LatestVersion:
+		n.add("schema", Warn, fmt.Sprintf("version %d, where this release has %d", stored, store.LatestVersion), migrate)
 	default:
 		n.ok("schema", "version %d, as this release has", stored)
 	}
