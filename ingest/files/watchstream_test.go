@@ -1,8 +1,6 @@
 package files
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"strings"
 	"testing"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/object/tree/treetest"
 	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/tests/support/shared"
 )
 
 func TestAWatchStream(t *testing.T) {
@@ -67,10 +66,7 @@ func TestAnImportedSecretIsRedacted(t *testing.T) {
 
 // recording reads a stream from a real control plane, if the recordings lie beside the repository.
 func recording(t *testing.T, name string) map[string][]record.Change {
-	text, err := os.ReadFile("../../../shared/recordings/" + name + ".watch.jsonl.gz")
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("there is no ../shared/recordings beside the repository")
-	}
+	text, err := os.ReadFile(shared.Path(t, "recordings/"+name+".watch.jsonl.gz"))
 	require.NoError(t, err)
 	byName := map[string][]record.Change{}
 	for _, c := range mustRead(t, string(text), east).Changes {

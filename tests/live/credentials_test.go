@@ -21,6 +21,7 @@ import (
 	"github.com/fleetline/fleetline/schema/store/storetest"
 	"github.com/fleetline/fleetline/tests/support/binary"
 	"github.com/fleetline/fleetline/tests/support/controlplane"
+	"github.com/fleetline/fleetline/tests/support/shared"
 )
 
 var (
@@ -112,12 +113,13 @@ func plantAll(t *testing.T, admin *controlplane.Client, text []byte) (objects []
 }
 
 func TestNoCredentialIsStored(t *testing.T) {
-	for path, planted := range map[string]int{"testdata/credentials.yaml": 67, "../../../shared/cases/credentials.json": 26} {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			text, err := os.ReadFile(path)
-			if _, absent := os.Stat(filepath.Dir(path)); absent != nil {
-				t.Skip("the shared cases are not here")
+	for name, planted := range map[string]int{"credentials.yaml": 67, "credentials.json": 26} {
+		t.Run(name, func(t *testing.T) {
+			path := filepath.Join("testdata", name)
+			if name == "credentials.json" {
+				path = shared.Path(t, "cases/"+name)
 			}
+			text, err := os.ReadFile(path)
 			require.NoError(t, err)
 			require.Len(t, canariesIn(string(text)), planted)
 

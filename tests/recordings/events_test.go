@@ -1,9 +1,6 @@
 package recordings
 
 import (
-	"cmp"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,17 +8,12 @@ import (
 
 	"github.com/fleetline/fleetline/schema/store/storetest"
 	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/shared"
 )
 
 func TestMain(m *testing.M) { storetest.Run(m) }
 
-func incident(t *testing.T, name string) string {
-	path := filepath.Join(cmp.Or(os.Getenv("FLEETLINE_TEST_INCIDENTS"), "../../../shared/incidents"), name)
-	if _, err := os.Stat(path); err != nil {
-		t.Skipf("no incidents (%v); FLEETLINE_TEST_INCIDENTS names their folder", err)
-	}
-	return path
-}
+func incident(t *testing.T, name string) string { return shared.Path(t, "incidents/"+name) }
 
 func assertSays(t *testing.T, name string, texts ...string) {
 	t.Helper()

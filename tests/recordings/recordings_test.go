@@ -4,11 +4,9 @@ package recordings
 
 import (
 	"bufio"
-	"cmp"
 	"compress/gzip"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -17,16 +15,13 @@ import (
 
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/shared"
 )
 
 var names = []string{"two-finalizers", "namespace-stuck", "status-hot-loop", "recreate-after-delete"}
 
 func recording(t *testing.T, name string) string {
-	path := filepath.Join(cmp.Or(os.Getenv("FLEETLINE_TEST_RECORDINGS"), "../../../shared/recordings"), name+".watch.jsonl.gz")
-	if _, err := os.Stat(path); err != nil {
-		t.Skipf("no recordings (%v); FLEETLINE_TEST_RECORDINGS names their folder", err)
-	}
-	return path
+	return shared.Path(t, "recordings/"+name+".watch.jsonl.gz")
 }
 
 func rows(t *testing.T, sql string) []string {

@@ -16,14 +16,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/shared"
 )
 
 func samples(t *testing.T) (folder, answers string) {
-	folder = cmp.Or(os.Getenv("FLEETLINE_TEST_SAMPLES"), "../../../shared/samples")
+	folder = shared.Path(t, "samples")
 	text, err := os.ReadFile(filepath.Join(folder, "README.md"))
-	if err != nil {
-		t.Skipf("no samples (%v); FLEETLINE_TEST_SAMPLES names their folder", err)
-	}
+	require.NoError(t, err)
 	return folder, string(text)
 }
 
