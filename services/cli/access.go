@@ -22,18 +22,19 @@ type accessFlags struct {
 }
 
 func (f *accessFlags) add(flags *pflag.FlagSet) {
-	flags.StringVar(&f.tokens, "tokens", "", "a `folder` with a file for each reader, which holds their token")
+	flags.StringVar(&f.tokens, "tokens", "", "require a login with a token; this `folder` has one token file for each reader")
 	flags.StringVar(&f.socket, "proxy-socket", "",
-		"serve a proxy that signs readers in, on this machine, at a Unix socket with this `path`")
+		"also listen on a Unix socket at this `path`, for a sign-in proxy on the same machine")
 	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil,
-		"the `addresses` or ranges of such a proxy; anyone who can send from there can choose a name")
-	flags.Var(&f.proxyListen, "proxy-listen", "end TLS for the proxy here, with --tls-cert, and pass each request to --proxy-address")
-	flags.Var(&f.proxyAddress, "proxy-address", "where the proxy takes plain HTTP, on loopback")
-	flags.StringVar(&f.userHeader, "user-header", signin.DefaultUserHeader, "the `header` in which that proxy names the reader")
-	flags.StringSliceVar(&f.importers, "importers", nil, "the `readers` who may also add records")
-	flags.StringSliceVar(&f.hosts, "allowed-host", nil, "the `names` to answer under, beside localhost")
-	flags.StringVar(&f.cert, "tls-cert", "", "serve HTTPS with this certificate `file`, which is read again when it changes")
-	flags.StringVar(&f.key, "tls-key", "", "the key `file` of --tls-cert")
+		"trust a sign-in proxy at these `addresses` or ranges; anyone who can send from there can claim any user name")
+	flags.Var(&f.proxyListen, "proxy-listen", "terminate TLS at this address with --tls-cert, and forward each request to --proxy-address")
+	flags.Var(&f.proxyAddress, "proxy-address", "forward requests from --proxy-listen to the sign-in proxy at this loopback address")
+	flags.StringVar(&f.userHeader, "user-header", signin.DefaultUserHeader,
+		"take the reader's name from this `header` of the sign-in proxy")
+	flags.StringSliceVar(&f.importers, "importers", nil, "let these `readers` import records too")
+	flags.StringSliceVar(&f.hosts, "allowed-host", nil, "accept requests for these host `names` as well as localhost")
+	flags.StringVar(&f.cert, "tls-cert", "", "serve HTTPS with this certificate `file`, which is reloaded when it changes")
+	flags.StringVar(&f.key, "tls-key", "", "read the private key of --tls-cert from this `file`")
 }
 
 func (f *accessFlags) signsIn() bool { return f.tokens != "" || f.socket != "" || len(f.proxies) > 0 }

@@ -17,10 +17,10 @@ import (
 type authorityFlags struct{ authority, kubeconfig, context string }
 
 func (f *authorityFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.authority, "authority", "", "the authority's `folder`, or its Secret as secret:NAMESPACE/NAME")
+	cmd.Flags().StringVar(&f.authority, "authority", "", "use the authority in this `folder`, or in the Secret secret:NAMESPACE/NAME")
 	cmd.Flags().StringVar(&f.kubeconfig, "kubeconfig", "",
-		"the hub's kubeconfig `file` (default: KUBECONFIG, ~/.kube/config, or the Pod's service account)")
-	cmd.Flags().StringVar(&f.context, "context", "", "the hub's `context` (default: the current one)")
+		"reach the hub with this kubeconfig `file` (default: KUBECONFIG, ~/.kube/config, or the Pod's service account)")
+	cmd.Flags().StringVar(&f.context, "context", "", "reach the hub with this kubeconfig `context` (default: the current context)")
 	shipper.CompleteContexts(cmd)
 }
 

@@ -44,9 +44,9 @@ func fileCommand(cmd *cobra.Command, work func(from source, path string) error) 
 func backupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backup FILE",
-		Short: "Write all that the data folder stores to a new file",
-		Long: `Write all records and conclusions in the data folder to a new file. Recording goes on meanwhile.
-The hash key is not in it.`,
+		Short: "Back up the data folder to a new file",
+		Long: `Write all the records and findings in the data folder to a new file. Recording continues during the backup.
+The backup does not contain the hash key.`,
 		Example: "  fleetline backup /backups/fleetline-2026-03-01.tar",
 	}
 	return fileCommand(cmd, func(from source, path string) error {
@@ -72,7 +72,7 @@ The hash key is not in it.`,
 func restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "restore FILE",
-		Short:   "Fill a data folder that has no records from a backup",
+		Short:   "Restore a backup into a data folder that has no records yet",
 		Example: "  fleetline restore /backups/fleetline-2026-03-01.tar --data /var/lib/fleetline",
 	}
 	return fileCommand(cmd, func(from source, path string) error {

@@ -15,7 +15,9 @@ import (
 func catalogueCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "catalogue [FILE]...",
-		Short: "Print what Fleetline knows of controllers, or check files that extend it",
+		Short: "Print the built-in catalogue of controllers, or check your own catalogue files",
+		Long: `The catalogue tells Fleetline about particular controllers, such as which one removes each finalizer.
+Without arguments, this command prints the built-in catalogue. With files, it checks them for mistakes.`,
 		Example: `  fleetline catalogue | less
   fleetline catalogue ours.yaml && fleetline up --catalogue ours.yaml`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -38,7 +40,7 @@ func catalogueCommand() *cobra.Command {
 
 func addCatalogueFlag(flags *pflag.FlagSet, paths *[]string) {
 	flags.StringArrayVar(paths, "catalogue", nil,
-		"a YAML `file` with finalizers, relations, Event patterns or normal chatter of your own; repeatable")
+		"extend the catalogue with this YAML `file`, which describes your own controllers; repeatable")
 }
 
 // readCatalogues checks the files too. Its result is not nil, and an empty path is no file.

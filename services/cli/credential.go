@@ -28,15 +28,21 @@ const shipperSecret = "fleetline-credential"
 
 func credentialCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "credential init|issue|revoke|list",
-		Short: "Issue and revoke the credentials that clusters publish with",
-		Long: `Issue and revoke the credentials that clusters publish with.
-A cluster's credential can publish only as that cluster, and can read nothing.`,
-		RunE: func(*cobra.Command, []string) error {
-			return command.Usagef("say what to do: init, issue, revoke or list")
-		},
+		Short: "Issue and revoke the credentials that clusters send their records with",
+		Long: `Issue and revoke the credentials that clusters send their records with.
+A cluster's credential can publish only as that cluster, and can read nothing.
+The authority is the set of keys that signs every credential and server certificate.`,
 	}
 	cmd.AddCommand(initCommand(), issueCommand(), revokeCommand(), listCredentialsCommand())
+	var verbs []string
+	for _, child := range cmd.Commands() {
+		verbs = append(verbs, child.Name())
+	}
+	cmd.Use = "credential " + strings.Join(verbs, "|")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		last := len(verbs) - 1
+		return command.Usagef("say what to do: %s or %s", strings.Join(verbs[:last], ", "), verbs[last])
+	}
 	return cmd
 }
 
@@ -55,14 +61,14 @@ func onStorage(cmd *cobra.Command, run func(storage authority.Storage, args []st
 }
 
 func addHostFlag(flags *pflag.FlagSet, hosts *[]string) {
-	flags.StringSliceVar(hosts, "host", nil, "the `names` and addresses that servers are reached by, beside localhost")
+	flags.StringSliceVar(hosts, "host", nil, "put these host `names` or addresses in the server certificate, as well as localhost")
 }
 
 func initCommand() *cobra.Command {
 	var hosts []string
 	cmd := &cobra.Command{
 		Use:     "init --authority FOLDER [--host NAME]...",
-		Short:   "Make an authority, or add hosts to its certificates and renew them",
+		Short:   "Create an authority, or add hosts to its server certificate and renew it",
 		Example: "  fleetline credential init --authority ./authority --host fleet.example.com",
 		Args:    command.NoArgs,
 	}
@@ -87,16 +93,16 @@ func issueCommand() *cobra.Command {
 	term, format := timeflag.Term(365*24*time.Hour), &command.Choice{Value: "creds", Allowed: []string{"creds", "secret"}}
 	cmd := &cobra.Command{
 		Use:   "issue CLUSTER",
-		Short: "Print a cluster's credential; no server needs to know",
-		Long:  "Print a cluster's credential. No server needs to know, and earlier credentials stay valid unless they are revoked.",
+		Short: "Print a new credential for a cluster",
+		Long:  "Print a new credential for a cluster. No server needs a restart, and earlier credentials stay valid until you revoke them.",
 		Example: `  fleetline credential issue edge-1 --authority ./authority --out edge-1.creds
   fleetline credential issue edge-1 --authority secret:fleetline/fleetline-authority -o secret |
     kubectl --context edge-1 -n fleetline create -f -`,
 		Args: cobra.ExactArgs(1),
 	}
-	cmd.Flags().Var(&term, "valid-for", "how long it lasts, or forever")
-	cmd.Flags().VarP(format, "output", "o", "a NATS credentials file, or a Secret that holds one")
-	cmd.Flags().StringVar(&out, "out", "", "write it to this `file`, which only you can read")
+	cmd.Flags().Var(&term, "valid-for", "make the credential expire after this long, such as 90d or forever")
+	cmd.Flags().VarP(format, "output", "o", "print a NATS credentials file, or a Kubernetes Secret that contains one")
+	cmd.Flags().StringVar(&out, "out", "", "write the credential to this `file`, which only you can read")
 	return onStorage(cmd, func(storage authority.Storage, args []string) error {
 		if err := record.CheckClusterName(args[0]); err != nil {
 			return command.Usagef("%w", err)
@@ -134,9 +140,9 @@ func revokeCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "revoke CLUSTER | --services",
-		Short: "End every credential of a cluster, and its connections",
-		Long: `End every credential of a cluster, and its connections. No server restarts.
-A registrar gives it no new one until ` + "`fleetline credential issue`" + ` lets it back in.`,
+		Short: "Revoke all of a cluster's credentials, and close its connections",
+		Long: `Revoke all of a cluster's credentials, and close its connections. No server needs a restart.
+The registrar gives the cluster no new credential until you run ` + "`fleetline credential issue` for it.",
 		Example: "  fleetline credential revoke edge-1 --authority secret:fleetline/fleetline-authority --nats wss://fleet.example.com",
 		Args: func(_ *cobra.Command, args []string) error {
 			if services == (len(args) == 1) || len(args) > 1 {
@@ -145,8 +151,8 @@ A registrar gives it no new one until ` + "`fleetline credential issue`" + ` let
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&services, "services", false, "replace the credential of the sink and the query service")
-	cmd.Flags().StringVar(&url, "nats", "", "tell the NATS servers at this `URL` now, and say how many have heard")
+	cmd.Flags().BoolVar(&services, "services", false, "replace the credential of the sink and the query service instead")
+	cmd.Flags().StringVar(&url, "nats", "", "tell the NATS servers at this `URL` now, and print how many confirmed it")
 	natsflags.AddRoute(cmd.Flags(), &access)
 	return onStorage(cmd, func(storage authority.Storage, args []string) error {
 		a, err := authority.Edit(cmd.Context(), storage, func(a *authority.Authority) error {
@@ -185,7 +191,7 @@ func listCredentialsCommand() *cobra.Command {
 		Expires   time.Time `json:"expires,omitzero"`
 		Registrar bool      `json:"registrar"`
 	}
-	cmd := &cobra.Command{Use: "list", Short: "List the clusters that have had a credential", Args: command.NoArgs}
+	cmd := &cobra.Command{Use: "list", Short: "List the state and expiry of each cluster's credential", Args: command.NoArgs}
 	format := addOutputFlag(cmd.Flags())
 	return onStorage(cmd, func(storage authority.Storage, _ []string) error {
 		a, err := authority.Load(cmd.Context(), storage)

@@ -29,8 +29,10 @@ func demoCommand() *cobra.Command {
 	clusters := 0
 	cmd := &cobra.Command{
 		Use:   "demo [--clusters N]",
-		Short: "Load the bundled incidents and serve them; needs no cluster",
-		Args:  command.NoArgs,
+		Short: "Try Fleetline on recorded incidents, without a cluster",
+		Long: `Load the recorded incidents that come with Fleetline, print their findings, and serve the web UI and the API.
+The demo needs no cluster. It has a data folder of its own, so it never mixes with your real records.`,
+		Args: command.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			load, edition, err := demoContent(cmd, clusters)
 			if err != nil {
@@ -56,8 +58,9 @@ func demoCommand() *cobra.Command {
 		},
 	}
 	f.addLocal(cmd.Flags())
-	cmd.Flags().IntVar(&clusters, "clusters", 0, "show a generated day of a hub and this `many` clusters instead")
-	cmd.Flag("data").Usage = "the data `folder` (default: one of the demo's own in the user's data home)"
+	cmd.Flags().IntVar(&clusters, "clusters", 0,
+		fmt.Sprintf("load one generated day of a hub and this `number` of clusters instead, at most %d", mostDemoClusters))
+	cmd.Flag("data").Usage = "keep the records in this data `folder` (default: a folder for the demo, next to the usual one)"
 	return cmd
 }
 

@@ -23,9 +23,9 @@ func doctorCommand() *cobra.Command {
 	format := &command.Choice{Value: "text", Allowed: []string{"text", asJSON}}
 	cmd := &cobra.Command{
 		Use:   "doctor [--kubeconfig FILE] [--nats URL] [--clickhouse DSN] [--server URL]",
-		Short: "Check permissions, NATS, ClickHouse, the schema and the clocks",
-		Long: `Check permissions, NATS, ClickHouse, the schema and the clocks, and say how to mend what is wrong.
-Give it the flags of the command that fails. It changes nothing, and exits with 1 if a check fails.`,
+		Short: "Troubleshoot permissions, NATS, ClickHouse, the schema and the clocks",
+		Long: `Check permissions, NATS, ClickHouse, the schema and the clocks, and suggest a fix for each problem.
+Give it the same flags as the command that fails. It changes nothing, and exits with 1 if a check fails.`,
 		Example: `  fleetline doctor
   fleetline doctor --context edge-1 --nats wss://fleet.example.com --nats-creds edge-1.creds
   fleetline doctor --server https://fleetline.example.com --token-file token`,
@@ -57,13 +57,13 @@ Give it the flags of the command that fails. It changes nothing, and exits with 
 	watched.AddChoice(flags)
 	shipper.CompleteContexts(cmd)
 	flags.StringVar(&config.As, "as", "", "check the permissions of this `user`, such as system:serviceaccount:NAMESPACE:NAME")
-	flags.StringVar(&config.NATS, "nats", "", "the `URL` of a NATS server")
+	flags.StringVar(&config.NATS, "nats", "", "check the NATS server at this `URL`")
 	natsflags.Add(flags, &config.NATSAccess)
-	flags.StringVar(&config.ClickHouse, "clickhouse", "", "the `DSN` of a ClickHouse server, instead of the data folder")
-	flags.StringVar(&config.Server, "server", "", "the `URL` of a running fleetline up or serve, instead of the data folder")
+	flags.StringVar(&config.ClickHouse, "clickhouse", "", "check the ClickHouse server with this `DSN` instead of the data folder")
+	flags.StringVar(&config.Server, "server", "", "check the running Fleetline at this `URL` instead of the data folder")
 	config.SignIn.Add(flags)
 	folder.AddFlag(flags, &config.Data)
-	flags.VarP(format, "output", "o", "the form of the output")
+	flags.VarP(format, "output", "o", "print the output in this format")
 	return cmd
 }
 

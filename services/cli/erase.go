@@ -23,17 +23,18 @@ func eraseCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "erase CLUSTER --yes",
-		Short: "Remove all that is stored of one cluster",
-		Long: `Remove all records and conclusions of one cluster. This cannot be undone.
-Stop its shipper first, or that sends every object again. What a hub has recorded about the cluster is the hub's, and stays.`,
+		Short: "Delete everything that is stored about one cluster",
+		Long: `Delete all the records and findings of one cluster. This cannot be undone.
+Stop the cluster's shipper first, or it will send every object again.
+The hub's own records about the cluster, such as its ManagedCluster, are not deleted.`,
 		Example: `  fleetline erase edge-1 --yes
   fleetline erase edge-1 --yes --clickhouse clickhouse://127.0.0.1:9000/fleetline --nats nats://127.0.0.1:4222`,
 		Args: oneArgument("the cluster's name"),
 	}
-	cmd.Flags().BoolVar(&sure, "yes", false, "really erase it")
+	cmd.Flags().BoolVar(&sure, "yes", false, "confirm that you want to erase the cluster")
 	folder.AddFlag(cmd.Flags(), &from.Data)
-	cmd.Flags().StringVar(&from.ClickHouse, "clickhouse", "", "the `DSN` of a ClickHouse server, instead of the data folder")
-	cmd.Flags().StringVar(&from.nats, "nats", "", "the `URL` of a NATS server, whose waiting records of the cluster are dropped too")
+	cmd.Flags().StringVar(&from.ClickHouse, "clickhouse", "", "use the ClickHouse server with this `DSN` instead of the data folder")
+	cmd.Flags().StringVar(&from.nats, "nats", "", "also drop the cluster's records that are waiting in the NATS server at this `URL`")
 	natsflags.Add(cmd.Flags(), &from.NATS)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

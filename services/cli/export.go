@@ -15,7 +15,9 @@ func exportCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "export [--finding ID]",
-		Short: "Write a time range, or one finding's evidence, as a file that import reads",
+		Short: "Export a time range, or one finding's evidence, to pass on as a file",
+		Long: "Write records to stdout, in a format that `fleetline import` reads. The output is not compressed.\n" +
+			"Without flags, it exports everything that is stored.",
 		Example: `  fleetline export --since 2h | gzip > incident.jsonl.gz
   fleetline export --finding stall-3f9c2b7a41d0 > stall.jsonl`,
 		Args: command.NoArgs,
@@ -29,7 +31,7 @@ func exportCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().StringVar(&id, "finding", "", "export only the objects that the finding with this `ID` rests on")
+	cmd.Flags().StringVar(&id, "finding", "", "export only the evidence for the finding with this `ID`")
 	cmd.Flags().StringVar(&cluster, "cluster", "", "export only the cluster with this `name`")
 	within.add(cmd.Flags())
 	from.add(cmd.Flags())

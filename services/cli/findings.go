@@ -30,7 +30,12 @@ func findingsCommand() *cobra.Command {
 	findingType := command.Choice{Allowed: finding.Types}
 	cmd := &cobra.Command{
 		Use:   "findings [--type TYPE] [--cluster NAME]",
-		Short: "List stalled deletions, races and hot loops, the latest first",
+		Short: "List the incidents that Fleetline has found, the latest first",
+		Long: `List the incidents that Fleetline has found, the latest first.
+Without --since and --until, the list covers everything that is stored.
+
+The types of finding are:
+` + describeTypes(),
 		Example: `  fleetline findings --since 24h
   fleetline findings --type stall --cluster edge-1 -o json`,
 		Args: command.NoArgs,
@@ -51,6 +56,23 @@ func findingsCommand() *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+var typeMeanings = map[string]string{
+	finding.Stall:   "A deletion is stuck in Terminating, or took too long.",
+	finding.Race:    "A deleted object came back, or was created for an owner that was being deleted.",
+	finding.HotLoop: "An object is rewritten at an abnormal rate, as in a reconcile loop.",
+	finding.Silence: "A controller that wrote regularly has stopped.",
+	finding.Drift:   "A hub and a managed cluster are out of sync.",
+	finding.Prune:   "One change, such as a GitOps commit, removed far more than it was meant to.",
+}
+
+func describeTypes() string {
+	var rows [][]string
+	for _, name := range finding.Types {
+		rows = append(rows, []string{"  " + name, typeMeanings[name]})
+	}
+	return align(rows)
 }
 
 func printFindings(cmd *cobra.Command, c *client.Client, query parameters, format string, source hint.Source) error {

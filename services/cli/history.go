@@ -34,14 +34,16 @@ func historyCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "history KIND/NAME [-n NAMESPACE] [--at TIME]",
-		Short: "Show an object's first version and then each diff, or the object as it was",
+		Short: "Show every change to an object, or the object as it was at one time",
+		Long: `Show an object's first recorded version, and then each change as a diff with who made it.
+With --at, show the whole object as it was at that time. This also works after the object was deleted.`,
 		Example: `  fleetline history deploy/web -n shop --since 2h
   fleetline history cm/settings --at 2026-03-01T09:30:00Z`,
 		Args: objectArgs,
 	}
 	format := addOutputFlag(cmd.Flags())
 	object.add(cmd.Flags())
-	cmd.Flags().Var(&at, "at", "show the object as it was then; written like --since")
+	cmd.Flags().Var(&at, "at", "show the object as it was at this time, written like --since")
 	within.add(cmd.Flags())
 	from.add(cmd.Flags())
 

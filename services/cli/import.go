@@ -53,13 +53,13 @@ func importCommand() *cobra.Command {
 	var f importFlags
 	cmd := &cobra.Command{
 		Use:   "import [--cluster NAME] [--at TIME] PATH...",
-		Short: "Load Event tables, dumps, watch streams, audit logs, gathers and exports",
-		Long: `Load files, folders, archives, or - for stdin. The format is told from the content:
-Event tables and describe output, objects and Events as YAML or JSON, watch streams,
-audit logs, must-gathers, support bundles and Fleetline's own exports.
+		Short: "Load files that you already have, such as a must-gather or an audit log",
+		Long: `Load files, folders or archives, or give - for stdin. Fleetline detects each file's format from its content.
+It reads Event tables and describe output, objects and Events as YAML or JSON, watch streams,
+audit logs, must-gathers, support bundles and its own exports.
 
-Secret values are redacted before anything leaves this process. Importing a file
-again doubles nothing. The command ends with what it read and skipped, and the findings.`,
+Secret values are redacted before anything leaves this process. Importing a file twice creates
+no duplicates. The command prints what it read and skipped, and then the findings.`,
 		Example: `  kubectl get events -A | fleetline import --cluster hub -
   fleetline import --cluster hub --at 2026-03-01T09:30:00Z namespace.yaml
   fleetline import --cluster hub must-gather.tar.gz audit-logs/
@@ -73,13 +73,13 @@ again doubles nothing. The command ends with what it read and skipped, and the f
 		RunE: f.run,
 	}
 	cmd.Flags().StringVar(&f.cluster, "cluster", "",
-		"the `name` of the cluster that the input is from, unless it names its own; it renames an export of one cluster")
-	cmd.Flags().Var(&f.at, "at", "when the input was taken: "+wording.TimeForms)
+		"store the input under this cluster `name`, unless the input names its clusters; this also renames an export of one cluster")
+	cmd.Flags().Var(&f.at, "at", "say when the input was taken: "+wording.TimeForms)
 	f.format = addOutputFlag(cmd.Flags())
 	folder.AddKeyFlag(cmd.Flags(), &f.hashKeyFile)
 	shipper.AddKeepFlag(cmd.Flags(), &f.keep)
 	cmd.Flags().BoolVar(&f.redactExports, "redact-exports", false,
-		"apply today's rules of redaction to exports, which otherwise load as they were stored")
+		"apply this version's redaction rules to exports, which otherwise load unchanged")
 	f.to.add(cmd.Flags())
 	return cmd
 }

@@ -12,8 +12,8 @@ import (
 type objectFlags struct{ namespace, cluster string }
 
 func (o *objectFlags) add(flags *pflag.FlagSet) {
-	flags.StringVarP(&o.namespace, "namespace", "n", "", "the object's `namespace`, needed only if the name is in several")
-	flags.StringVar(&o.cluster, "cluster", "", "the `name` of the object's cluster, needed only if the name is in several")
+	flags.StringVarP(&o.namespace, "namespace", "n", "", "look in this `namespace`; needed only if the name exists in several")
+	flags.StringVar(&o.cluster, "cluster", "", "look in the cluster with this `name`; needed only if the object's name exists in several")
 }
 
 func (o *objectFlags) parameters(args []string) parameters {

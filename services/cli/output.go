@@ -26,7 +26,7 @@ const (
 
 func addOutputFlag(flags *pflag.FlagSet, more ...string) *command.Choice {
 	format := &command.Choice{Value: asTable, Allowed: append([]string{asTable, asJSON, asCSV}, more...)}
-	flags.VarP(format, "output", "o", "the form of the output")
+	flags.VarP(format, "output", "o", "print the output in this format")
 	return format
 }
 

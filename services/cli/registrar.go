@@ -27,9 +27,10 @@ func registrarCommand() *cobra.Command {
 	f := registrarFlags{Config: registrar.Config{Term: 90 * 24 * time.Hour}, listen: monitor.RegistrarAddress}
 	cmd := &cobra.Command{
 		Use:   "registrar --authority FOLDER|secret:NAMESPACE/NAME [--nats URL] [--addon NAME]",
-		Short: "Renew certificates, pass on revocations, and enrol a hub's clusters",
-		Long: `Make the authority if there is none, renew the servers' certificates, and tell NATS what is revoked.
-With an authority in a Secret, it also keeps a credential for each cluster in the Secret ` + registrar.SecretPrefix + `CLUSTER beside it.`,
+		Short: "Run the service that issues, renews and revokes credentials automatically",
+		Long: `Create the authority if there is none, renew the server certificates, and tell NATS about revocations.
+If the authority is in a Secret, the registrar also keeps a credential for each cluster in the same namespace,
+in the Secret ` + registrar.SecretPrefix + `CLUSTER.`,
 		Example: "  fleetline registrar --authority secret:fleetline/fleetline-authority --nats " +
 			"tls://fleetline-nats:4222 --addon fleetline",
 		Args: command.NoArgs,
@@ -38,14 +39,15 @@ With an authority in a Secret, it also keeps a credential for each cluster in th
 	flags := cmd.Flags()
 	f.storage.add(cmd)
 	addHostFlag(flags, &f.Hosts)
-	flags.StringVar(&f.NATS, "nats", "", "the `URL` of the NATS servers to tell")
+	flags.StringVar(&f.NATS, "nats", "", "send revocations to the NATS servers at this `URL`")
 	natsflags.AddRoute(flags, &f.Access)
-	flags.StringVar(&f.AddOn, "addon", "", "enrol each cluster that has the ManagedClusterAddOn of this `name`, and let it read its Secret")
-	flags.StringSliceVar(&f.Clusters, "cluster", nil, "also enrol the clusters of these `names`, for Pods that mount their Secrets")
-	flags.Var((*timeflag.Term)(&f.Term), "valid-for", "how long a credential lasts; it is renewed at half that")
-	flags.DurationVar(&f.Grace, "grace", 24*time.Hour, "how long a credential outlasts its add-on")
-	flags.DurationVar(&f.Interval, "interval", 5*time.Second, "how often it looks for work")
-	flags.Var(&f.listen, "listen", "where to serve /healthz, /readyz and /metrics")
+	flags.StringVar(&f.AddOn, "addon", "",
+		"issue a credential to each cluster that has the ManagedClusterAddOn with this `name`, and let it read its Secret")
+	flags.StringSliceVar(&f.Clusters, "cluster", nil, "also issue credentials for these cluster `names`, for Pods that mount the Secrets")
+	flags.Var((*timeflag.Term)(&f.Term), "valid-for", "make each credential expire after this long; it is renewed halfway through")
+	flags.DurationVar(&f.Grace, "grace", 24*time.Hour, "revoke a cluster's credential this long after its add-on is removed")
+	flags.DurationVar(&f.Interval, "interval", 5*time.Second, "check for work this often")
+	flags.Var(&f.listen, "listen", "serve /healthz, /readyz and /metrics at this address")
 	return monitor.Profiled(cmd)
 }
 

@@ -17,11 +17,11 @@ import (
 type reportFlags struct{ zone, ownerLabel, acknowledged, url string }
 
 func (f *reportFlags) add(flags *pflag.FlagSet) {
-	flags.StringVar(&f.zone, "zone", "", "the time `zone` in which a report's weeks begin, like Europe/Berlin (default UTC)")
+	flags.StringVar(&f.zone, "zone", "", "start the report's weeks in this time `zone`, such as Europe/Berlin (default: UTC)")
 	flags.StringVar(&f.ownerLabel, "owner-label", "",
-		"the `label` that names an object's owner in a report (default "+report.DefaultOwnerLabel+")")
-	flags.StringVar(&f.acknowledged, "acknowledged", "", "a `file` of known problems, which a report folds away")
-	flags.StringVar(&f.url, "public-url", "", "the `URL` of the web timeline, for a report's links")
+		"take an object's owner in the report from this `label` (default: "+report.DefaultOwnerLabel+")")
+	flags.StringVar(&f.acknowledged, "acknowledged", "", "collapse the known problems that this YAML `file` lists in the report")
+	flags.StringVar(&f.url, "public-url", "", "link from the report to the web UI at this `URL`")
 }
 
 // settings also returns the bytes of the acknowledged problems.
@@ -48,19 +48,20 @@ func reportCommand() *cobra.Command {
 	)
 	format := &command.Choice{Value: "md", Allowed: render.Names}
 	cmd := &cobra.Command{
-		Use:   "report [--week 2026-W52] --format html|md|csv|json|xlsx",
+		Use:   "report [--week WEEK] [--format " + format.Type() + "]",
 		Short: "Print the weekly stall report",
 		Long: `Print the weekly stall report: what is worse than the week before, what is still stuck, and who owns it.
-Without --week or --since it covers the last whole week. With --server, that server's settings are the defaults.`,
+Without --week or --since, it covers the last complete week. With --server, that server's settings are the defaults.`,
 		Example: `  fleetline report --format html > report.html
   fleetline report --week 2026-W52 --zone Europe/Berlin --label env=prod --acknowledged known.yaml
   fleetline report --since 3d --format xlsx > report.xlsx`,
 		Args: command.NoArgs,
 	}
-	cmd.Flags().StringVar(&week, "week", "", "an ISO `week`, like 2026-W52")
-	cmd.Flags().Var(format, "format", "the form of the report")
-	cmd.Flags().StringVar(&cluster, "cluster", "", "only the clusters of this `name`, in which * stands for any text")
-	cmd.Flags().StringVar(&label, "label", "", "only the clusters whose ManagedCluster fits this `selector`, like env=prod")
+	cmd.Flags().StringVar(&week, "week", "", "report on this ISO `week`, such as 2026-W52")
+	cmd.Flags().Var(format, "format", "print the report in this format")
+	cmd.Flags().StringVar(&cluster, "cluster", "", "include only the clusters with this `name`, in which * matches any text")
+	cmd.Flags().StringVar(&label, "label", "",
+		"include only the clusters whose ManagedCluster matches this label `selector`, such as env=prod")
 	during.add(cmd.Flags())
 	how.add(cmd.Flags())
 	from.add(cmd.Flags())

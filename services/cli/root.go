@@ -18,22 +18,22 @@ func Root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "fleetline",
 		Short: "A flight recorder for Kubernetes fleets",
-		Long: `Fleetline records every change on every cluster, and answers with evidence why a
-deletion was slow, who brought an object back, what is writing in a loop or has
-stopped, and where a hub and its clusters disagree. It only reads clusters.
+		Long: `Fleetline records every change on every cluster. It shows, with evidence, why a deletion
+is stuck in Terminating, who brought an object back, which controller is in a reconcile loop
+or has stopped, and where a hub and its clusters disagree. It only reads clusters.
 
-Start with ` + "`fleetline demo`, or with `fleetline up`" + ` to record your current context.
-Every flag can also be set in the environment: --stall-after as FLEETLINE_STALL_AFTER.`,
+Start with ` + "`fleetline demo`, or record your current context with `fleetline up`" + `.
+You can also set flags in the environment. For example, --stall-after is FLEETLINE_STALL_AFTER.`,
 	}
 	cobra.EnableCommandSorting = false
 	addGroup(root, "Record", demoCommand(), upCommand(), importCommand())
-	addGroup(root, "Ask", findingsCommand(), whyCommand(), historyCommand(), sqlCommand(), recipesCommand(),
+	addGroup(root, "Investigate", findingsCommand(), whyCommand(), historyCommand(), sqlCommand(), recipesCommand(),
 		reportCommand(), exportCommand())
-	addGroup(root, "Look after the data", backupCommand(), restoreCommand(), eraseCommand())
+	addGroup(root, "Manage the data", backupCommand(), restoreCommand(), eraseCommand())
 	addGroup(root, "Install on a fleet", credentialCommand(), doctorCommand())
 	addGroup(root, "Run one service", shipper.Command("ship"), sinkCommand(), serveCommand(), registrarCommand())
 	root.AddCommand(catalogueCommand(), monitor.ProbeCommand(),
-		command.VersionCommand("Print the version, and where the engine is", func() string {
+		command.VersionCommand("Print the version, and the path of the ClickHouse engine", func() string {
 			library, err := engine.FindLibrary()
 			if err != nil {
 				library = "not found"

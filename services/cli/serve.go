@@ -12,10 +12,10 @@ func serveCommand() *cobra.Command {
 	f := serviceFlags{Service: server.Service{Config: server.Config{Analyse: true}, Listen: monitor.ServeAddress, API: true}}
 	cmd := &cobra.Command{
 		Use:   "serve [--clickhouse DSN] [--nats URL]",
-		Short: "Run the analyser, and serve the API and the page",
-		Long: `Run the analyser, and serve the API and the page.
-With --clickhouse it waits for a sink to set the database up, and needs --nats only to take imports.
-Without --clickhouse it holds the data folder, and runs the sink too.`,
+		Short: "Run the analyser, and serve the API and the web UI",
+		Long: `Run the analyser, and serve the API and the web UI.
+With --clickhouse, it waits for a sink to create the tables, and needs --nats only to accept imports.
+Without --clickhouse, it stores the records in the data folder, and runs the sink too.`,
 		Example: "  fleetline serve --clickhouse clickhouse://127.0.0.1:9000/fleetline",
 		Args:    command.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd, nil) },

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/queries/analyser"
 	"github.com/fleetline/fleetline/queries/retention"
 	"github.com/fleetline/fleetline/schema/store"
@@ -41,19 +43,19 @@ type serviceFlags struct {
 
 func (f *serviceFlags) addLocal(flags *pflag.FlagSet) {
 	folder.AddFlag(flags, &f.Data)
-	flags.Var(&f.Listen, "listen", "where to serve HTTP")
-	flags.BoolVar(&f.allowRemote, "allow-remote", false, "allow listening beyond loopback with no login")
+	flags.Var(&f.Listen, "listen", "serve HTTP at this address")
+	flags.BoolVar(&f.allowRemote, "allow-remote", false, "let the API and the embedded NATS server listen beyond loopback with no login")
 	flags.DurationVar(&f.Analysis.StallAfter, "stall-after", analyser.Defaults.StallAfter,
-		"how long beyond its grace period a deletion may take before it is a stall")
+		"report a stall when a deletion takes this much longer than its grace period")
 	flags.IntVar(&f.Analysis.HotWrites, "hot-writes", analyser.Defaults.HotWrites,
-		"how many meaningless writes to one object in a minute make a hot loop")
+		"report a hot loop when one object gets this many needless writes in a minute")
 	flags.DurationVar(&f.Analysis.SilentAfter, "silent-after", analyser.Defaults.SilentAfter,
-		"the least time for which a regular writer must have stopped to be silent")
+		"report a silence only when a regular writer has stopped for at least this long")
 	flags.DurationVar(&f.Analysis.DriftAfter, "drift-after", analyser.Defaults.DriftAfter,
-		"how long a hub and a managed cluster may disagree")
+		"report drift when a hub and a managed cluster disagree for this long")
 	addCatalogueFlag(flags, &f.catalogues)
 	if f.API {
-		flags.Var(&f.BasePath, "base-path", "also serve under this prefix, for a proxy that does not strip it")
+		flags.Var(&f.BasePath, "base-path", "also serve under this URL prefix, for a reverse proxy that does not strip it")
 		f.access.add(flags)
 		f.reports.add(flags)
 	}
@@ -61,31 +63,38 @@ func (f *serviceFlags) addLocal(flags *pflag.FlagSet) {
 
 func (f *serviceFlags) add(flags *pflag.FlagSet) {
 	f.addLocal(flags)
-	flags.StringVar(&f.NATS, "nats", "", "the `URL` of a NATS server (default: an embedded one)")
-	flags.Var(&f.natsListen, "nats-listen", "open the embedded NATS server to other processes' shippers")
-	flags.Var(&f.natsWebSocket, "nats-websocket", "open it over WebSocket, for shippers behind an HTTP proxy")
-	flags.StringVar((*string)(&f.Authority), "authority", "", "have it ask for the credentials of the authority in this `folder`, over TLS")
+	flags.StringVar(&f.NATS, "nats", "", "use the NATS server at this `URL` (default: an embedded server)")
+	flags.Var(&f.natsListen, "nats-listen", "let other shippers connect to the embedded NATS server at this address")
+	flags.Var(&f.natsWebSocket, "nats-websocket",
+		"also let shippers connect by WebSocket at this address, which works through an HTTP proxy")
+	flags.StringVar((*string)(&f.Authority), "authority", "",
+		"make the embedded NATS server require TLS, and credentials from the authority in this `folder`")
 	natsflags.Add(flags, &f.NATSAccess)
 	flags.IntVar(&f.StreamReplicas, "stream-replicas", 0,
-		"how many servers of a NATS cluster keep the stream (default: as it is, at first 1)")
-	flags.StringVar(&f.ClickHouse, "clickhouse", "", "the `DSN` of a ClickHouse server (default: the embedded engine)")
-	flags.BoolVar(&f.replicated, "replicated", false, "create replicated tables; the database must exist, with the Replicated engine")
+		fmt.Sprintf("keep the stream on this many servers of a NATS cluster, at most %d (default: unchanged, or 1 for a new stream)",
+			mostReplicas))
+	flags.StringVar(&f.ClickHouse, "clickhouse", "", "use the ClickHouse server with this `DSN` (default: the embedded engine)")
+	flags.BoolVar(&f.replicated, "replicated", false,
+		"create replicated tables; the database must already exist, with the Replicated engine")
 	f.Retention, f.EngineMemory = retention.Policy{
 		Changes: retention.DefaultChanges, Findings: retention.DefaultFindings,
 	}, engine.DefaultMemory
-	flags.Var((*timeflag.Term)(&f.Retention.Changes), "keep-changes", "how long changes, Events and requests are kept, or forever")
-	flags.Var((*timeflag.Term)(&f.Retention.Findings), "keep-findings", "how long deletions and findings are kept, or forever")
+	flags.Var((*timeflag.Term)(&f.Retention.Changes), "keep-changes",
+		"keep changes, Events and audit requests for this long, such as 6w or forever")
+	flags.Var((*timeflag.Term)(&f.Retention.Findings), "keep-findings", "keep deletions and findings for this long, such as 2y or forever")
 	flags.Var((*command.Size)(&f.StreamSize), "stream-size",
-		"the size at which the stream makes shippers wait (default: as it is, at first the NATS server's limit)")
+		"make shippers wait when the stream reaches this size (default: unchanged, or the NATS server's limit for a new stream)")
 	flags.Int64Var(&f.StreamShare, "stream-share", 0,
-		"how many `messages` of one cluster may wait in the stream (default: 128, or fewer in a small stream)")
-	flags.Var((*command.Size)(&f.EngineMemory), "engine-memory", "the cap on the process's memory, with the embedded engine")
+		fmt.Sprintf("let this many `messages` from one cluster wait in the stream (default: %d, or fewer in a small stream)",
+			stream.DefaultShare))
+	flags.Var((*command.Size)(&f.EngineMemory), "engine-memory", "limit the process's memory to this size when it uses the embedded engine")
 	if f.API {
-		flags.Var(&f.MonitorListen, "monitor-listen", "also serve /healthz, /readyz and /metrics here, with no login")
-		flags.StringVar(&f.SQLClickHouse, "sql-clickhouse", "", "the `DSN` of --clickhouse with a read-only user, who then runs users' SQL")
+		flags.Var(&f.MonitorListen, "monitor-listen", "also serve /healthz, /readyz and /metrics at this address, with no login")
+		flags.StringVar(&f.SQLClickHouse, "sql-clickhouse", "",
+			"run users' SQL through this `DSN`, which names a read-only user of the --clickhouse server")
 		flags.StringVar(&f.Schedule.Dir, "report-dir", "", "write each week's report into this `folder`, in every format")
-		flags.StringVar(&f.Schedule.Webhook, "report-webhook", "", "post each week's summary to this `URL`, in Slack's format")
-		flags.DurationVar(&f.Schedule.Delay, "report-delay", weekly.DefaultDelay, "how long after a week's end its report is made")
+		flags.StringVar(&f.Schedule.Webhook, "report-webhook", "", "post each week's summary to this webhook `URL`, in Slack's format")
+		flags.DurationVar(&f.Schedule.Delay, "report-delay", weekly.DefaultDelay, "make each week's report this long after the week ends")
 	}
 }
 

@@ -13,8 +13,8 @@ func sinkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sink [--nats URL] [--clickhouse DSN]",
 		Short: "Move records from NATS into ClickHouse",
-		Long: `Move records from NATS into ClickHouse, after bringing its tables up to this release.
-Without --clickhouse the sink holds the data folder, and runs the analyser too.`,
+		Long: `Move records from NATS into ClickHouse. The sink first creates or upgrades the tables.
+Without --clickhouse, it stores the records in the data folder, and runs the analyser too.`,
 		Example: "  fleetline sink --nats nats://127.0.0.1:4222 --clickhouse clickhouse://127.0.0.1:9000/fleetline",
 		Args:    command.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd, nil) },

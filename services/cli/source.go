@@ -30,10 +30,10 @@ type source struct {
 
 func (s *source) add(flags *pflag.FlagSet) {
 	folder.AddFlag(flags, &s.Data)
-	flags.StringVar(&s.Server, "server", "", "the `URL` of a running fleetline up or serve, instead of the data folder")
-	flags.StringVar(&s.ClickHouse, "clickhouse", "", "the `DSN` of a ClickHouse server, instead of the data folder")
+	flags.StringVar(&s.Server, "server", "", "use the running Fleetline at this `URL` instead of the data folder")
+	flags.StringVar(&s.ClickHouse, "clickhouse", "", "use the ClickHouse server with this `DSN` instead of the data folder")
 	// A reader takes it too, so that a script can give every command the same flags.
-	flags.StringVar(&s.nats, "nats", "", "the `URL` of a NATS server, for import to publish to; no other one-shot command uses it")
+	flags.StringVar(&s.nats, "nats", "", "publish an import to the NATS server at this `URL`; commands that only read ignore it")
 	natsflags.Add(flags, &s.NATS)
 	s.SignIn.Add(flags)
 	addCatalogueFlag(flags, &s.catalogues)
@@ -124,8 +124,8 @@ func absolute(path string) string {
 type timeRange struct{ since, until timeflag.Flag }
 
 func (r *timeRange) add(flags *pflag.FlagSet) {
-	flags.Var(&r.since, "since", "leave out what is earlier: "+wording.TimeForms)
-	flags.Var(&r.until, "until", "leave out what is later; written like --since")
+	flags.Var(&r.since, "since", "start at this time: "+wording.TimeForms)
+	flags.Var(&r.until, "until", "end at this time, written like --since")
 }
 
 func (r *timeRange) check() error {

@@ -32,8 +32,8 @@ func sqlCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sql QUERY | --recipe NAME",
 		Short: "Run a read-only ClickHouse query",
-		Long: `Run a read-only ClickHouse query; - reads it from stdin. Ctrl-C cancels it.
-SHOW TABLES lists the views, DESCRIBE explains one's columns, and ` + "`fleetline recipes`" + ` lists ready-made queries.`,
+		Long: `Run a read-only ClickHouse query. To read the query from stdin, give - in its place. Ctrl-C cancels it.
+SHOW TABLES lists the views, DESCRIBE explains a view's columns, and ` + "`fleetline recipes`" + ` lists ready-made queries.`,
 		Example: `  fleetline sql "SELECT kind, actor, count() AS writes FROM changes GROUP BY ALL ORDER BY writes DESC LIMIT 10"
   fleetline sql --recipe one-cluster --param cluster=edge-1 --param since=2h
   fleetline sql -o csv - < slow-deletions.sql
@@ -49,10 +49,11 @@ SHOW TABLES lists the views, DESCRIBE explains one's columns, and ` + "`fleetlin
 		},
 	}
 	format := addOutputFlag(cmd.Flags(), asParquet)
-	cmd.Flags().StringVar(&request.Recipe, "recipe", "", "run the recipe of this `name`")
+	cmd.Flags().StringVar(&request.Recipe, "recipe", "", "run the ready-made query with this `name`")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("recipe", completeRecipes))
-	cmd.Flags().StringArrayVar(&params, "param", nil, "`name=value` for a {name:Type} in the query; may be repeated")
-	cmd.Flags().IntVar(&request.MaxRows, "max-rows", adhoc.DefaultLimits.Rows, "cut the result after so many rows")
+	cmd.Flags().StringArrayVar(&params, "param", nil, "set the query's parameter {name:Type} with `name=value`; repeatable")
+	cmd.Flags().IntVar(&request.MaxRows, "max-rows", adhoc.DefaultLimits.Rows,
+		fmt.Sprintf("truncate the result after this many rows, at most %d", adhoc.MaxRows))
 	from.add(cmd.Flags())
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
@@ -143,7 +144,7 @@ func recipesCommand() *cobra.Command {
 		Use:               "recipes [NAME]",
 		ValidArgsFunction: completeRecipes,
 		Short:             "List the ready-made queries, or print one",
-		Long:              "List the ready-made queries, or print one to start from. `fleetline sql --recipe NAME` runs it.",
+		Long:              "List the ready-made queries, or print the SQL of one. To run one, use `fleetline sql --recipe NAME`.",
 		Args:              cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {

@@ -37,7 +37,9 @@ func upCommand() *cobra.Command {
 	}
 	cmd := &cobra.Command{
 		Use:   "up [--kubeconfig FILE] [--context CONTEXT[=NAME]]...",
-		Short: "Record clusters, analyse them and serve the result, in one process",
+		Short: "Record clusters from your kubeconfig, and serve the findings and the web UI",
+		Long: `Record clusters from your kubeconfig, analyse the records, and serve the API and the web UI, all in one process.
+It installs nothing on the clusters and needs no other server. It runs until you press Ctrl-C.`,
 		Example: `  fleetline up
   fleetline up --context kind-hub=hub --context kind-edge=edge-1 --exclude leases`,
 		Args: command.NoArgs,

@@ -25,14 +25,17 @@ func whyCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "why KIND/NAME [-n NAMESPACE] [--cluster NAME]",
-		Short: "Tell one object's story and its root cause, even if it is long gone",
+		Short: "Explain what happened to one object, and the root cause",
+		Long: `Explain what happened to one object: for example, why it is stuck in Terminating or why it came back.
+The answer gives the root cause, a timeline, what is not known, and the next steps.
+This also works after the object was deleted.`,
 		Example: `  fleetline why ns/installer
   fleetline why deploy web -n shop --cluster edge-1`,
 		Args: objectArgs,
 	}
 	format := addOutputFlag(cmd.Flags())
 	object.add(cmd.Flags())
-	cmd.Flags().Var(&until, "until", "tell of what had begun by then: "+wording.TimeForms)
+	cmd.Flags().Var(&until, "until", "explain only what had begun by this time: "+wording.TimeForms)
 	from.add(cmd.Flags())
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

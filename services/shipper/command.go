@@ -25,7 +25,14 @@ type shipFlags struct {
 	listen     monitor.Address
 }
 
-// Command is `fleetline ship`, and the whole of fleetline-shipper.
+// Root is the whole of fleetline-shipper.
+func Root() *cobra.Command {
+	root := Command("fleetline-shipper")
+	root.AddCommand(monitor.ProbeCommand(), command.VersionCommand("Print the version", func() string { return "" }))
+	return root
+}
+
+// Command is `fleetline ship`, under the given name.
 func Command(name string) *cobra.Command {
 	f := shipFlags{Flags: Flags{Heartbeat: live.DefaultHeartbeat}, listen: monitor.ShipAddress}
 	cmd := &cobra.Command{
@@ -37,12 +44,14 @@ func Command(name string) *cobra.Command {
 	}
 	f.Add(cmd.Flags())
 	folder.AddFlag(cmd.Flags(), &f.data)
-	cmd.Flags().StringVar(&f.nats, "nats", "", "the `URL` of the NATS server")
+	cmd.Flags().StringVar(&f.nats, "nats", "", "publish to the NATS server at this `URL`")
 	natsflags.Add(cmd.Flags(), &f.access)
-	cmd.Flags().StringVar(&f.hub.kubeconfig, "hub-kubeconfig", "", "a kubeconfig `file` for the hub that holds --hub-secret")
-	cmd.Flags().StringVar(&f.hub.secret, "hub-secret", "", "fetch the credential from this `NAMESPACE/NAME`, where a registrar keeps it")
-	cmd.Flags().BoolVar(&f.patient, "patient", false, "wait for NATS and the cluster even at the first start")
-	cmd.Flags().Var(&f.listen, "listen", "where to serve /healthz, /readyz and /metrics")
+	cmd.Flags().StringVar(&f.hub.kubeconfig, "hub-kubeconfig", "", "read --hub-secret from the hub with this kubeconfig `file`")
+	cmd.Flags().StringVar(&f.hub.secret, "hub-secret", "",
+		"fetch the credential from the Secret `NAMESPACE/NAME` on the hub; this implies --patient")
+	cmd.Flags().BoolVar(&f.patient, "patient", false,
+		"keep retrying if NATS or the cluster is unreachable at the first start, instead of exiting")
+	cmd.Flags().Var(&f.listen, "listen", "serve /healthz, /readyz and /metrics at this address")
 	CompleteContexts(cmd)
 	return monitor.Profiled(cmd)
 }

@@ -1,6 +1,7 @@
 package shipper
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -36,26 +37,28 @@ func (f *Flags) Add(flags *pflag.FlagSet) {
 	folder.AddKeyFlag(flags, &f.HashKeyFile)
 	AddKeepFlag(flags, &f.Keep)
 	f.SpoolSize, f.LoopBudget = spool.DefaultLimit, live.DefaultLoopBudget
-	flags.Var(&f.SpoolSize, "spool-size", "the room on disk for each cluster's unsent records")
-	flags.Var(&f.LoopBudget, "loop-budget", "how much content each cluster's hot loops may send in a second, before compression")
-	flags.DurationVar(&f.Heartbeat, "heartbeat", f.Heartbeat, "how often coverage is extended")
+	flags.Var(&f.SpoolSize, "spool-size", "use at most this much disk for each cluster's unsent records")
+	flags.Var(&f.LoopBudget, "loop-budget", "let each cluster's hot loops send this much content a second, before compression")
+	flags.DurationVar(&f.Heartbeat, "heartbeat", f.Heartbeat,
+		fmt.Sprintf("confirm this often that the cluster is still being recorded, from %s to %s", shortestHeartbeat, longestHeartbeat))
 }
 
 // AddKeepFlag defines --keep-values.
 func AddKeepFlag(flags *pflag.FlagSet, keep *redact.KeepList) {
 	flags.Var(keep, "keep-values",
-		"store these configuration values readable instead of hashed, such as 'configmaps/shop/LOG_*'; repeatable")
+		"keep these configuration values readable instead of hashing them, such as 'configmaps/shop/LOG_*'; repeatable")
 }
 
 // AddChoice defines only the flags that choose what is recorded.
 func (f *Flags) AddChoice(flags *pflag.FlagSet) {
 	flags.StringVar(&f.Kubeconfig, "kubeconfig", "",
-		"the kubeconfig `file` (default: KUBECONFIG, ~/.kube/config, or the Pod's service account)")
-	flags.StringArrayVar(&f.Contexts, "context", nil, "a `CONTEXT[=NAME]` to record; repeat it for more (default: the current context)")
-	flags.StringVar(&f.Name, "cluster", "", "the `name` to record a single cluster under (default: its context's)")
+		"use this kubeconfig `file` (default: KUBECONFIG, ~/.kube/config, or the Pod's service account)")
+	flags.StringArrayVar(&f.Contexts, "context", nil,
+		"record this `CONTEXT[=NAME]`, under NAME if you give one; repeatable (default: the current context)")
+	flags.StringVar(&f.Name, "cluster", "", "record a single cluster under this `name`; required in a Pod (default: the context's name)")
 	flags.StringSliceVar(&f.Rules.Include, "include", nil, "record only these `kinds`, such as pods,deployments.apps,'*.example.com'")
-	flags.StringSliceVar(&f.Rules.Exclude, "exclude", nil, "do not record these `kinds`")
-	flags.StringVar(&f.Rules.SecretsIn, "secrets-in", "", "record the Secrets of only this `namespace`, such as Argo CD's")
+	flags.StringSliceVar(&f.Rules.Exclude, "exclude", nil, "do not record these `kinds`, even if --include matches them")
+	flags.StringVar(&f.Rules.SecretsIn, "secrets-in", "", "record Secrets only in this `namespace`, such as Argo CD's")
 }
 
 // Config checks the flags and reads the kubeconfig. The spools are those of one command in a data folder.

@@ -24,9 +24,9 @@ type SignIn struct{ Token, TokenFile, CA string }
 
 // Add defines the flags.
 func (s *SignIn) Add(flags *pflag.FlagSet) {
-	flags.StringVar(&s.Token, "token", "", "the `token` for --server; better given as FLEETLINE_TOKEN or with --token-file")
-	flags.StringVar(&s.TokenFile, "token-file", "", "a `file` that holds the token for --server")
-	flags.StringVar(&s.CA, "server-ca", "", "a `file` of the only certificates to trust --server by (default: the system's)")
+	flags.StringVar(&s.Token, "token", "", "sign in to --server with this `token`; FLEETLINE_TOKEN or --token-file keeps it out of ps")
+	flags.StringVar(&s.TokenFile, "token-file", "", "sign in to --server with the token in this `file`")
+	flags.StringVar(&s.CA, "server-ca", "", "verify --server with only the CA certificates in this `file` (default: the system's)")
 }
 
 // OfServer returns a client of a running service.

@@ -9,11 +9,16 @@ import (
 	"github.com/spf13/pflag"
 )
 
+// Variable is the environment variable of the flag with this name.
+func Variable(flag string) string {
+	return "FLEETLINE_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
 // readEnvironment gives each flag that the command line left out the value of
 // its FLEETLINE_* variable. Changed still means given on the command line.
 func readEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
-		variable := "FLEETLINE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		variable := Variable(flag.Name)
 		value := os.Getenv(variable)
 		// Install scripts often set FLEETLINE_VERSION for their own use.
 		if err != nil || flag.Changed || value == "" || flag.Name == "version" || flag.Name == "help" {

@@ -18,8 +18,8 @@ func addLogFlags(flags *pflag.FlagSet) *logFlags {
 		level:  Choice{Value: "info", Allowed: []string{"debug", "info", "warn", "error"}},
 		format: Choice{Value: "text", Allowed: []string{"text", "json"}},
 	}
-	flags.Var(&f.level, "log-level", "the least important log lines to write")
-	flags.Var(&f.format, "log-format", "the form of the log on stderr")
+	flags.Var(&f.level, "log-level", "log only messages of this level or above")
+	flags.Var(&f.format, "log-format", "write the log on stderr in this format")
 	return f
 }
 

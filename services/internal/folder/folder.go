@@ -18,7 +18,7 @@ type Folder string
 
 // AddFlag defines --data.
 func AddFlag(flags *pflag.FlagSet, given *string) {
-	flags.StringVar(given, "data", "", "the data `folder` (default: fleetline in the user's data home)")
+	flags.StringVar(given, "data", "", "use this data `folder` (default: on Linux, $XDG_DATA_HOME/fleetline or ~/.local/share/fleetline)")
 }
 
 // Find returns the folder that --data gave, or else the default. It creates nothing.

@@ -9,7 +9,7 @@ import (
 // AddKeyFlag defines --hash-key-file.
 func AddKeyFlag(flags *pflag.FlagSet, given *string) {
 	flags.StringVar(given, "hash-key-file", "",
-		"the `file` with the key that hashes secret values, created if missing (default: hash.key in the data folder)")
+		"hash secret values with the key in this `file`, which is created if it is missing (default: hash.key in the data folder)")
 }
 
 // HashKey loads the key from the file that --hash-key-file gave, or else from the folder that --data gave.

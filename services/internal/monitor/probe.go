@@ -17,7 +17,7 @@ import (
 func ProbeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "probe URL",
-		Short:   "Succeed if a service's /healthz or /readyz does",
+		Short:   "Check a service's /healthz or /readyz, and exit with 0 if it is healthy",
 		Example: "  fleetline probe http://" + ServeAddress + "/readyz",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -15,7 +15,7 @@ import (
 // Profiled gives a service the flag --pprof.
 func Profiled(cmd *cobra.Command) *cobra.Command {
 	var address Address
-	cmd.Flags().Var(&address, "pprof", "serve Go's profiles at /debug/pprof/ here, on loopback")
+	cmd.Flags().Var(&address, "pprof", "serve Go's profiles at /debug/pprof/ on this loopback address")
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if address == "" {

@@ -9,16 +9,16 @@ import (
 
 // Add defines the flags that go with --nats.
 func Add(flags *pflag.FlagSet, access *stream.Access) {
-	flags.StringVar(&access.Credential, "nats-creds", "", "the credential `file` to sign in to NATS with")
+	flags.StringVar(&access.Credential, "nats-creds", "", "sign in to NATS with this credential `file`")
 	AddRoute(flags, access)
 }
 
 // AddRoute leaves out the credential, for a command that has the authority itself.
 func AddRoute(flags *pflag.FlagSet, access *stream.Access) {
 	flags.StringVar(&access.CA, "nats-ca", "",
-		"a `file` of the only certificates to trust NATS by (default: the credential's and the system's)")
-	flags.StringVar(&access.Cert, "nats-cert", "", "a client certificate `file`, for a NATS server that wants one")
-	flags.StringVar(&access.Key, "nats-key", "", "the key `file` of --nats-cert")
+		"verify NATS with only the CA certificates in this `file` (default: the credential's and the system's)")
+	flags.StringVar(&access.Cert, "nats-cert", "", "present this client certificate `file`, if the NATS server requires one")
+	flags.StringVar(&access.Key, "nats-key", "", "read the private key of --nats-cert from this `file`")
 	flags.StringVar(&access.Proxy, "nats-proxy", "",
-		"the `URL` of an HTTP proxy to reach NATS through (default: HTTPS_PROXY, for ws:// and wss://)")
+		"connect to NATS through the HTTP proxy at this `URL` (default: HTTPS_PROXY, for ws:// and wss://)")
 }
