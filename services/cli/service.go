@@ -48,7 +48,7 @@ func (f *serviceFlags) addLocal(flags *pflag.FlagSet) {
 	flags.DurationVar(&f.Analysis.StallAfter, "stall-after", analyser.Defaults.StallAfter,
 		"report a stall when a deletion takes this much longer than its grace period")
 	flags.IntVar(&f.Analysis.HotWrites, "hot-writes", analyser.Defaults.HotWrites,
-		"report a hot loop when one object gets this many needless writes in a minute")
+		"report a hot loop when one object gets this many writes of the same sort in a minute")
 	flags.DurationVar(&f.Analysis.SilentAfter, "silent-after", analyser.Defaults.SilentAfter,
 		"report a silence only when a regular writer has stopped for at least this long")
 	flags.DurationVar(&f.Analysis.DriftAfter, "drift-after", analyser.Defaults.DriftAfter,

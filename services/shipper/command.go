@@ -2,6 +2,7 @@ package shipper
 
 import (
 	"context"
+	"strings"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -28,6 +29,7 @@ type shipFlags struct {
 // Root is the whole of fleetline-shipper.
 func Root() *cobra.Command {
 	root := Command("fleetline-shipper")
+	root.Example = strings.Replace(root.Example, "fleetline ship", root.Name(), 1)
 	root.AddCommand(monitor.ProbeCommand(), command.VersionCommand("Print the version", func() string { return "" }))
 	return root
 }

@@ -56,7 +56,8 @@ func (f *Flags) AddChoice(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.Contexts, "context", nil,
 		"record this `CONTEXT[=NAME]`, under NAME if you give one; repeatable (default: the current context)")
 	flags.StringVar(&f.Name, "cluster", "", "record a single cluster under this `name`; required in a Pod (default: the context's name)")
-	flags.StringSliceVar(&f.Rules.Include, "include", nil, "record only these `kinds`, such as pods,deployments.apps,'*.example.com'")
+	flags.StringSliceVar(&f.Rules.Include, "include", nil,
+		"record only these `kinds`, named as for kubectl, such as pods,deployments.apps,'*.example.com'")
 	flags.StringSliceVar(&f.Rules.Exclude, "exclude", nil, "do not record these `kinds`, even if --include matches them")
 	flags.StringVar(&f.Rules.SecretsIn, "secrets-in", "", "record Secrets only in this `namespace`, such as Argo CD's")
 }

@@ -51,7 +51,8 @@ func newReader(t *testing.T) *reader {
 	path := strings.Join([]string{filepath.Dir(binary.Path(t)), filepath.Dir(controlplane.Binary(t, "kubectl")),
 		filepath.Dir(tool(t, "helm")), os.Getenv("PATH")}, string(os.PathListSeparator))
 	// The page's names are fixed, so it cannot share the other tests' hub. Its two managed clusters do share an API server.
-	r := &reader{stage: newStage(t), hub: controlplane.Start(t, controlplane.Options{}), edge: controlplane.Start(t, controlplane.Options{})}
+	r := &reader{stage: newStage(t)}
+	r.hub, r.edge = controlplane.Start(t, controlplane.Options{}), controlplane.Start(t, controlplane.Options{})
 	download, err := ocmDownload()
 	if err != nil {
 		storetest.Missing(t, "cannot download "+ocmModule+": "+download)
@@ -65,7 +66,8 @@ func newReader(t *testing.T) *reader {
 		}
 	}
 
-	kubeconfig := controlplane.WriteKubeconfig(t, map[string]*rest.Config{"hub": r.hub.Admin, "edge-1": r.edge.Admin, "edge-2": r.edge.Admin})
+	contexts := map[string]*rest.Config{"hub": r.hub.Admin, "edge-1": r.edge.Admin, "edge-2": r.edge.Admin}
+	kubeconfig := controlplane.WriteKubeconfig(t, contexts)
 	config, err := clientcmd.LoadFromFile(kubeconfig)
 	require.NoError(t, err)
 	config.CurrentContext = "hub"

@@ -25,7 +25,7 @@ func TestEveryLinkResolves(t *testing.T) {
 
 func TestBrokenLinksAreFound(t *testing.T) {
 	checked, broken := checkLinks(t, fstest.MapFS{
-		"a.md":      {Data: []byte("# 1. The `a_b` flag\n[x](#1-the-a_b-flag) [x](docs/b.md#twice-1) [x](docs) [x](https://example.com/c.md)")},
+		"a.md":      {Data: []byte("# 1. An `a_b`\n[x](#1-an-a_b) [x](docs/b.md#twice-1) [x](docs) [x](https://example.com/c.md)")},
 		"docs/b.md": {Data: []byte("# Twice\n# Twice\n[x](../a.md#twice) ![x](c.png) [x](#thrice) `[x](code.md)`")},
 	})
 	assert.Equal(t, 6, checked)
@@ -61,7 +61,8 @@ func checkLinks(t *testing.T, files fs.FS) (checked int, broken []string) {
 			if address.Path != "" {
 				target = path.Join(path.Dir(page), address.Path)
 			}
-			if _, err := fs.Stat(files, target); err != nil || address.Fragment != "" && !slices.Contains(anchors[target], address.Fragment) {
+			_, err = fs.Stat(files, target)
+			if err != nil || address.Fragment != "" && !slices.Contains(anchors[target], address.Fragment) {
 				broken = append(broken, page+": "+link)
 			}
 		}

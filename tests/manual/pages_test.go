@@ -34,7 +34,11 @@ func TestThePagesShowWhatTheCommandsPrint(t *testing.T) {
 	// The binaries and the engine are there already, and building the web page again would disturb other tests.
 	recipe := first.Output(steps[0].Command + " --dry-run --old-file=build --old-file=engine")
 	demo := first.Start(recipe, demoAddress)
-	require.NoError(t, first.CheckService(steps[0], demo))
+	// Only once it has ended is all of its output sure to have arrived.
+	t.Cleanup(func() {
+		demo.Stop()
+		assert.NoError(t, first.CheckService(steps[0], demo))
+	})
 
 	// The task pages send their reader to the walk-through for this.
 	setUp := slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return !strings.HasPrefix(s.Command, "export ") })

@@ -94,7 +94,7 @@ func (s *Shell) Start(command, address string) *binary.Process {
 	return service
 }
 
-// CheckService compares what a running service has printed with the page.
+// CheckService compares what a service has printed with the page.
 func (s *Shell) CheckService(step Step, service *binary.Process) error {
 	return step.Check(s.asShown(service.Stdout()+service.Stderr()), 0)
 }
