@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -159,7 +160,12 @@ func TestAForbiddenKindIsAFailureIfItWasWatchedOrAskedFor(t *testing.T) {
 	l, config := link.ToCluster(t, plane.Limited)
 	unasked := startPatiently(t, config, Rules{Exclude: []string{"*.*"}})
 	asked.awaitFailure("ConfigMap, Secret: the API server forbids it (403)")
-	assert.Contains(t, unasked.awaitFailure("").Message, " more: the API server forbids it (403)", "it may watch nothing at all")
+	// It may watch nothing at all. Its first report can come before every kind has been refused.
+	unasked.await("a report of many kinds", func() bool {
+		return slices.ContainsFunc(unasked.all().Failures, func(f record.Failure) bool {
+			return strings.Contains(f.Message, " more: the API server forbids it (403)")
+		})
+	})
 
 	admin := plane.As(t, "admin")
 	allow := func(resources string) {

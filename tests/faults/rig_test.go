@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"context"
 	"net/http"
 	"os"
 	"regexp"
@@ -92,8 +93,22 @@ func newRig(t *testing.T) *rig {
 			"--keep-values", "configmaps/default/padding")
 	})
 	r.db = storetest.Connect(t, dsn(storeAddress))
+	t.Cleanup(r.logState)
 	r.settle()
 	return r
+}
+
+// logState shows where the recording stood, which the processes' logs do not.
+func (r *rig) logState() {
+	if !r.t.Failed() {
+		return
+	}
+	for _, table := range []string{"clusters", "batch_runs FINAL"} {
+		rows, err := store.Column[string](context.Background(), r.db, "SELECT formatRow('JSONEachRow', *) FROM "+table, nil)
+		r.t.Log(table, rows[max(0, len(rows)-20):], err)
+	}
+	_, metrics := r.shipper.Get("/metrics")
+	r.t.Log(regexp.MustCompile(`(?m)^fleetline_.*\n`).FindAllString(metrics, -1))
 }
 
 func (r *rig) await(what string, done func() bool) {
