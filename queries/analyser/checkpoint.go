@@ -40,14 +40,9 @@ type checkpoint struct {
 }
 
 func readCheckpoint(ctx context.Context, db *store.Store) (c checkpoint, err error) {
-	query := store.Query{SQL: "SELECT version, doc FROM analyser_state ORDER BY version DESC LIMIT 1"}
-	err = db.Each(ctx, query, func(row store.Row) error {
-		var doc string
-		if err := row.Scan(&c.version, &doc); err != nil {
-			return err
-		}
-		return json.Unmarshal([]byte(doc), &c)
-	})
+	var version uint64
+	err = db.Scan(ctx, "SELECT version, doc FROM analyser_state ORDER BY version DESC LIMIT 1", nil, []any{&version, store.JSON(&c)}, nil)
+	c.version = version
 	return c, err
 }
 
@@ -96,18 +91,11 @@ func (c checkpoint) advance(ctx context.Context, db *store.Store, settings Setti
 
 func (c checkpoint) from() int64 { return c.Through - overlap.Microseconds() }
 
-func (c checkpoint) touchesUntil(ctx context.Context, db *store.Store, next checkpoint) (touches []store.Touch, err error) {
+func (c checkpoint) touchesUntil(ctx context.Context, db *store.Store, next checkpoint) ([]store.Touch, error) {
 	if !next.sameRules(c) || c.Through > 0 && next.Through-c.Through > (store.TouchesKept-overlap).Microseconds() {
 		return store.Select(ctx, db, everythingSQL, nil, touchColumns)
 	}
-	for _, ids := range store.Tuples(next.fresh, func(id string) []any { return []any{id} }) {
-		some, err := store.Select(ctx, db, touchesSQL, store.Params{"from": c.from(), "inserts": ids}, touchColumns)
-		if err != nil {
-			return nil, err
-		}
-		touches = append(touches, some...)
-	}
-	return touches, nil
+	return store.Select(ctx, db, touchesSQL, store.Params{"from": c.from(), "inserts": store.Texts(next.fresh)}, touchColumns)
 }
 
 func touchColumns(t *store.Touch) []any {

@@ -17,11 +17,9 @@ func Pending(ctx context.Context, db *store.Store) (map[string]time.Duration, er
 		return nil, err
 	}
 	waits := map[string]time.Duration{}
-	return waits, db.Each(ctx, store.Query{SQL: pendingSQL, Params: store.Params{"through": last.Through}}, func(row store.Row) error {
-		var cluster string
-		var millis int64
-		err := row.Scan(&cluster, &millis)
+	var cluster string
+	var millis int64
+	return waits, db.Scan(ctx, pendingSQL, store.Params{"through": last.Through}, []any{&cluster, &millis}, func() {
 		waits[cluster] = time.Duration(millis) * time.Millisecond
-		return err
 	})
 }

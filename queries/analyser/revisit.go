@@ -24,13 +24,9 @@ const judgedSQL = "SELECT JSONExtractString(doc, 'topic'), cluster, api_group, k
 type worklist map[string][]record.Key
 
 func (a worklist) add(ctx context.Context, db *store.Store, sql string, params store.Params) error {
-	return db.Each(ctx, store.Query{SQL: sql, Params: params}, func(row store.Row) error {
-		var topic string
-		var subject record.Key
-		err := row.Scan(append([]any{&topic}, store.KeyColumns(&subject)...)...)
-		a[topic] = append(a[topic], subject)
-		return err
-	})
+	var topic string
+	var subject record.Key
+	return db.Scan(ctx, sql, params, append([]any{&topic}, store.KeyColumns(&subject)...), func() { a[topic] = append(a[topic], subject) })
 }
 
 // addDue adds the subjects that new coverage of their own cluster bears on.
@@ -38,22 +34,17 @@ func (a worklist) addDue(ctx context.Context, db *store.Store, touches []store.T
 	fields := func(t store.Touch) []any {
 		return []any{t.Cluster, t.Since.UnixMicro(), t.Until.UnixMicro(), t.Topic == store.TouchSpan}
 	}
-	for _, news := range store.Tuples(about(touches, store.TouchSpan, store.TouchHeartbeat), fields) {
-		if err := a.add(ctx, db, dueSQL, store.Params{"news": news, "never": never.UnixMicro()}); err != nil {
-			return err
-		}
+	arrivals := store.Batched(about(touches, store.TouchSpan, store.TouchHeartbeat), fields)
+	if err := a.add(ctx, db, dueSQL, store.Params{"arrivals": arrivals, "never": never.UnixMicro()}); err != nil {
+		return err
 	}
-	for _, clusters := range store.Tuples(about(touches, store.TouchSpan), func(t store.Touch) []any { return []any{t.Cluster} }) {
-		if err := a.add(ctx, db, vanishedSQL, store.Params{"clusters": clusters}); err != nil {
-			return err
-		}
-	}
-	return nil
+	clusters := store.Batched(about(touches, store.TouchSpan), func(t store.Touch) []any { return []any{t.Cluster} })
+	return a.add(ctx, db, vanishedSQL, store.Params{"clusters": clusters})
 }
 
 // addInterested adds the subjects whose verdicts looked at something that was touched.
 func (a worklist) addInterested(q *evidence.Reader, touches []store.Touch, topics []string) {
-	news := evidence.Arrivals{}
+	arrivals := evidence.Arrivals{}
 	for _, t := range touches {
 		var targets []evidence.Target
 		switch t.Topic {
@@ -68,10 +59,10 @@ func (a worklist) addInterested(q *evidence.Reader, touches []store.Touch, topic
 			}
 		}
 		for _, target := range targets {
-			news.Add(target, t.Since)
+			arrivals.Add(target, t.Since)
 		}
 	}
-	for topic, subjects := range q.Waiting(news, topics...) {
+	for topic, subjects := range q.Waiting(arrivals, topics...) {
 		a[topic] = append(a[topic], subjects...)
 	}
 }

@@ -27,27 +27,17 @@ func Emptied(ctx context.Context, db *store.Store, clusters ...string) (Expiry, 
 }
 
 func readExpiry(ctx context.Context, db *store.Store, clusters []string, refilled bool) (Expiry, error) {
+	params := store.Params{"clusters": store.Texts(slices.Compact(slices.Sorted(slices.Values(clusters)))), "refilled": refilled}
 	expiry := Expiry{}
-	for _, tuples := range store.Tuples(slices.Compact(slices.Sorted(slices.Values(clusters))), func(name string) []any {
-		return []any{name}
-	}) {
-		err := db.Each(ctx, store.Query{SQL: expiredSQL, Params: store.Params{"clusters": tuples, "refilled": refilled}},
-			func(row store.Row) error {
-				var cluster string
-				var week Interval
-				err := row.Scan(&cluster, &week.Since, &week.Until)
-				if weeks := expiry[cluster]; len(weeks) > 0 && weeks[len(weeks)-1].Until.Equal(week.Since) {
-					weeks[len(weeks)-1].Until = week.Until
-				} else {
-					expiry[cluster] = append(weeks, week)
-				}
-				return err
-			})
-		if err != nil {
-			return nil, err
+	var cluster string
+	var week Interval
+	return expiry, db.Scan(ctx, expiredSQL, params, []any{&cluster, &week.Since, &week.Until}, func() {
+		if weeks := expiry[cluster]; len(weeks) > 0 && weeks[len(weeks)-1].Until.Equal(week.Since) {
+			weeks[len(weeks)-1].Until = week.Until
+		} else {
+			expiry[cluster] = append(weeks, week)
 		}
-	}
-	return expiry, nil
+	})
 }
 
 // Holds reports whether an instant of a cluster has expired.

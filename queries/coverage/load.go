@@ -27,29 +27,26 @@ func Load(ctx context.Context, db *store.Store, clusters ...string) (Fleet, erro
 	}
 	// Most spans of a fleet name the same kinds, so they share one copy.
 	spans, watchedBy, unwatchedBy := map[string][]record.Coverage{}, map[string][]string{"": {}}, reasons{}
-	for _, tuples := range store.Tuples(clusters, func(name string) []any { return []any{name} }) {
-		query := store.Query{SQL: sql, Params: store.Params{"clusters": tuples}}
-		err := db.Each(ctx, query, func(row store.Row) error {
-			var (
-				span                        record.Coverage
-				cluster, watched, unwatched string
-				listedAfter                 *time.Time
-			)
-			err := row.Scan(&cluster, &span.Source, &span.Span, &span.Since, &span.Until, &listedAfter,
-				&span.Excerpt, &span.ClockOffsetMillis, &span.ClusterUID, &watched, &unwatched)
-			if watchedBy[watched] == nil {
-				watchedBy[watched] = strings.Split(watched, "\x00")
-			}
-			if span.Watched = watchedBy[watched]; err == nil {
-				span.Unwatched, err = unwatchedBy.parse(unwatched)
-			}
-			span.ListedAfter = store.OrZero(listedAfter)
-			spans[cluster] = append(spans[cluster], span)
-			return err
-		})
-		if err != nil {
-			return nil, err
+	err := db.Each(ctx, store.Query{SQL: sql, Params: store.Params{"clusters": store.Texts(clusters)}}, func(row store.Row) error {
+		var (
+			span                        record.Coverage
+			cluster, watched, unwatched string
+			listedAfter                 *time.Time
+		)
+		err := row.Scan(&cluster, &span.Source, &span.Span, &span.Since, &span.Until, &listedAfter,
+			&span.Excerpt, &span.ClockOffsetMillis, &span.ClusterUID, &watched, &unwatched)
+		if watchedBy[watched] == nil {
+			watchedBy[watched] = strings.Split(watched, "\x00")
 		}
+		if span.Watched = watchedBy[watched]; err == nil {
+			span.Unwatched, err = unwatchedBy.parse(unwatched)
+		}
+		span.ListedAfter = store.OrZero(listedAfter)
+		spans[cluster] = append(spans[cluster], span)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	fleet := make(Fleet, len(spans))
 	for name := range spans {

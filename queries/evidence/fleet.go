@@ -68,14 +68,10 @@ func (q *Reader) klusterletsByName() map[string][]record.Key {
 	q.Note(Target{Kind: "Klusterlet.operator.open-cluster-management.io"})
 	if q.klusterlets == nil {
 		q.klusterlets = map[string][]record.Key{}
-		q.Try(func() error {
-			return q.DB.Each(q.Ctx, store.Query{SQL: klusterletsSQL}, func(row store.Row) error {
-				var name string
-				var klusterlet record.Key
-				err := row.Scan(append(store.KeyColumns(&klusterlet), &name)...)
-				q.klusterlets[name] = append(q.klusterlets[name], klusterlet)
-				return err
-			})
+		var name string
+		var klusterlet record.Key
+		q.Scan(klusterletsSQL, nil, append(store.KeyColumns(&klusterlet), &name), func() {
+			q.klusterlets[name] = append(q.klusterlets[name], klusterlet)
 		})
 	}
 	return q.klusterlets

@@ -99,7 +99,7 @@ func (q *Reader) Preload(instants map[*lifecycle.Life]time.Time) {
 			}
 		}
 	}
-	for keys, tuples := range store.Tuples(slices.Collect(maps.Keys(unread)), objectFields) {
+	for keys, tuples := range store.Tuples(slices.Collect(maps.Keys(unread)), store.KeyFields) {
 		uids, at, restoredAt := make([]string, len(keys)), make([]int64, len(keys)), make([]int64, len(keys))
 		for i, key := range keys {
 			o := unread[key]
@@ -109,10 +109,7 @@ func (q *Reader) Preload(instants map[*lifecycle.Life]time.Time) {
 			}
 		}
 		params := store.Params{"objects": tuples, "uids": uids, "at": at, "restored_at": restoredAt}
-		q.Try(func() error {
-			return q.DB.EachChange(q.Ctx, "SELECT "+store.ChangeColumns+"\n"+standingSQL, params,
-				func(key record.Key, change record.Change) { unread[key].Change = change })
-		})
+		q.Changes("SELECT "+store.ChangeColumns+"\n"+standingSQL, params, func(key record.Key, change record.Change) { unread[key].Change = change })
 	}
 	q.rebuild(slices.Collect(maps.Values(unread)))
 }
@@ -129,16 +126,10 @@ func (q *Reader) Versions(life *lifecycle.Life, within coverage.Interval, prefix
 		return slices.Clone(versions)
 	}
 	var changes []record.Change
-	for _, tuples := range store.Tuples([]record.Key{life.Key}, objectFields) {
-		params := store.Params{
-			"objects": tuples, "since": within.Since.UnixMicro(), "until": within.Until.UnixMicro(), "prefixes": prefixes,
-		}
-		q.Try(func() error {
-			return q.DB.EachChange(q.Ctx, "SELECT "+store.ChangeColumns+"\n"+versionsSQL, params, func(_ record.Key, change record.Change) {
-				changes = append(changes, change)
-			})
-		})
+	params := store.Params{
+		"objects": store.Rows([][]any{store.KeyFields(life.Key)}), "since": asked.since, "until": asked.until, "prefixes": prefixes,
 	}
+	q.Changes("SELECT "+store.ChangeColumns+"\n"+versionsSQL, params, func(_ record.Key, change record.Change) { changes = append(changes, change) })
 	var later []*Object
 	for _, change := range life.InOrder(changes) {
 		if change.Time.After(within.Since) && !change.Time.After(within.Until) && !life.SameVersion(&change, &first.Change) {
@@ -150,10 +141,6 @@ func (q *Reader) Versions(life *lifecycle.Life, within coverage.Interval, prefix
 	return slices.Clone(q.versions[asked])
 }
 
-func objectFields(k record.Key) []any {
-	return []any{k.Cluster, k.Kind, k.Namespace, k.Name, k.Group, k.UID}
-}
-
 func (q *Reader) rebuild(objects []*Object) {
 	if len(objects) == 0 {
 		return
@@ -163,10 +150,7 @@ func (q *Reader) rebuild(objects []*Object) {
 		sightings[chain.IDOf(o.Life.Cluster, &o.Change)] = &o.Change
 	}
 	q.Try(func() error {
-		bodies, err := chain.Load(q.Ctx, q.DB, sightings)
-		if err == nil {
-			err = bodies.Resolve(q.Ctx, q.DB, slices.Collect(maps.Keys(sightings)))
-		}
+		bodies, err := chain.LoadWhole(q.Ctx, q.DB, sightings)
 		for i := 0; err == nil && i < len(objects); i++ {
 			// A version that cannot be rebuilt says nothing.
 			objects[i].Body, _ = bodies.Whole(chain.IDOf(objects[i].Life.Cluster, &objects[i].Change))

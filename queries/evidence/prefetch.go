@@ -69,21 +69,16 @@ func (q *Reader) namesOf(selectors []Selector) map[Selector][]record.Key {
 		kind, _, _ := strings.Cut(s.Kind, ".")
 		found[s], byLink[[3]string{s.Cluster, kind, link}] = nil, append(byLink[[3]string{s.Cluster, kind, link}], s)
 	}
-	for _, tuples := range store.Tuples(slices.Collect(maps.Keys(byLink)), func(k [3]string) []any { return []any{k[0], k[1], k[2]} }) {
-		q.Try(func() error {
-			return q.DB.Each(q.Ctx, store.Query{SQL: prefetchSQL, Params: store.Params{"links": tuples}}, func(row store.Row) error {
-				var name record.Key
-				var link string
-				err := row.Scan(append(store.KeyColumns(&name), &link)...)
-				for _, s := range byLink[[3]string{name.Cluster, name.Kind, link}] {
-					if s.Kind == name.GroupKind() && (s.Namespace == "" || s.Namespace == name.Namespace) &&
-						(s.Name == "" || (catalogue.List{s.Name}).Matches(name.Name)) {
-						found[s] = append(found[s], name)
-					}
-				}
-				return err
-			})
-		})
-	}
+	links := store.Batched(slices.Collect(maps.Keys(byLink)), func(k [3]string) []any { return []any{k[0], k[1], k[2]} })
+	var name record.Key
+	var link string
+	q.Scan(prefetchSQL, store.Params{"links": links}, append(store.KeyColumns(&name), &link), func() {
+		for _, s := range byLink[[3]string{name.Cluster, name.Kind, link}] {
+			if s.Kind == name.GroupKind() && (s.Namespace == "" || s.Namespace == name.Namespace) &&
+				(s.Name == "" || (catalogue.List{s.Name}).Matches(name.Name)) {
+				found[s] = append(found[s], name)
+			}
+		}
+	})
 	return found
 }

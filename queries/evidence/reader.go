@@ -79,6 +79,23 @@ func (q *Reader) Try(lookup func() error) {
 	}
 }
 
+// Scan is the store's, unless a lookup has failed.
+func (q *Reader) Scan(sql string, params store.Params, columns []any, visit func()) {
+	q.Try(func() error { return q.DB.Scan(q.Ctx, sql, params, columns, visit) })
+}
+
+// Keys runs a query that selects keys.
+func (q *Reader) Keys(sql string, params store.Params) (keys []record.Key) {
+	var key record.Key
+	q.Scan(sql, params, store.KeyColumns(&key), func() { keys = append(keys, key) })
+	return keys
+}
+
+// Changes is the store's EachChange, unless a lookup has failed.
+func (q *Reader) Changes(sql string, params store.Params, visit func(record.Key, record.Change)) {
+	q.Try(func() error { return q.DB.EachChange(q.Ctx, sql, params, visit) })
+}
+
 // Coverage is nil for a cluster that has not been recorded.
 func (q *Reader) Coverage(cluster string) *coverage.Cluster {
 	q.asked[Target{Cluster: cluster, Kind: NewSpan}] = true

@@ -52,12 +52,7 @@ func (q *Reader) Select(s Selector) []*lifecycle.Life {
 	if s.Name != "" {
 		params["pattern"] = catalogue.Glob(s.Name)
 	}
-	var names []record.Key
-	q.Try(func() (err error) {
-		names, err = store.Select(q.Ctx, q.DB, selectSQL, params, store.KeyColumns)
-		return err
-	})
-	q.selections[s] = q.Lives(names...)
+	q.selections[s] = q.Lives(q.Keys(selectSQL, params)...)
 	return q.selections[s]
 }
 
@@ -106,15 +101,10 @@ func (q *Reader) readPlurals() {
 		return
 	}
 	q.plurals = map[[2]string]string{}
-	q.Try(func() error {
-		return q.DB.Each(q.Ctx, store.Query{
-			SQL: "SELECT api_group, max(plural), kind FROM kind_names GROUP BY api_group, kind ORDER BY kind DESC",
-		}, func(row store.Row) error {
-			var group, plural, kind string
-			err := row.Scan(&group, &plural, &kind)
-			// A file may give a kind without its plural.
-			q.plurals[[2]string{group, cmp.Or(plural, record.UsualPlural(kind))}] = kind
-			return err
-		})
+	const query = "SELECT api_group, max(plural), kind FROM kind_names GROUP BY api_group, kind ORDER BY kind DESC"
+	var group, plural, kind string
+	q.Scan(query, nil, []any{&group, &plural, &kind}, func() {
+		// A file may give a kind without its plural.
+		q.plurals[[2]string{group, cmp.Or(plural, record.UsualPlural(kind))}] = kind
 	})
 }

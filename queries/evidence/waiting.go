@@ -31,12 +31,12 @@ func (n Arrivals) Add(target Target, since time.Time) {
 	}
 }
 
-// Waiting returns, by topic, the subjects of some topics that the news bears on.
-func (q *Reader) Waiting(news Arrivals, topics ...string) map[string][]record.Key {
+// Waiting returns, by topic, the subjects of some topics that the arrivals bear on.
+func (q *Reader) Waiting(arrivals Arrivals, topics ...string) map[string][]record.Key {
 	subjects := map[string][]record.Key{}
 	for _, named := range []bool{false, true} {
 		since := map[string]int64{}
-		for target, at := range news {
+		for target, at := range arrivals {
 			if named == (target.Name != "") {
 				since[target.Key()] = max(at.UnixMicro(), 0)
 			}
@@ -45,21 +45,15 @@ func (q *Reader) Waiting(news Arrivals, topics ...string) map[string][]record.Ke
 			continue
 		}
 		params := store.Params{"topics": topics, "named": named, "since": slices.Min(slices.Collect(maps.Values(since)))}
-		for keys := range store.Joined(maps.Keys(since), func(key string) string { return key }) {
-			params["keys"] = keys
-			q.Try(func() error {
-				return q.DB.Each(q.Ctx, store.Query{SQL: waitingSQL, Params: params}, func(row store.Row) error {
-					var topic, key string
-					var subject record.Key
-					var until int64
-					err := row.Scan(slices.Concat([]any{&topic}, store.KeyColumns(&subject), []any{&key, &until})...)
-					if since[key] <= until {
-						subjects[topic] = append(subjects[topic], subject)
-					}
-					return err
-				})
-			})
-		}
+		params["keys"] = store.Joined(maps.Keys(since), func(key string) string { return key })
+		var topic, key string
+		var subject record.Key
+		var until int64
+		q.Scan(waitingSQL, params, slices.Concat([]any{&topic}, store.KeyColumns(&subject), []any{&key, &until}), func() {
+			if since[key] <= until {
+				subjects[topic] = append(subjects[topic], subject)
+			}
+		})
 	}
 	return subjects
 }

@@ -98,12 +98,9 @@ func (r remover) clearMarks() error {
 	return r.db.Exec(r.ctx, "TRUNCATE TABLE marks", nil)
 }
 
-func (r remover) count(sql string, params store.Params) (uint64, error) {
-	counts, err := store.Column[uint64](r.ctx, r.db, sql, params)
-	if err != nil {
-		return 0, err
-	}
-	return counts[0], nil
+func (r remover) count(sql string, params store.Params) (count uint64, err error) {
+	err = r.db.Scan(r.ctx, sql, params, []any{&count}, nil)
+	return count, err
 }
 
 func (r remover) expire(cutoff int64) (weeks uint64, err error) {
@@ -123,10 +120,8 @@ func (r remover) expire(cutoff int64) (weeks uint64, err error) {
 		return weeks, err
 	}
 	for some := range slices.Chunk(clusters, clustersAtOnce) {
-		for _, tuples := range store.Tuples(some, func(cluster string) []any { return []any{cluster} }) {
-			if err := r.spare(store.Params{"clusters": tuples}); err != nil {
-				return weeks, err
-			}
+		if err := r.spare(store.Params{"clusters": store.Texts(some).Whole()}); err != nil {
+			return weeks, err
 		}
 	}
 	return weeks, r.run("clear", params)

@@ -48,11 +48,8 @@ func (r remover) storeWhole(ids []chain.ID, patched map[chain.ID]*record.Change)
 	for _, id := range ids {
 		sightings[id] = patched[id]
 	}
-	chains, err := chain.Load(r.ctx, r.db, sightings)
+	chains, err := chain.LoadWhole(r.ctx, r.db, sightings)
 	if err != nil {
-		return err
-	}
-	if err := chains.Resolve(r.ctx, r.db, ids); err != nil {
 		return err
 	}
 	var rows [][]any

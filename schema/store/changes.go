@@ -30,29 +30,21 @@ func changeRow(cluster string, c *record.Change) []any {
 
 // EachChange runs a query that selects ChangeColumns. The changes have no keyframes.
 func (s *Store) EachChange(ctx context.Context, sql string, params Params, visit func(record.Key, record.Change)) error {
-	return s.Each(ctx, Query{SQL: sql, Params: params}, func(row Row) error {
-		var (
-			c                                            record.Change
-			cluster, op, precision, owners, class, patch string
-			earliest, created, deletionTimestamp         *time.Time
-		)
-		err := row.Scan(&cluster, &c.Group, &c.Kind, &c.Namespace, &c.Name, &c.UID, &c.ResourceVersion, &op, &c.Source,
-			&c.Time, &precision, &earliest, &created, &deletionTimestamp, &c.GraceSeconds, &c.Generation,
-			&c.Finalizers, &c.FinalizerManagers, &c.FinalizersAdded, &c.FinalizersRemoved, &owners, &c.Labels,
-			&c.Previous, &c.Paths, &class, &c.ContentHash, &c.Actor, &patch)
-		if err != nil {
-			return err
-		}
-		if err := json.Unmarshal([]byte(owners), &c.Owners); err != nil {
-			return err
-		}
-		c.Op, c.Precision, c.Class = record.Op(op), record.Precision(precision), record.Class(class)
-		c.Earliest, c.Created, c.DeletionTimestamp = OrZero(earliest), OrZero(created), OrZero(deletionTimestamp)
+	var (
+		c                                    record.Change
+		cluster, patch                       string
+		earliest, created, deletionTimestamp *time.Time
+	)
+	columns := []any{&cluster, &c.Group, &c.Kind, &c.Namespace, &c.Name, &c.UID, &c.ResourceVersion, (*string)(&c.Op), &c.Source,
+		&c.Time, (*string)(&c.Precision), &earliest, &created, &deletionTimestamp, &c.GraceSeconds, &c.Generation,
+		&c.Finalizers, &c.FinalizerManagers, &c.FinalizersAdded, &c.FinalizersRemoved, JSON(&c.Owners), &c.Labels,
+		&c.Previous, &c.Paths, (*string)(&c.Class), &c.ContentHash, &c.Actor, &patch}
+	return s.Scan(ctx, sql, params, columns, func() {
+		c.Earliest, c.Created, c.DeletionTimestamp, c.Patch = OrZero(earliest), OrZero(created), OrZero(deletionTimestamp), nil
 		if patch != "" {
 			c.Patch = json.RawMessage(patch)
 		}
 		visit(record.Key{Cluster: cluster, Ref: c.Ref}, c)
-		return nil
 	})
 }
 

@@ -12,22 +12,46 @@ import (
 // A server takes 128 KiB in one URL parameter, and a key can be 900 bytes long.
 const maxParamBytes = 96 << 10
 
-// Joined is Tuples for texts without commas, which it joins with those. One text costs the server far less to parse than a list.
-func Joined[T any](items iter.Seq[T], text func(T) string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		var joined []byte
-		for item := range items {
-			if joined = append(append(joined, ','), text(item)...); len(joined) >= maxParamBytes {
-				if !yield(string(joined[1:])) {
-					return
-				}
-				joined = joined[:0]
-			}
-		}
-		if len(joined) > 0 {
-			yield(string(joined[1:]))
+// Batches is a parameter's value in several parts. The query runs once for each, and so not at all if there is none.
+type Batches []any
+
+// Batched is Tuples as one parameter.
+func Batched[T any](items []T, fields func(T) []any) (batches Batches) {
+	for _, tuples := range Tuples(items, fields) {
+		batches = append(batches, tuples)
+	}
+	return batches
+}
+
+// Texts is Batched for an Array(Tuple(String)).
+func Texts(texts []string) Batches {
+	return Batched(texts, func(text string) []any { return []any{text} })
+}
+
+// Rows is Batched for items that are their own fields.
+func Rows(rows [][]any) Batches { return Batched(rows, func(fields []any) []any { return fields }) }
+
+// Whole joins batches of tuples again, for a parameter that is known to be short.
+func (b Batches) Whole() []any {
+	whole := []any{}
+	for _, tuples := range b {
+		whole = append(whole, tuples.([]any)...)
+	}
+	return whole
+}
+
+// Joined is Batched for texts without commas, which it joins with those. One text costs the server far less to parse than a list.
+func Joined[T any](items iter.Seq[T], text func(T) string) (batches Batches) {
+	var joined []byte
+	for item := range items {
+		if joined = append(append(joined, ','), text(item)...); len(joined) >= maxParamBytes {
+			batches, joined = append(batches, string(joined[1:])), joined[:0]
 		}
 	}
+	if len(joined) > 0 {
+		batches = append(batches, string(joined[1:]))
+	}
+	return batches
 }
 
 // Tuples splits items into lists of tuples, each small enough to be one
@@ -53,25 +77,38 @@ func Tuples[T any](items []T, fields func(T) []any) iter.Seq2[[]T, []any] {
 	}
 }
 
-// NameIn is the condition that Names binds.
+// NameIn is the condition that ByName binds.
 const NameIn = "(cluster, kind, namespace, name, api_group) IN {names:Array(Tuple(String, String, String, String, String))}"
 
-// Names yields parameters that together select every object under the keys' names.
-func Names(keys []record.Key) iter.Seq[Params] {
+// ByName gives the parameters that select every object under the keys' names.
+func ByName(keys []record.Key) Params {
 	names := make([]record.Key, len(keys))
 	for i, key := range keys {
 		names[i] = key.WithoutUID()
 	}
 	slices.SortFunc(names, record.Key.Compare)
 	fields := func(k record.Key) []any { return []any{k.Cluster, k.Kind, k.Namespace, k.Name, k.Group} }
+	return Params{"names": Batched(slices.Compact(names), fields)}
+}
+
+// Names is ByName for a caller that runs several queries for each batch.
+func Names(keys []record.Key) iter.Seq[Params] {
 	return func(yield func(Params) bool) {
-		for _, tuples := range Tuples(slices.Compact(names), fields) {
-			if !yield(Params{"names": tuples}) {
+		for _, batch := range ByName(keys)["names"].(Batches) {
+			if !yield(Params{"names": batch}) {
 				return
 			}
 		}
 	}
 }
+
+// KeyFields is an object's place in the primary key of the tables of changes.
+func KeyFields(k record.Key) []any {
+	return []any{k.Cluster, k.Kind, k.Namespace, k.Name, k.Group, k.UID}
+}
+
+// KindFields is the tuple of an object's kind on its cluster.
+func KindFields(k record.Key) []any { return []any{k.Cluster, k.Kind, k.Group} }
 
 // KeyColumns reads the columns cluster, api_group, kind, namespace, name and uid.
 func KeyColumns(k *record.Key) []any {

@@ -25,21 +25,11 @@ func requestRow(cluster string, r *record.Request) []any {
 
 // EachRequest runs a query that selects RequestColumns. from is its text after those.
 func (s *Store) EachRequest(ctx context.Context, from string, params Params, visit func(cluster string, request record.Request)) error {
-	return s.Each(ctx, Query{SQL: "SELECT " + RequestColumns + "\n" + from, Params: params}, func(row Row) error {
-		var (
-			r                record.Request
-			cluster, members string
-		)
-		err := row.Scan(&cluster, &r.Group, &r.Kind, &r.Namespace, &r.Name, &r.UID, &r.ID, &r.Resource,
-			&r.Subresource, &r.Verb, &r.Level, &r.Received, &r.Time,
-			&r.User, &r.Impersonator, &r.UserAgent, &r.SourceIP, &r.Code, &r.Message, (*string)(&r.Effect),
-			&r.BaseVersion, &r.ResourceVersion, &r.Query, &members)
-		if err == nil && members != "" {
-			err = json.Unmarshal([]byte(members), &r.Members)
-		}
-		if err == nil {
-			visit(cluster, r)
-		}
-		return err
-	})
+	var r record.Request
+	var cluster string
+	columns := []any{&cluster, &r.Group, &r.Kind, &r.Namespace, &r.Name, &r.UID, &r.ID, &r.Resource,
+		&r.Subresource, &r.Verb, &r.Level, &r.Received, &r.Time,
+		&r.User, &r.Impersonator, &r.UserAgent, &r.SourceIP, &r.Code, &r.Message, (*string)(&r.Effect),
+		&r.BaseVersion, &r.ResourceVersion, &r.Query, JSON(&r.Members)}
+	return s.Scan(ctx, "SELECT "+RequestColumns+"\n"+from, params, columns, func() { visit(cluster, r) })
 }

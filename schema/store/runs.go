@@ -80,26 +80,11 @@ func batchOf(batches map[string]*record.Batch, cluster string) *record.Batch {
 }
 
 func (s *Store) readRuns(ctx context.Context, epochs []Epoch) (map[Epoch][]run, error) {
-	runs := map[Epoch][]run{}
-	for _, tuples := range Tuples(epochs, func(e Epoch) []any { return []any{e.Cluster, e.ID} }) {
-		err := s.Each(ctx, Query{SQL: runsSQL, Params: Params{"epochs": tuples}}, func(row Row) error {
-			var (
-				epoch Epoch
-				r     run
-				held  string
-			)
-			err := row.Scan(&epoch.Cluster, &epoch.ID, &r.first, &r.last, &held, &r.since)
-			if err == nil && held != "" {
-				err = json.Unmarshal([]byte(held), &r.held)
-			}
-			runs[epoch] = append(runs[epoch], r)
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return runs, nil
+	runs, params := map[Epoch][]run{}, Params{"epochs": Batched(epochs, func(e Epoch) []any { return []any{e.Cluster, e.ID} })}
+	var epoch Epoch
+	var r run
+	columns := []any{&epoch.Cluster, &epoch.ID, &r.first, &r.last, JSON(&r.held), &r.since}
+	return runs, s.Scan(ctx, runsSQL, params, columns, func() { runs[epoch] = append(runs[epoch], r) })
 }
 
 // join makes one of runs that touch or overlap, and returns them in order.
@@ -139,13 +124,10 @@ func changedRuns(epoch Epoch, before, after []run) (rows [][]any) {
 // Receipts says what is stored of every epoch. One of which nothing is has the receipt under the zero Epoch.
 func (s *Store) Receipts(ctx context.Context) (map[Epoch]record.Receipt, error) {
 	runs := map[Epoch][]run{}
-	err := s.Each(ctx, Query{SQL: "SELECT cluster, epoch, first, last FROM batch_runs FINAL WHERE NOT absorbed"}, func(row Row) error {
-		var epoch Epoch
-		var r run
-		err := row.Scan(&epoch.Cluster, &epoch.ID, &r.first, &r.last)
-		runs[epoch] = append(runs[epoch], r)
-		return err
-	})
+	var epoch Epoch
+	var r run
+	err := s.Scan(ctx, "SELECT cluster, epoch, first, last FROM batch_runs FINAL WHERE NOT absorbed", nil,
+		[]any{&epoch.Cluster, &epoch.ID, &r.first, &r.last}, func() { runs[epoch] = append(runs[epoch], r) })
 	if err != nil {
 		return nil, err
 	}

@@ -21,11 +21,9 @@ func (s *Store) Server(ctx context.Context) (server Server, err error) {
 		defer s.Close()
 	}
 	asked := time.Now()
-	err = s.Each(ctx, Query{SQL: "SELECT version(), now64(3)"}, func(row Row) error {
-		var now time.Time
-		err := row.Scan(&server.Version, &now)
+	var now time.Time
+	err = s.Scan(ctx, "SELECT version(), now64(3)", nil, []any{&server.Version, &now}, func() {
 		server.ClockOffset = now.Sub(asked.Add(time.Since(asked) / 2))
-		return err
 	})
 	return server, err
 }

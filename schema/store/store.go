@@ -6,7 +6,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -114,8 +116,20 @@ type Query struct {
 // Row reads the current row's columns.
 type Row interface{ Scan(dest ...any) error }
 
-// Each calls visit for each row of the result.
+// Each calls visit for each row of the result. One of the parameters may be Batches.
 func (s *Store) Each(ctx context.Context, query Query, visit func(Row) error) error {
+	for name, value := range query.Params {
+		if batches, isBatched := value.(Batches); isBatched {
+			query.Params = maps.Clone(query.Params)
+			for _, batch := range batches {
+				query.Params[name] = batch
+				if err := s.Each(ctx, query, visit); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+	}
 	// FINAL goes row by row, so it should see only the rows whose keys fit.
 	settings := clickhouse.Settings{"optimize_move_to_prewhere_if_final": 1}
 	if s.embedded && !query.Streamed {
@@ -144,17 +158,33 @@ func (s *Store) Each(ctx context.Context, query Query, visit func(Row) error) er
 	return rows.Err()
 }
 
+// Scan reads each row into the addresses in columns, and then calls visit, unless that is nil. Rows share no memory.
+func (s *Store) Scan(ctx context.Context, sql string, params Params, columns []any, visit func()) error {
+	return s.Each(ctx, Query{SQL: sql, Params: params}, func(row Row) error {
+		err := row.Scan(columns...)
+		if err == nil && visit != nil {
+			visit()
+		}
+		return err
+	})
+}
+
+// JSON stands for the address of a column that holds JSON. An empty text gives the zero value.
+func JSON[T any](into *T) any { return jsonColumn[T]{into} }
+
+type jsonColumn[T any] struct{ into *T }
+
+// Scan implements sql.Scanner.
+func (c jsonColumn[T]) Scan(text any) error {
+	*c.into = *new(T)
+	return json.Unmarshal([]byte(cmp.Or(text.(string), "null")), c.into)
+}
+
 // Select returns a query's rows. columns gives the address of each column within a T.
 func Select[T any](ctx context.Context, s *Store, sql string, params Params, columns func(*T) []any) ([]T, error) {
 	var all []T
-	err := s.Each(ctx, Query{SQL: sql, Params: params}, func(row Row) error {
-		var value T
-		if err := row.Scan(columns(&value)...); err != nil {
-			return err
-		}
-		all = append(all, value)
-		return nil
-	})
+	var value T
+	err := s.Scan(ctx, sql, params, columns(&value), func() { all = append(all, value) })
 	return all, err
 }
 

@@ -35,6 +35,9 @@ type Touch struct {
 	Since, Until time.Time
 }
 
+// Range is the tuple of the touch's cluster and its two ends.
+func (t Touch) Range() []any { return []any{t.Cluster, t.Since.UnixMicro(), t.Until.UnixMicro()} }
+
 func touchRows(batches map[string]*record.Batch) [][]any {
 	type subject struct {
 		topic string

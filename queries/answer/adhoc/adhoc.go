@@ -113,10 +113,7 @@ func (r runner) run(ctx context.Context, request Request) (truncated bool, err e
 		return false, refuse("it is longer than %d KiB", MaxQueryBytes>>10)
 	}
 	var formatted, again string
-	err = r.db.Each(ctx, store.Query{SQL: formatSQL, Params: store.Params{"sql": sql}}, func(row store.Row) error {
-		return row.Scan(&formatted, &again)
-	})
-	if err != nil {
+	if err := r.db.Scan(ctx, formatSQL, store.Params{"sql": sql}, []any{&formatted, &again}, nil); err != nil {
 		return false, err
 	}
 

@@ -32,10 +32,7 @@ func (r runner) guard(ctx context.Context, formatted string, params store.Params
 		return err
 	}
 	s := engineContents{database: r.db.Database()}
-	err = r.db.Each(ctx, store.Query{SQL: contentsSQL}, func(row store.Row) error {
-		return row.Scan(&s.otherDatabases, &s.tableFunctions)
-	})
-	if err != nil {
+	if err := r.db.Scan(ctx, contentsSQL, nil, []any{&s.otherDatabases, &s.tableFunctions}, nil); err != nil {
 		return err
 	}
 	return s.check(tree)

@@ -25,17 +25,15 @@ type ViewColumn struct {
 
 // Schema lists the views by name.
 func Schema(ctx context.Context, db *store.Store) (views []View, err error) {
-	err = db.Each(ctx, store.Query{SQL: schemaSQL}, func(row store.Row) error {
-		var view View
-		var column ViewColumn
-		err := row.Scan(&view.Name, &view.Comment, &column.Name, &column.Type, &column.Comment)
+	var view View
+	var column ViewColumn
+	err = db.Scan(ctx, schemaSQL, nil, []any{&view.Name, &view.Comment, &column.Name, &column.Type, &column.Comment}, func() {
 		if len(views) == 0 || views[len(views)-1].Name != view.Name {
 			views = append(views, view)
 		}
 		column.Column = column.plain()
 		last := &views[len(views)-1]
 		last.Columns = append(last.Columns, column)
-		return err
 	})
 	return views, err
 }

@@ -26,14 +26,9 @@ func (r *reading) elsewhere(ctx context.Context, db *store.Store) ([]string, err
 		"type": r.Type, "types": []string{finding.Stall, finding.Drift, finding.Prune},
 	}
 	var hubs []string
-	var total uint64
-	err := db.Each(ctx, store.Query{SQL: elsewhereSQL, Params: params}, func(row store.Row) error {
-		var hub string
-		var count uint64
-		err := row.Scan(&hub, &count)
-		hubs, total = append(hubs, hub), total+count
-		return err
-	})
+	var hub string
+	var count, total uint64
+	err := db.Scan(ctx, elsewhereSQL, params, []any{&hub, &count}, func() { hubs, total = append(hubs, hub), total+count })
 	if total == 0 {
 		return nil, err
 	}

@@ -23,20 +23,16 @@ var (
 // A change that goes whole keeps its patch, so that it imports to the same row, unless the two exceed this.
 const keyframeAndPatchBytes = 4 << 20
 
-func keyFields(k record.Key) []any {
-	return []any{k.Cluster, k.Kind, k.Namespace, k.Name, k.Group, k.UID}
-}
-
 func (e *exporter) writeChanges(ctx context.Context, scope store.Params) error {
 	for last := (record.Key{}); ; {
-		scope["after"], scope["limit"] = keyFields(last), e.pageSize
+		scope["after"], scope["limit"] = store.KeyFields(last), e.pageSize
 		objects, err := store.Select(ctx, e.db, objectsSQL, scope, store.KeyColumns)
 		if err != nil || len(objects) == 0 {
 			return err
 		}
 		last = objects[len(objects)-1]
 		objects = slices.DeleteFunc(objects, func(key record.Key) bool { return !e.lists(key.Cluster) })
-		for some, tuples := range store.Tuples(objects, keyFields) {
+		for some, tuples := range store.Tuples(objects, store.KeyFields) {
 			if err := e.writeObjects(ctx, some, tuples); err != nil {
 				return err
 			}
@@ -53,7 +49,7 @@ func (e *exporter) writeObjects(ctx context.Context, objects []record.Key, tuple
 		return err
 	}
 	for last := (chain.ID{}); ; {
-		params["after"], params["after_deleted"] = append(keyFields(last.Key), last.ResourceVersion), last.Deleted
+		params["after"], params["after_deleted"] = append(store.KeyFields(last.Key), last.ResourceVersion), last.Deleted
 		var page []sighting
 		err := e.db.EachChange(ctx, "SELECT "+store.ChangeColumns+"\n"+sightingsSQL, params, func(key record.Key, change record.Change) {
 			page = append(page, sighting{chain.IDOf(key.Cluster, &change), change})
@@ -72,17 +68,13 @@ func (e *exporter) writeObjects(ctx context.Context, objects []record.Key, tuple
 
 // anchors returns a tuple for the last version before the range of each object that was still there.
 func (e *exporter) anchors(ctx context.Context, params store.Params) ([]any, error) {
-	anchors := []any{}
 	if e.Since.IsZero() {
-		return anchors, nil
+		return []any{}, nil
 	}
 	versions, err := store.Select(ctx, e.db, anchorsSQL, params, func(id *chain.ID) []any {
 		return append(store.KeyColumns(&id.Key), &id.ResourceVersion)
 	})
-	for _, tuples := range store.Tuples(versions, func(id chain.ID) []any { return []any{id.Cluster, id.UID, id.ResourceVersion} }) {
-		anchors = append(anchors, tuples...)
-	}
-	return anchors, err
+	return store.Batched(versions, func(id chain.ID) []any { return []any{id.Cluster, id.UID, id.ResourceVersion} }).Whole(), err
 }
 
 type sighting struct {

@@ -98,9 +98,7 @@ func (s subject) moment(ctx context.Context, at time.Time) (*neighbours, error) 
 			return nil, err
 		}
 	}
-	return m, s.db.Each(ctx, store.Query{SQL: sightingsSQL, Params: s.params(last.UID)}, func(row store.Row) error {
-		return row.Scan(&m.sources, &m.lastSeen)
-	})
+	return m, s.db.Scan(ctx, sightingsSQL, s.params(last.UID), []any{&m.sources, &m.lastSeen}, nil)
 }
 
 // bestDeletion returns the best dated record of the same object's deletion.

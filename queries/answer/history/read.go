@@ -67,14 +67,9 @@ type subject struct {
 
 func newSubject(ctx context.Context, db *store.Store, key record.Key) (subject, error) {
 	s := subject{db: db, key: key}
-	err := db.Each(ctx, store.Query{SQL: restoresSQL, Params: s.params("")}, func(row store.Row) error {
-		var source string
-		var at time.Time
-		err := row.Scan(&source, &at)
-		s.restores.Add(source, at)
-		return err
-	})
-	if err != nil {
+	var source string
+	var at time.Time
+	if err := db.Scan(ctx, restoresSQL, s.params(""), []any{&source, &at}, func() { s.restores.Add(source, at) }); err != nil {
 		return s, fmt.Errorf("reading the history of %s: %w", key.Ref, err)
 	}
 	return s, nil
@@ -144,19 +139,14 @@ func (s subject) sightings(ctx context.Context, positions []position) (map[posit
 		sql += "UNION ALL SELECT " + store.ChangeColumns + "\n" + restoredSQL
 	}
 	found := make(map[position]record.Change, len(positions))
-	for _, tuples := range store.Tuples(positions, func(p position) []any { return s.id(p).Fields() }) {
-		err := s.db.EachChange(ctx, sql, store.Params{"versions": tuples}, func(_ record.Key, change record.Change) {
-			at := s.positionOf(&change).timeless()
-			best, seen := found[at]
-			if !seen || cmp.Or(cmp.Compare(change.Rank(), best.Rank()), cmp.Compare(best.Source, change.Source)) > 0 {
-				found[at] = change
-			}
-		})
-		if err != nil {
-			return nil, err
+	versions := store.Batched(positions, func(p position) []any { return s.id(p).Fields() })
+	return found, s.db.EachChange(ctx, sql, store.Params{"versions": versions}, func(_ record.Key, change record.Change) {
+		at := s.positionOf(&change).timeless()
+		best, seen := found[at]
+		if !seen || cmp.Or(cmp.Compare(change.Rank(), best.Rank()), cmp.Compare(best.Source, change.Source)) > 0 {
+			found[at] = change
 		}
-	}
-	return found, nil
+	})
 }
 
 // changes is sightings for positions that have just been read.
@@ -175,18 +165,13 @@ func (s subject) changes(ctx context.Context, positions []position) ([]record.Ch
 	return changes, nil
 }
 
-// chains reads what is needed to rebuild the changes, and some more versions.
-func (s subject) chains(ctx context.Context, changes []record.Change, more ...chain.ID) (*chain.Set, error) {
+// chains reads what is needed to rebuild the changes.
+func (s subject) chains(ctx context.Context, changes []record.Change) (*chain.Set, error) {
 	sightings := make(map[chain.ID]*record.Change, len(changes))
 	for i := range changes {
-		id := chain.IDOf(s.key.Cluster, &changes[i])
-		sightings[id], more = &changes[i], append(more, id)
+		sightings[s.idOf(&changes[i])] = &changes[i]
 	}
-	set, err := chain.Load(ctx, s.db, sightings)
-	if err != nil {
-		return nil, err
-	}
-	return set, set.Resolve(ctx, s.db, more)
+	return chain.LoadWhole(ctx, s.db, sightings)
 }
 
 // contents is changes and chains at once.

@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
 	"slices"
 
 	"github.com/fleetline/fleetline/queries/finding/conclusion"
@@ -25,16 +24,8 @@ func (s subject) refinements(ctx context.Context, positions ...position) (refine
 	}
 	params["scope"], params["versions"] = conclusion.ScopeOf(s.key).Name, versions
 	found := refinements{}
-	return found, s.db.Each(ctx, store.Query{SQL: refinementsSQL, Params: params}, func(row store.Row) error {
-		var doc string
-		var r conclusion.Refinement
-		err := row.Scan(&doc)
-		if err == nil {
-			err = json.Unmarshal([]byte(doc), &r)
-		}
-		found[r.Key()] = append(found[r.Key()], r)
-		return err
-	})
+	var r conclusion.Refinement
+	return found, s.db.Scan(ctx, refinementsSQL, params, []any{store.JSON(&r)}, func() { found[r.Key()] = append(found[r.Key()], r) })
 }
 
 func (found refinements) of(c *record.Change) []conclusion.Refinement {

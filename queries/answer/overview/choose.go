@@ -50,14 +50,9 @@ func (c Clusters) Chooser(ctx context.Context, db *store.Store) (func(cluster st
 		return nil, fmt.Errorf("the label %q is wrong (%w); %w", c.Label, err, ErrBadLabel)
 	}
 	labelled := map[string]labels.Set{}
-	err = db.Each(ctx, store.Query{SQL: labelsSQL}, func(row store.Row) error {
-		var name string
-		var set map[string]string
-		err := row.Scan(&name, &set)
-		labelled[name] = set
-		return err
-	})
-	if err != nil {
+	var name string
+	var set map[string]string
+	if err := db.Scan(ctx, labelsSQL, nil, []any{&name, &set}, func() { labelled[name] = set }); err != nil {
 		return nil, err
 	}
 	q, err := analyser.Inquire(ctx, db)
@@ -90,13 +85,7 @@ type Choices struct {
 }
 
 // ReadChoices gives the namespaces and kinds of one cluster, or of all. Each list but Clusters is cut at its 5,000 commonest.
-func ReadChoices(ctx context.Context, db *store.Store, cluster string) (Choices, error) {
-	rows, err := store.Select(ctx, db, strings.Replace(choicesSQL, "$labels", labelsSQL, 1),
-		store.Params{"cluster": cluster}, func(c *Choices) []any {
-			return []any{&c.Clusters, &c.Namespaces, &c.Kinds, &c.Labels}
-		})
-	if err != nil {
-		return Choices{}, err
-	}
-	return rows[0], nil
+func ReadChoices(ctx context.Context, db *store.Store, cluster string) (c Choices, err error) {
+	err = db.Scan(ctx, strings.Replace(choicesSQL, "$labels", labelsSQL, 1), store.Params{"cluster": cluster}, []any{&c.Clusters, &c.Namespaces, &c.Kinds, &c.Labels}, nil)
+	return c, err
 }

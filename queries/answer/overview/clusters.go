@@ -76,13 +76,10 @@ func readFleet(ctx context.Context, db *store.Store, now time.Time) (map[string]
 		return nil, err
 	}
 	fleet := map[string]*Cluster{}
-	err = db.Each(ctx, store.Query{SQL: spansSQL}, func(row store.Row) error {
-		var source string
-		var starts, ends []time.Time
-		c := &Cluster{State: Silent}
-		if err := row.Scan(&c.Name, &source, &starts, &ends); err != nil {
-			return err
-		}
+	var name, source string
+	var starts, ends []time.Time
+	err = db.Scan(ctx, spansSQL, nil, []any{&name, &source, &starts, &ends}, func() {
+		c := &Cluster{Name: name, State: Silent}
 		for i := range starts {
 			c.spans, c.CoveredUntil = append(c.spans,
 				coverage.Interval{Since: starts[i], Until: ends[i]}), coverage.Later(c.CoveredUntil, ends[i])
@@ -90,7 +87,6 @@ func readFleet(ctx context.Context, db *store.Store, now time.Time) (map[string]
 		if fleet[c.Name] = c; record.FromFile(source) {
 			c.State = Imported
 		}
-		return nil
 	})
 	for _, s := range summaries {
 		if c := fleet[s.Cluster]; c != nil {

@@ -84,22 +84,15 @@ func group(ctx context.Context, db *store.Store, findings []brief, examples int)
 			named, groupOf[f.ID] = append(named, f), places[like]
 		}
 	}
-	for _, tuples := range store.Tuples(named, func(f brief) []any { return append(f.Fields(), f.ID) }) {
-		some, err := store.Select(ctx, db, examplesSQL, store.Params{"findings": tuples}, func(e *Example) []any {
-			return append(store.KeyColumns(&e.Object), &e.ID, &e.Start, &e.DurationSeconds, &e.Confidence, &e.Summary)
-		})
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range some {
-			groups[groupOf[e.ID]].Examples = append(groups[groupOf[e.ID]].Examples, e)
-		}
-	}
+	params := store.Params{"findings": store.Batched(named, func(f brief) []any { return append(f.Fields(), f.ID) })}
+	var e Example
+	columns := append(store.KeyColumns(&e.Object), &e.ID, &e.Start, &e.DurationSeconds, &e.Confidence, &e.Summary)
+	err := db.Scan(ctx, examplesSQL, params, columns, func() { groups[groupOf[e.ID]].Examples = append(groups[groupOf[e.ID]].Examples, e) })
 	slices.SortStableFunc(groups, func(a, b Group) int {
 		if a.Open != b.Open {
 			return map[bool]int{true: -1, false: 1}[a.Open]
 		}
 		return cmp.Or(cmp.Compare(slices.Index(gravity, a.Type), slices.Index(gravity, b.Type)), cmp.Compare(b.Clusters, a.Clusters))
 	})
-	return groups, nil
+	return groups, err
 }

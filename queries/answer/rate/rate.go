@@ -95,13 +95,9 @@ func OfLoop(ctx context.Context, db *store.Store, f finding.Finding) (Loop, erro
 		"cluster": f.Cluster, "group": kind.Group, "kind": kind.Kind, "uids": uids, "owner": owner,
 		"since": loop.Window.Since.UnixMicro(), "until": loop.Window.Until.UnixMicro(), "step": step.Microseconds(),
 	}
-	err = db.Each(ctx, store.Query{SQL: strings.Replace(loopSeriesSQL, "$writes", loopSQL, 1), Params: params}, func(row store.Row) error {
-		var bucket int64
-		var writes uint64
-		err := row.Scan(&bucket, &writes)
-		loop.Points[bucket].Writes = writes
-		return err
-	})
+	var bucket int64
+	var writes uint64
+	err = db.Scan(ctx, strings.Replace(loopSeriesSQL, "$writes", loopSQL, 1), params, []any{&bucket, &writes}, func() { loop.Points[bucket].Writes = writes })
 	if err != nil {
 		return Loop{}, err
 	}
@@ -133,13 +129,7 @@ func OfClusters(ctx context.Context, db *store.Store, s Selection) (map[string][
 		"clusters": s.Clusters, "namespace": s.Namespace, "kind": s.Kind, "buckets": s.Buckets,
 		"since": s.Window.Since.UnixMicro(), "until": s.Window.Until.UnixMicro(),
 	}
-	return counts, db.Each(ctx, store.Query{SQL: clustersSQL, Params: params}, func(row store.Row) error {
-		var cluster string
-		var bucket, writes uint64
-		err := row.Scan(&cluster, &bucket, &writes)
-		if err == nil {
-			counts[cluster][bucket] = writes
-		}
-		return err
-	})
+	var cluster string
+	var bucket, writes uint64
+	return counts, db.Scan(ctx, clustersSQL, params, []any{&cluster, &bucket, &writes}, func() { counts[cluster][bucket] = writes })
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	_ "embed"
+	"maps"
 	"slices"
 
 	"github.com/fleetline/fleetline/queries/coverage"
@@ -62,6 +63,11 @@ func (i *incident) columns() []any {
 	return append(append([]any{&i.ID}, store.KeyColumns(&i.Object)...), &i.findingType, &i.cause, &i.start, &i.end, &i.seconds)
 }
 
+func (s *stall) columns() []any {
+	return append(s.incident.columns(), &s.ending, &s.root.Cluster, &s.root.Kind, &s.root.Namespace, &s.root.Name, &s.root.UID,
+		&s.finalizer, &s.controller, &s.state, &s.controllerUID, &s.blockerUIDs, &s.nextStep)
+}
+
 func read(ctx context.Context, db *store.Store, request Request) (*input, error) {
 	chosen, err := request.Clusters.Chooser(ctx, db)
 	if err != nil {
@@ -73,50 +79,35 @@ func read(ctx context.Context, db *store.Store, request Request) (*input, error)
 		"until": request.Period.Until.UnixMicro(),
 		"label": request.OwnerLabel, "mostRelated": finding.MaxRelated,
 	}
+	var (
+		s                              stall
+		o                              other
+		d                              deletionCount
+		span                           coverage.Interval
+		id, cluster, kind, name, owner string
+		writes                         uint64
+	)
 	wasted := map[string]uint64{}
-	for sql, visit := range map[string]func(store.Row) error{
-		stallsSQL: func(row store.Row) error {
-			s := &stall{}
-			in.stalls = append(in.stalls, s)
-			return row.Scan(append(s.columns(), &s.ending, &s.root.Cluster, &s.root.Kind, &s.root.Namespace, &s.root.Name, &s.root.UID,
-				&s.finalizer, &s.controller, &s.state, &s.controllerUID, &s.blockerUIDs, &s.nextStep)...)
-		},
-		othersSQL: func(row store.Row) error {
-			o := &other{}
-			in.others = append(in.others, o)
-			return row.Scan(append(o.columns(), &o.actors, &o.paths)...)
-		},
-		wastedSQL: func(row store.Row) error {
-			var id string
-			var writes uint64
-			err := row.Scan(&id, &writes)
-			wasted[id] = writes
-			return err
-		},
-		deletionsSQL: func(row store.Row) error {
-			var d deletionCount
-			err := row.Scan(&d.cluster, &d.kind, &d.now, &d.before)
-			in.deletions = append(in.deletions, d)
-			return err
-		},
-		spansSQL: func(row store.Row) error {
-			var cluster string
-			var span coverage.Interval
-			err := row.Scan(&cluster, &span.Since, &span.Until)
-			if chosen(cluster) {
-				in.spans[cluster] = append(in.spans[cluster], span)
-			}
-			return err
-		},
-		ownersSQL: in.owners.add,
+	for _, query := range []struct {
+		sql     string
+		columns []any
+		visit   func()
+	}{
+		{stallsSQL, s.columns(), func() { in.stalls = append(in.stalls, new(s)) }},
+		{othersSQL, append(o.columns(), &o.actors, &o.paths), func() { in.others = append(in.others, new(o)) }},
+		{wastedSQL, []any{&id, &writes}, func() { wasted[id] = writes }},
+		{deletionsSQL, []any{&d.cluster, &d.kind, &d.now, &d.before}, func() { in.deletions = append(in.deletions, d) }},
+		{spansSQL, []any{&cluster, &span.Since, &span.Until}, func() { in.spans[cluster] = append(in.spans[cluster], span) }},
+		{ownersSQL, []any{&cluster, &kind, &name, &id, &owner}, func() { in.owners.add(cluster, kind, name, id, owner) }},
 	} {
-		if err := db.Each(ctx, store.Query{SQL: sql, Params: params}, visit); err != nil {
+		if err := db.Scan(ctx, query.sql, params, query.columns, query.visit); err != nil {
 			return nil, err
 		}
 	}
 	in.stalls = slices.DeleteFunc(in.stalls, func(s *stall) bool { return !chosen(s.Object.Cluster) })
 	in.others = slices.DeleteFunc(in.others, func(o *other) bool { return !chosen(o.Object.Cluster) })
 	in.deletions = slices.DeleteFunc(in.deletions, func(d deletionCount) bool { return !chosen(d.cluster) })
+	maps.DeleteFunc(in.spans, func(cluster string, _ []coverage.Interval) bool { return !chosen(cluster) })
 	for _, o := range in.others {
 		o.writes = wasted[o.ID]
 	}

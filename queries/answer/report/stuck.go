@@ -7,7 +7,6 @@ import (
 
 	"github.com/fleetline/fleetline/queries/answer/overview"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/schema/store"
 )
 
 // Stuck is the stalls that were open at the period's end behind one sort of root blocker, and have one owner.
@@ -72,9 +71,7 @@ type owners map[ownerKey]string
 
 type ownerKey struct{ uid, cluster, namespace string }
 
-func (o owners) add(row store.Row) error {
-	var cluster, kind, name, uid, owner string
-	err := row.Scan(&cluster, &kind, &name, &uid, &owner)
+func (o owners) add(cluster, kind, name, uid, owner string) {
 	o[ownerKey{uid: uid}] = owner
 	switch kind {
 	case "Namespace":
@@ -82,7 +79,6 @@ func (o owners) add(row store.Row) error {
 	case "ManagedCluster":
 		o[ownerKey{cluster: name}] = owner
 	}
-	return err
 }
 
 // of looks from the root blocker outwards.

@@ -101,21 +101,12 @@ func addEndings(ctx context.Context, db *store.Store, hits []Hit) error {
 		scope := conclusion.ScopeOf(hits[i].Object)
 		byScope[scope], scopes = &hits[i], append(scopes, scope)
 	}
-	for _, tuples := range store.Tuples(scopes, conclusion.Scope.Fields) {
-		err := db.Each(ctx, store.Query{SQL: endingsSQL, Params: store.Params{"scopes": tuples}}, func(row store.Row) error {
-			var scope conclusion.Scope
-			var latest Hit
-			if err := row.Scan(&scope.Cluster, &scope.Name, &latest.Object.UID, &latest.State, &latest.Time); err != nil {
-				return err
-			}
-			if hit := byScope[scope]; hit.Object.UID == latest.Object.UID || hit.State == Mentioned {
-				hit.State, hit.Time = latest.State, latest.Time
-			}
-			return nil
-		})
-		if err != nil {
-			return err
+	var scope conclusion.Scope
+	var latest Hit
+	columns := []any{&scope.Cluster, &scope.Name, &latest.Object.UID, &latest.State, &latest.Time}
+	return db.Scan(ctx, endingsSQL, store.Params{"scopes": store.Batched(scopes, conclusion.Scope.Fields)}, columns, func() {
+		if hit := byScope[scope]; hit.Object.UID == latest.Object.UID || hit.State == Mentioned {
+			hit.State, hit.Time = latest.State, latest.Time
 		}
-	}
-	return nil
+	})
 }

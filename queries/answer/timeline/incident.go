@@ -127,13 +127,8 @@ func kin(q *evidence.Reader, life *lifecycle.Life) (names []record.Key) {
 	for _, other := range lives {
 		names = append(names, other.Key)
 	}
-	q.Try(func() error {
-		owned, err := store.Select(q.Ctx, q.DB, dependentsSQL,
-			store.Params{"cluster": life.Cluster, "uid": life.UID, "limit": finding.MaxRelated}, store.KeyColumns)
-		names = append(names, owned...)
-		return err
-	})
-	return names
+	owned := q.Keys(dependentsSQL, store.Params{"cluster": life.Cluster, "uid": life.UID, "limit": finding.MaxRelated})
+	return append(names, owned...)
 }
 
 // outline keeps the cast's order within each cluster, and the clusters in the order in which they first appear.
@@ -156,13 +151,11 @@ func outline(q *evidence.Reader, window coverage.Interval, cast []record.Key, ev
 	for _, e := range evidence {
 		busy = append(busy, coverage.Interval{Since: e.Time, Until: e.Time})
 	}
-	for params := range store.Names(names) {
-		q.Try(func() error {
-			some, err := busyTimes(q, store.NameIn, params, o.Window)
-			busy = append(busy, some...)
-			return err
-		})
-	}
+	q.Try(func() error {
+		some, err := busyTimes(q, store.NameIn, store.ByName(names), o.Window)
+		busy = append(busy, some...)
+		return err
+	})
 	o.Lulls = lulls(o.Window, busy)
 	q.Try(func() error { return o.findHolds(q.Ctx, q.DB) })
 	return o, q.Err()

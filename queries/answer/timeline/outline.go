@@ -53,22 +53,12 @@ func (o *Outline) findHolds(ctx context.Context, db *store.Store) error {
 		scope := conclusion.ScopeOf(o.Lanes[i].Object)
 		o.Lanes[i].Finalizers, byScope[scope], scopes = []string{}, &o.Lanes[i], append(scopes, scope)
 	}
-	for _, tuples := range store.Tuples(scopes, conclusion.Scope.Fields) {
-		err := db.Each(ctx, store.Query{SQL: holdsSQL, Params: within(o.Window, store.Params{"scopes": tuples})},
-			func(row store.Row) error {
-				var scope conclusion.Scope
-				var finalizers []string
-				err := row.Scan(&scope.Cluster, &scope.Name, &finalizers)
-				if err == nil {
-					byScope[scope].Held, byScope[scope].Finalizers = true, finalizers
-				}
-				return err
-			})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	var scope conclusion.Scope
+	var finalizers []string
+	params := within(o.Window, store.Params{"scopes": store.Batched(scopes, conclusion.Scope.Fields)})
+	return db.Scan(ctx, holdsSQL, params, []any{&scope.Cluster, &scope.Name, &finalizers}, func() {
+		byScope[scope].Held, byScope[scope].Finalizers = true, finalizers
+	})
 }
 
 // within adds a window's ends to some parameters.

@@ -67,16 +67,13 @@ func ListRemarks(ctx context.Context, db *store.Store, name record.Key, window c
 func (d drawing) addRemarks() error {
 	params := remarkParams(d.q, d.names, d.window)
 	params["starts"] = d.starts
-	return d.q.DB.Each(d.q.Ctx, store.Query{SQL: strings.Replace(remarkCellsSQL, "$remarks", remarksSQL, 1), Params: params},
-		func(row store.Row) error {
-			var lane uint32
-			var r Remarks
-			err := row.Scan(append([]any{&lane, &r.First, &r.Last, &r.Count}, r.Shown.columns()...)...)
-			if track := d.byName[d.names[lane]]; err == nil {
-				track.Remarks = append(track.Remarks, r)
-			}
-			return err
-		})
+	var lane uint32
+	var r Remarks
+	columns := append([]any{&lane, &r.First, &r.Last, &r.Count}, r.Shown.columns()...)
+	return d.q.DB.Scan(d.q.Ctx, strings.Replace(remarkCellsSQL, "$remarks", remarksSQL, 1), params, columns, func() {
+		track := d.byName[d.names[lane]]
+		track.Remarks = append(track.Remarks, r)
+	})
 }
 
 // remarkParams takes no more names than fit into one parameter.
@@ -85,9 +82,5 @@ func remarkParams(q *evidence.Reader, names []record.Key, window coverage.Interv
 	for i, k := range names {
 		rows = append(rows, []any{i, k.Cluster, k.Group, k.Kind, k.Namespace, k.Name, q.World.AddressOf(k).Resource})
 	}
-	var lanes []any
-	for _, tuples := range store.Tuples(rows, func(fields []any) []any { return fields }) {
-		lanes = append(lanes, tuples...)
-	}
-	return within(window, store.Params{"lanes": lanes, "catalogue": q.Catalogue.Version()})
+	return within(window, store.Params{"lanes": store.Rows(rows).Whole(), "catalogue": q.Catalogue.Version()})
 }

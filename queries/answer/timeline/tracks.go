@@ -130,21 +130,14 @@ func (d drawing) addExpiry() error {
 }
 
 func (d drawing) addCells() error {
-	for params := range store.Names(d.names) {
-		params["starts"] = d.starts
-		err := d.q.DB.Each(d.q.Ctx, store.Query{SQL: cellsSQL, Params: within(d.window, params)}, func(row store.Row) error {
-			var name record.Key
-			var c Cell
-			err := row.Scan(append(store.KeyColumns(&name), &c.First, &c.Last, &c.Count, &c.Updates, &c.Meaningless,
-				&c.Place.UID, &c.Place.ResourceVersion, &c.Time, &c.Undated, &c.Op, &c.Class, &c.Actor, &c.Paths)...)
-			if c.Place.Deleted = c.Op == string(record.OpDelete); err == nil {
-				d.byName[name].Cells = append(d.byName[name].Cells, c)
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	params := within(d.window, store.ByName(d.names))
+	params["starts"] = d.starts
+	var name record.Key
+	var c Cell
+	columns := append(store.KeyColumns(&name), &c.First, &c.Last, &c.Count, &c.Updates, &c.Meaningless,
+		&c.Place.UID, &c.Place.ResourceVersion, &c.Time, &c.Undated, &c.Op, &c.Class, &c.Actor, &c.Paths)
+	return d.q.DB.Scan(d.q.Ctx, cellsSQL, params, columns, func() {
+		c.Place.Deleted = c.Op == string(record.OpDelete)
+		d.byName[name].Cells = append(d.byName[name].Cells, c)
+	})
 }

@@ -60,8 +60,6 @@ func (t *chooser) read(ctx context.Context, db *store.Store) error {
 		if t.life == nil || t.life.Requested != nil && !t.life.Requested.Earliest.After(until) {
 			return nil
 		}
-		return db.Each(ctx, store.Query{SQL: activitySQL, Params: params}, func(row store.Row) error {
-			return row.Scan(&t.updates, &t.meaningless, &t.last, &t.actor, &t.paths)
-		})
+		return db.Scan(ctx, activitySQL, params, []any{&t.updates, &t.meaningless, &t.last, &t.actor, &t.paths}, nil)
 	})
 }

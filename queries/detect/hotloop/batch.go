@@ -52,9 +52,7 @@ func batches(stretches []stretch) iter.Seq[batch] {
 	return func(yield func(batch) bool) {
 		for _, b := range joined {
 			slices.SortFunc(b.kinds, record.Key.Compare)
-			for kinds, tuples := range store.Tuples(slices.Compact(b.kinds), func(k record.Key) []any {
-				return []any{k.Cluster, k.Kind, k.Group}
-			}) {
+			for kinds, tuples := range store.Tuples(slices.Compact(b.kinds), store.KindFields) {
 				if !yield(batch{b.Interval, kinds, tuples}) {
 					return
 				}

@@ -26,10 +26,7 @@ func (j *judge) contents(versions []chain.ID) map[chain.ID]json.RawMessage {
 		if err != nil {
 			return err
 		}
-		set, err := chain.Load(j.Ctx, j.DB, nil)
-		if err == nil {
-			err = set.Resolve(j.Ctx, j.DB, ids)
-		}
+		set, err := chain.LoadWhole(j.Ctx, j.DB, nil, ids...)
 		for i := 0; err == nil && i < len(versions); i++ {
 			contents[versions[i]], _ = set.Whole(ids[i])
 		}

@@ -126,19 +126,13 @@ func (j *judge) confirmRunaways(runs []*run) {
 			r.proof, confirmed = p, append(confirmed, r)
 		}
 	}
-	for _, some := range store.Tuples(tuples, func(fields []any) []any { return fields }) {
-		j.Try(func() error {
-			return j.DB.Each(j.Ctx, store.Query{SQL: childrenSQL, Params: store.Params{"runs": some, "limit": runawayChildren}},
-				func(row store.Row) error {
-					var number uint32
-					var child record.Key
-					err := row.Scan(append([]any{&number}, store.KeyColumns(&child)...)...)
-					p := confirmed[number].proof.(*runaway)
-					p.children = append(p.children, child)
-					return err
-				})
-		})
-	}
+	var number uint32
+	var child record.Key
+	params := store.Params{"runs": store.Rows(tuples), "limit": runawayChildren}
+	j.Scan(childrenSQL, params, append([]any{&number}, store.KeyColumns(&child)...), func() {
+		p := confirmed[number].proof.(*runaway)
+		p.children = append(p.children, child)
+	})
 	j.findDuplicates(confirmed)
 	for _, r := range confirmed {
 		// An install makes many different things, and is soon over.

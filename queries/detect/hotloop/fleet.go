@@ -31,17 +31,11 @@ func (j *judge) readPeers(objects []record.Key) {
 		}
 	}
 	fields := func(n record.Ref) []any { return []any{strings.ToLower(n.Name), n.Kind, n.Namespace, n.Name, n.Group} }
-	for _, names := range store.Tuples(slices.Collect(maps.Keys(unread)), fields) {
-		var found []record.Key
-		j.Try(func() (err error) {
-			found, err = store.Select(j.Ctx, j.DB, namesakesSQL, store.Params{"names": names}, store.KeyColumns)
-			return err
-		})
-		for _, name := range found {
-			j.namesakes[name.Ref] = append(j.namesakes[name.Ref], name.Cluster)
-		}
-		j.Try(func() error { return j.World.Read(j.Ctx, found) })
+	found := j.Keys(namesakesSQL, store.Params{"names": store.Batched(slices.Collect(maps.Keys(unread)), fields)})
+	for _, name := range found {
+		j.namesakes[name.Ref] = append(j.namesakes[name.Ref], name.Cluster)
 	}
+	j.Try(func() error { return j.World.Read(j.Ctx, found) })
 }
 
 // life is nil if the object has not been read, or its first record has not arrived.

@@ -48,15 +48,7 @@ func (c climb) rate() float64 {
 
 // Judge implements evidence.Detector.
 func (Generations) Judge(q *evidence.Reader, kinds []record.Key) (map[record.Key]*evidence.Verdict, error) {
-	var names []record.Key
-	for _, tuples := range store.Tuples(kinds, func(k record.Key) []any { return []any{k.Cluster, k.Kind, k.Group} }) {
-		some, err := store.Select(q.Ctx, q.DB, generationSQL,
-			store.Params{"kinds": tuples, "least": SpreadWrites(q.Thresholds)}, store.KeyColumns)
-		if err != nil {
-			return nil, err
-		}
-		names = append(names, some...)
-	}
+	names := q.Keys(generationSQL, store.Params{"kinds": store.Batched(kinds, store.KindFields), "least": SpreadWrites(q.Thresholds)})
 	verdicts, climbs := map[record.Key]*evidence.Verdict{}, map[record.Key][]climb{}
 	for _, life := range q.Lives(names...) {
 		kind := life.OfKind()

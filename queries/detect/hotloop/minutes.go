@@ -117,11 +117,7 @@ func (c *recount) survey(keys conclusion.Keys) (worth struct{ objects, writers, 
 		"children": childrenPerMinute(c.Thresholds),
 	})
 	var stored [][]string
-	c.Try(func() error {
-		return c.DB.Each(c.Ctx, store.Query{SQL: surveySQL, Params: params}, func(row store.Row) error {
-			return row.Scan(&worth.objects, &worth.writers, &worth.owners, &stored)
-		})
-	})
+	c.Scan(surveySQL, params, []any{&worth.objects, &worth.writers, &worth.owners, &stored}, nil)
 	had := map[conclusion.Scope]bool{}
 	for _, scope := range stored {
 		had[conclusion.Scope{Cluster: scope[0], Name: scope[1]}] = true

@@ -1,9 +1,7 @@
 package hotloop
 
 import (
-	"cmp"
 	_ "embed"
-	"encoding/json"
 	"maps"
 	"slices"
 	"time"
@@ -120,30 +118,19 @@ func (r *run) sameTrack(other *run) bool {
 }
 
 func (j *judge) queryRuns(scopes []string) (runs []*run) {
-	var previous uint64
-	query := store.Query{SQL: runsSQL, Params: store.Params{"scopes": scopes, "pause": int(Window.Seconds())}}
-	j.Try(func() error {
-		return j.DB.Each(j.Ctx, query, func(row store.Row) error {
-			var (
-				r              = &run{}
-				number         uint64
-				pattern, turns string
-			)
-			err := row.Scan(append(store.KeyColumns(&r.Key), &r.scope, &r.track, &number, &pattern, &r.first, &r.last,
-				&r.writes, &r.removed, &r.firstVersion, &r.lastVersion, &turns)...)
-			if err = cmp.Or(err, json.Unmarshal([]byte(pattern), &r.pattern),
-				json.Unmarshal([]byte(cmp.Or(turns, "null")), &r.turns)); err != nil {
-				return err
-			}
-			r.writers = r.Actors
-			if last := len(runs) - 1; last >= 0 && runs[last].sameTrack(r) && number == previous {
-				runs[last].absorb(r)
-			} else {
-				runs = append(runs, r)
-			}
-			previous = number
-			return nil
-		})
+	var read run
+	var number, previous uint64
+	columns := append(store.KeyColumns(&read.Key), &read.scope, &read.track, &number, store.JSON(&read.pattern), &read.first, &read.last,
+		&read.writes, &read.removed, &read.firstVersion, &read.lastVersion, store.JSON(&read.turns))
+	j.Scan(runsSQL, store.Params{"scopes": scopes, "pause": int(Window.Seconds())}, columns, func() {
+		r := new(read)
+		r.writers = r.Actors
+		if last := len(runs) - 1; last >= 0 && runs[last].sameTrack(r) && number == previous {
+			runs[last].absorb(r)
+		} else {
+			runs = append(runs, r)
+		}
+		previous = number
 	})
 	for _, r := range runs {
 		r.looped, r.pieces = r.interval().Duration(), 1

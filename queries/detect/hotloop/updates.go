@@ -47,19 +47,13 @@ func (j *judge) count(samples []*sample) {
 			})
 		}
 	}
-	for _, tuples := range store.Tuples(ranges, func(fields []any) []any { return fields }) {
-		j.Try(func() error {
-			return j.DB.Each(j.Ctx, store.Query{SQL: updatesSQL, Params: store.Params{"ranges": tuples}}, func(row store.Row) error {
-				var number uint32
-				var updates, noOps, toSpec uint64
-				err := row.Scan(&number, &updates, &noOps, &toSpec)
-				if samples[number].withNoOps {
-					updates += noOps
-				}
-				samples[number].updates += updates
-				samples[number].toSpec += toSpec
-				return err
-			})
-		})
-	}
+	var number uint32
+	var updates, noOps, toSpec uint64
+	j.Scan(updatesSQL, store.Params{"ranges": store.Rows(ranges)}, []any{&number, &updates, &noOps, &toSpec}, func() {
+		if samples[number].withNoOps {
+			updates += noOps
+		}
+		samples[number].updates += updates
+		samples[number].toSpec += toSpec
+	})
 }

@@ -50,24 +50,18 @@ func (c *recount) countObjects() error {
 	var writes []write
 	params := c.params(reach)
 	params["least"] = c.HotWrites
-	err := c.DB.Each(c.Ctx, store.Query{SQL: writesSQL, Params: params}, func(row store.Row) error {
-		var (
-			key          record.Key
-			w            write
-			class, actor string
-		)
-		if err := row.Scan(append(store.KeyColumns(&key), &w.version, &w.at, &class, &w.Paths, &actor,
-			&w.content, &w.owners, &w.patch)...); err != nil {
-			return err
-		}
+	var key record.Key
+	var w write
+	var actor string
+	columns := append(store.KeyColumns(&key), &w.version, &w.at, (*string)(&w.Class), &w.Paths, &actor, &w.content, &w.owners, &w.patch)
+	err := c.DB.Scan(c.Ctx, writesSQL, params, columns, func() {
 		if key != object {
 			c.countObject(object, writes)
 			object, writes = key, nil
 		}
-		if w.Class, w.Actors = record.Class(class), []string{actor}; !isHeartbeat(c.Catalogue, key.Ref, w.pattern) {
+		if w.Actors = []string{actor}; !isHeartbeat(c.Catalogue, key.Ref, w.pattern) {
 			writes = append(writes, w)
 		}
-		return nil
 	})
 	c.countObject(object, writes)
 	return err

@@ -41,10 +41,8 @@ func (Generators) Subjects(q *evidence.Reader, touches []store.Touch) (kinds []r
 			touched = append(touched, t.Key)
 		}
 	}
-	for params := range store.Names(touched) {
-		for _, name := range hublink.Names(q, reusedSQL, params) {
-			kinds = append(kinds, hublink.KeyOf(name.Cluster, name.GroupKind(), "", ""))
-		}
+	for _, name := range q.Keys(reusedSQL, store.ByName(touched)) {
+		kinds = append(kinds, name.OfKind())
 	}
 	return kinds, q.Err()
 }
@@ -55,7 +53,7 @@ func (Generators) Judge(q *evidence.Reader, kinds []record.Key) (map[record.Key]
 	for _, kind := range kinds {
 		q := q.Fork()
 		params := store.Params{"cluster": kind.Cluster, "kind": kind.Kind, "group": kind.Group, "seconds": uint32(regret.Seconds()) + 1}
-		returned := q.Lives(hublink.Names(q, returnedSQL, params)...)
+		returned := q.Lives(q.Keys(returnedSQL, params)...)
 		var sweeps []sweep
 		var until time.Time
 		for _, entry := range q.Catalogue.Generated {
@@ -142,7 +140,7 @@ func (g generator) children() []*lifecycle.Life {
 		})
 	} else {
 		kind := hublink.KeyOf(g.key.Cluster, g.entry.Kind, "", "")
-		lives = g.Lives(hublink.Names(g.Reader, ownedSQL,
+		lives = g.Lives(g.Keys(ownedSQL,
 			store.Params{"cluster": kind.Cluster, "kind": kind.Kind, "group": kind.Group, "owner": g.key.UID})...)
 	}
 	return slices.DeleteFunc(slices.Clone(lives), func(child *lifecycle.Life) bool {

@@ -127,15 +127,9 @@ func (d *drop) edits() map[record.Key][]record.Change {
 		names, skew = append(names, f.life.WithoutUID()), max(skew, d.skew(f.site))
 		d.Note(evidence.Target{Cluster: f.life.Cluster, Kind: f.life.GroupKind(), Namespace: f.life.Namespace})
 	}
-	edits := map[record.Key][]record.Change{}
-	for params := range store.Names(names) {
-		params["since"], params["until"] = d.at.Add(-skew).UnixMicro(), d.at.Add(slowestAgent).UnixMicro()
-		d.Try(func() error {
-			return d.DB.EachChange(d.Ctx, "SELECT "+store.ChangeColumns+"\n"+editsSQL, params, func(key record.Key, edit record.Change) {
-				edits[key] = append(edits[key], edit)
-			})
-		})
-	}
+	edits, params := map[record.Key][]record.Change{}, store.ByName(names)
+	params["since"], params["until"] = d.at.Add(-skew).UnixMicro(), d.at.Add(slowestAgent).UnixMicro()
+	d.Changes("SELECT "+store.ChangeColumns+"\n"+editsSQL, params, func(key record.Key, edit record.Change) { edits[key] = append(edits[key], edit) })
 	return edits
 }
 

@@ -46,33 +46,28 @@ func (s Detector) Subjects(q *evidence.Reader, touches []store.Touch) (days []re
 	fields := func(k record.Key) []any {
 		return []any{k.Cluster, k.Kind, k.Group, written[k].Since.UnixMicro(), written[k].Until.UnixMicro()}
 	}
-	news := evidence.Arrivals{}
+	arrivals := evidence.Arrivals{}
 	for some, tuples := range store.Tuples(kinds, fields) {
-		query := regularFields(q, some, subjectsSQL, store.Params{
-			"news": tuples, "earliest": written[some[0]].Since.Truncate(time.Hour).UnixMicro(),
+		params := regularFields(q, some, store.Params{
+			"arrivals": tuples, "earliest": written[some[0]].Since.Truncate(time.Hour).UnixMicro(),
 			"reach": (day + lookBack).Microseconds(), "topic": s.Topic(), "least": q.SilentAfter.Microseconds(),
 		})
-		err := q.DB.Each(q.Ctx, query, func(row store.Row) error {
-			var (
-				subject record.Key
-				paths   []string
-				since   int64
-				due     bool
-			)
-			err := row.Scan(append(store.KeyColumns(&subject), &paths, &since, &due)...)
+		var (
+			subject record.Key
+			paths   []string
+			since   int64
+			due     bool
+		)
+		q.Scan(withRegular(subjectsSQL), params, append(store.KeyColumns(&subject), &paths, &since, &due), func() {
 			if due {
 				days = append(days, subject)
 			}
 			for _, path := range paths {
-				news.Add(fieldTarget(subject, path), time.UnixMicro(since))
+				arrivals.Add(fieldTarget(subject, path), time.UnixMicro(since))
 			}
-			return err
 		})
-		if err != nil {
-			return nil, err
-		}
 	}
-	return append(days, q.Waiting(news, s.Topic())[s.Topic()]...), q.Err()
+	return append(days, q.Waiting(arrivals, s.Topic())[s.Topic()]...), q.Err()
 }
 
 // fieldTarget is what a pause waits for, which a write on any later day may end.

@@ -223,10 +223,6 @@ func (e *examination) readMeanwhile(s *silence) {
 		"witnessSince": since.UnixMicro(), "witnessUntil": until.UnixMicro(),
 		"since": s.Since.Add(-e.period).UnixMicro(), "until": coverage.Later(until, s.reached).UnixMicro(),
 	}
-	e.Try(func() error {
-		return e.DB.Each(e.Ctx, store.Query{SQL: meanwhileSQL, Params: params}, func(row store.Row) error {
-			return row.Scan(&s.witnesses, &s.lastWitness, &s.stillWrites, &s.changed)
-		})
-	})
+	e.Scan(meanwhileSQL, params, []any{&s.witnesses, &s.lastWitness, &s.stillWrites, &s.changed}, nil)
 	e.verdict.Interests.Add(evidence.Interests{{Cluster: e.writer.Cluster, Kind: evidence.AnyWrite}: coverage.Later(until, s.reached)})
 }

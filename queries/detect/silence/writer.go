@@ -43,8 +43,8 @@ type writer struct {
 	slots []time.Time
 }
 
-// regularFields completes a query of the pulses of some kinds.
-func regularFields(q *evidence.Reader, kinds []record.Key, sql string, params store.Params) store.Query {
+// regularFields adds the parameters of regular.sql for some kinds.
+func regularFields(q *evidence.Reader, kinds []record.Key, params store.Params) store.Params {
 	// The query goes by a kind's bare name, so all that share it must be only heartbeats.
 	onlyHeartbeats := map[string]bool{}
 	for _, kind := range kinds {
@@ -60,8 +60,10 @@ func regularFields(q *evidence.Reader, kinds []record.Key, sql string, params st
 	}
 	params["paths"], params["managers"], params["heartbeats"] = paths, strings.Join(managers,
 		"|"), slices.AppendSeq([]string{}, maps.Keys(onlyHeartbeats))
-	return store.Query{SQL: strings.Replace(sql, "$regular", "\n"+regularSQL, 1), Params: params}
+	return params
 }
+
+func withRegular(sql string) string { return strings.Replace(sql, "$regular", "\n"+regularSQL, 1) }
 
 // writers holds each kind's, the catalogued ones first.
 type writers map[record.Key][]*writer
@@ -96,28 +98,22 @@ func (all writers) read(q *evidence.Reader, kinds []record.Key, within coverage.
 		path, actor string
 		timeOnly    bool
 	}
-	for some, tuples := range store.Tuples(kinds, func(k record.Key) []any { return []any{k.Cluster, k.Kind, k.Group} }) {
-		var last field
+	for some, tuples := range store.Tuples(kinds, store.KindFields) {
+		var f, last field
 		var w *writer
 		params := store.Params{
 			"kinds": tuples, "since": within.Since.Unix(), "until": min(within.Until.Unix(), math.MaxUint32), "each": rowsEach,
 		}
-		err := q.DB.Each(q.Ctx, regularFields(q, some, pulsesSQL, params), func(row store.Row) error {
-			var (
-				f     field
-				since time.Time
-				slots big.Int
-			)
-			if err := row.Scan(&f.kind.Cluster, &f.kind.Group, &f.kind.Kind, &f.path, &f.actor, &f.timeOnly, &since, &slots); err != nil {
-				return err
-			}
+		var since time.Time
+		var slots big.Int
+		columns := []any{&f.kind.Cluster, &f.kind.Group, &f.kind.Kind, &f.path, &f.actor, &f.timeOnly, &since, &slots}
+		err := q.DB.Scan(q.Ctx, withRegular(pulsesSQL), regularFields(q, some, params), columns, func() {
 			if f != last {
 				last, w = f, all.writerOf(q, f.kind, f.path, f.actor, f.timeOnly)
 			}
 			if w != nil {
 				w.add(f.actor, since, &slots)
 			}
-			return nil
 		})
 		if err != nil {
 			return err

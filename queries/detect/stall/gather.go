@@ -40,11 +40,11 @@ func (j *Judge) Gather(names ...record.Key) {
 
 // tiedTo returns the names whose deletions were tied to these when they were last judged. Relations only lead one way.
 func (j *Judge) tiedTo(names []record.Key) []record.Key {
-	news := evidence.Arrivals{}
+	arrivals := evidence.Arrivals{}
 	for _, name := range names {
-		news.Add(evidence.TargetOf(name), time.Time{})
+		arrivals.Add(evidence.TargetOf(name), time.Time{})
 	}
-	return j.Waiting(news, "")[""]
+	return j.Waiting(arrivals, "")[""]
 }
 
 // leadsOf returns the relations that bear on a deletion. Most are over too soon to have waited for anything, and cost no lookup.

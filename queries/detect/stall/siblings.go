@@ -25,7 +25,7 @@ func broodOf(l *lifecycle.Life, minutesLater int64) brood {
 }
 
 // gatherSiblings notes the slow deletions among some, and returns the stored stalls that they may be one with.
-func (j *Judge) gatherSiblings(lives []*lifecycle.Life) (names []record.Key) {
+func (j *Judge) gatherSiblings(lives []*lifecycle.Life) []record.Key {
 	broods := map[brood]bool{}
 	for _, l := range lives {
 		if j.mayStall(l) {
@@ -33,16 +33,8 @@ func (j *Judge) gatherSiblings(lives []*lifecycle.Life) (names []record.Key) {
 		}
 		broods[broodOf(l, -1)], broods[broodOf(l, 0)], broods[broodOf(l, 1)] = true, true, true
 	}
-	for _, tuples := range store.Tuples(slices.Collect(maps.Keys(broods)), func(b brood) []any {
-		return []any{b.cluster, b.kind, b.namespace, b.minute}
-	}) {
-		j.Try(func() error {
-			some, err := store.Select(j.Ctx, j.DB, siblingsSQL, store.Params{"broods": tuples}, store.KeyColumns)
-			names = append(names, some...)
-			return err
-		})
-	}
-	return names
+	fields := func(b brood) []any { return []any{b.cluster, b.kind, b.namespace, b.minute} }
+	return j.Keys(siblingsSQL, store.Params{"broods": store.Batched(slices.Collect(maps.Keys(broods)), fields)})
 }
 
 // batchOf returns the stalls that are one incident with t, the first to be deleted first: objects of one

@@ -12,6 +12,7 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"github.com/fleetline/fleetline/schema/record"
+	"github.com/fleetline/fleetline/schema/store"
 )
 
 // ID is the identity of a version.
@@ -34,9 +35,7 @@ func (id ID) Base(source, resourceVersion string) ID {
 }
 
 // Fields is the version's place in the primary key of the tables of changes.
-func (id ID) Fields() []any {
-	return []any{id.Cluster, id.Kind, id.Namespace, id.Name, id.Group, id.UID, id.ResourceVersion, id.Deleted}
-}
+func (id ID) Fields() []any { return append(store.KeyFields(id.Key), id.ResourceVersion, id.Deleted) }
 
 // link says how one version follows from another.
 type link struct {

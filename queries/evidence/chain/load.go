@@ -32,6 +32,15 @@ func Load(ctx context.Context, db *store.Store, sightings map[ID]*record.Change)
 	return s, err
 }
 
+// LoadWhole is Load and Resolve, for all of the versions and some more.
+func LoadWhole(ctx context.Context, db *store.Store, sightings map[ID]*record.Change, more ...ID) (*Set, error) {
+	s, err := Load(ctx, db, sightings)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.Resolve(ctx, db, slices.AppendSeq(slices.Clip(more), maps.Keys(sightings)))
+}
+
 // LoadKeyframes is Load for versions whose sightings are still being read, and are then given to Link.
 func LoadKeyframes(ctx context.Context, db *store.Store, ids []ID) (*Set, error) {
 	s := &Set{links: map[ID]link{}, keyframes: map[ID]json.RawMessage{}}
@@ -41,23 +50,15 @@ func LoadKeyframes(ctx context.Context, db *store.Store, ids []ID) (*Set, error)
 // Identify completes versions that are known only by their numbers. Of several with one number, it takes the latest.
 func Identify(ctx context.Context, db *store.Store, numbered []ID) ([]ID, error) {
 	branches := map[ID]string{}
-	for _, tuples := range store.Tuples(numbered, ID.Fields) {
-		err := db.Each(ctx, store.Query{SQL: branchesSQL, Params: store.Params{"versions": tuples}}, func(row store.Row) error {
-			var id ID
-			var branch string
-			err := row.Scan(append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Deleted, &branch)...)
-			branches[id] = branch
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
+	var id ID
+	var branch string
+	err := db.Scan(ctx, branchesSQL, store.Params{"versions": store.Batched(numbered, ID.Fields)},
+		append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Deleted, &branch), func() { branches[id] = branch })
 	ids := slices.Clone(numbered)
 	for i, id := range numbered {
 		ids[i].Branch = branches[id]
 	}
-	return ids, nil
+	return ids, err
 }
 
 // Link takes the best sighting of a version.
@@ -92,19 +93,11 @@ func (s *Set) Resolve(ctx context.Context, db *store.Store, ids []ID) error {
 }
 
 func (s *Set) loadKeyframes(ctx context.Context, db *store.Store, ids []ID) error {
-	for _, tuples := range store.Tuples(ids, ID.Fields) {
-		err := db.Each(ctx, store.Query{SQL: keyframesSQL, Params: store.Params{"versions": tuples}}, func(row store.Row) error {
-			var id ID
-			var body string
-			err := row.Scan(append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Deleted, &id.Branch, &body)...)
-			s.keyframes[id] = json.RawMessage(body)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	var id ID
+	var body string
+	return db.Scan(ctx, keyframesSQL, store.Params{"versions": store.Batched(ids, ID.Fields)},
+		append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Deleted, &id.Branch, &body),
+		func() { s.keyframes[id] = json.RawMessage(body) })
 }
 
 // loadLinks takes one version of each object, and leaves the others for the next round.
@@ -116,29 +109,22 @@ func (s *Set) loadLinks(ctx context.Context, db *store.Store, ids []ID) error {
 			one[object] = id
 		}
 	}
-	for asked, tuples := range store.Tuples(slices.Collect(maps.Values(one)), ID.Fields) {
-		query := store.Query{SQL: linksSQL, Params: store.Params{"versions": tuples, "depth": readAhead}}
-		err := db.Each(ctx, query, func(row store.Row) error {
-			var (
-				id    ID
-				found link
-				patch string
-			)
-			err := row.Scan(append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Branch,
-				&found.source, &found.previous, &patch, &found.hasKeyframe)...)
-			found.patch = json.RawMessage(patch)
-			s.links[id] = found
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		// A version that is not stored ends its chain.
-		for _, id := range asked {
-			if _, stored := s.links[id]; !stored {
-				s.links[id] = link{}
-			}
+	var (
+		id    ID
+		found link
+		patch string
+	)
+	columns := append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Branch, &found.source, &found.previous, &patch, &found.hasKeyframe)
+	params := store.Params{"versions": store.Batched(slices.Collect(maps.Values(one)), ID.Fields), "depth": readAhead}
+	err := db.Scan(ctx, linksSQL, params, columns, func() {
+		found.patch = json.RawMessage(patch)
+		s.links[id] = found
+	})
+	// A version that is not stored ends its chain.
+	for _, id := range one {
+		if _, stored := s.links[id]; !stored {
+			s.links[id] = link{}
 		}
 	}
-	return nil
+	return err
 }

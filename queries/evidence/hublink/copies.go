@@ -75,8 +75,6 @@ func (l *loader) readCopies(sources []*Source) {
 	}
 }
 
-func kindFields(kind record.Key) []any { return []any{kind.Cluster, kind.Kind, kind.Group} }
-
 // readNames fills l.namesOfKind.
 func (l *loader) readNames(kinds []record.Key) {
 	kinds = slices.DeleteFunc(kinds, func(kind record.Key) bool {
@@ -84,10 +82,8 @@ func (l *loader) readNames(kinds []record.Key) {
 		l.namesOfKind[kind] = names
 		return read
 	})
-	for _, tuples := range store.Tuples(kinds, kindFields) {
-		for _, name := range Names(l.Reader, namesSQL, store.Params{"kinds": tuples}) {
-			l.namesOfKind[name.OfKind()] = append(l.namesOfKind[name.OfKind()], name)
-		}
+	for _, name := range l.Keys(namesSQL, store.Params{"kinds": store.Batched(kinds, store.KindFields)}) {
+		l.namesOfKind[name.OfKind()] = append(l.namesOfKind[name.OfKind()], name)
 	}
 }
 

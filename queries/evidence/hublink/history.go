@@ -2,7 +2,6 @@ package hublink
 
 import (
 	_ "embed"
-	"maps"
 	"slices"
 	"strings"
 
@@ -65,23 +64,17 @@ func params(histories []*history, objects []any, paths pathsByKind, unread bool)
 	}
 }
 
-func historyFields(h *history) []any {
-	return []any{h.life.Cluster, h.life.Kind, h.life.Namespace, h.life.Name, h.life.Group, h.life.UID}
-}
+func historyFields(h *history) []any { return store.KeyFields(h.life.Key) }
 
 // forgetOutdated empties the histories whose records are no longer those that were read, as when a late one has come.
 func (l *loader) forgetOutdated(histories []*history, paths pathsByKind) error {
 	const columns = "SELECT cluster, api_group, kind, namespace, name, uid, count(), sumWithOverflow(rank + content_hash)\n"
 	for some, objects := range store.Tuples(histories, historyFields) {
 		stored := map[record.Key]checksum{}
-		query := store.Query{SQL: columns + onlyRelevant(versionsSQL) + "GROUP BY ALL", Params: params(some, objects, paths, false)}
-		err := l.DB.Each(l.Ctx, query, func(row store.Row) error {
-			var key record.Key
-			var c checksum
-			err := row.Scan(append(store.KeyColumns(&key), &c.count, &c.sum)...)
-			stored[key] = c
-			return err
-		})
+		var key record.Key
+		var c checksum
+		err := l.DB.Scan(l.Ctx, columns+onlyRelevant(versionsSQL)+"GROUP BY ALL", params(some, objects, paths, false),
+			append(store.KeyColumns(&key), &c.count, &c.sum), func() { stored[key] = c })
 		if err != nil {
 			return err
 		}
@@ -141,10 +134,7 @@ func (l *loader) rebuild(histories []*history, changes map[record.Key][]record.C
 			sightings[chain.IDOf(key.Cluster, &versions[i])] = &versions[i]
 		}
 	}
-	bodies, err := chain.Load(l.Ctx, l.DB, sightings)
-	if err == nil {
-		err = bodies.Resolve(l.Ctx, l.DB, slices.Collect(maps.Keys(sightings)))
-	}
+	bodies, err := chain.LoadWhole(l.Ctx, l.DB, sightings)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ func (s *Source) PeerDrops(revision string, within coverage.Interval) iter.Seq2[
 	return func(yield func(*Source, Drop) bool) {
 		s.verdict.Interests.Add(evidence.Interests{{Cluster: s.Key.Cluster, Kind: s.Key.GroupKind()}: within.Until})
 		l := newLoader(s.Reader, s.loader.memory)
-		peers := l.sources(Names(s.Reader, peersSQL, store.Params{
+		peers := l.sources(s.Keys(peersSQL, store.Params{
 			"cluster": s.Key.Cluster, "group": s.Key.Group, "kind": s.Key.Kind, "namespace": s.Key.Namespace, "name": s.Key.Name,
 			"text": revision, "since": within.Since.UnixMicro(), "until": within.Until.UnixMicro(),
 		}))

@@ -25,21 +25,12 @@ var (
 
 const klusterletKind = "Klusterlet.operator.open-cluster-management.io"
 
-// Names runs a query that selects keys.
-func Names(q *evidence.Reader, sql string, params store.Params) (names []record.Key) {
-	q.Try(func() (err error) {
-		names, err = store.Select(q.Ctx, q.DB, sql, params, store.KeyColumns)
-		return err
-	})
-	return names
-}
-
 // Subjects returns the mirrored objects that changed, and those that looked at something which did.
 func (detector Detector) Subjects(q *evidence.Reader, touches []store.Touch) (subjects []record.Key, _ error) {
 	q = q.Fork()
 	var milestones []record.Key
 	var listed []string
-	news := evidence.Arrivals{}
+	arrivals := evidence.Arrivals{}
 	for _, t := range touches {
 		if t.Topic != store.TouchObject && t.Topic != store.TouchSpan {
 			continue
@@ -51,11 +42,11 @@ func (detector Detector) Subjects(q *evidence.Reader, touches []store.Touch) (su
 		}
 		if t.Topic == store.TouchSpan || t.GroupKind() == klusterletKind {
 			for _, name := range q.KnownAs(t.Cluster) {
-				news.Add(siteTarget(name), time.Time{})
+				arrivals.Add(siteTarget(name), time.Time{})
 			}
 		}
 		if t.GroupKind() == ManagedClusterKind {
-			news.Add(siteTarget(t.Name), time.Time{})
+			arrivals.Add(siteTarget(t.Name), time.Time{})
 			for _, m := range q.Catalogue.Mirrors {
 				if census, has := censusOf(t.Key, m); has {
 					subjects = append(subjects, census)
@@ -63,39 +54,37 @@ func (detector Detector) Subjects(q *evidence.Reader, touches []store.Touch) (su
 			}
 		}
 	}
-	subjects = append(subjects, addressed(q, news)...)
+	subjects = append(subjects, addressed(q, arrivals)...)
 	compared := comparedPaths(q.Catalogue)
 	for _, name := range slices.Concat(milestones, changed(q, touches, compared), unlisted(q, listed, compared)) {
-		news.Add(evidence.TargetOf(name), time.Time{})
+		arrivals.Add(evidence.TargetOf(name), time.Time{})
 		if name.GroupKind() == ManagedClusterKind {
-			news.Add(availabilityTarget(name), time.Time{})
+			arrivals.Add(availabilityTarget(name), time.Time{})
 		} else if _, catalogued := compared[name.GroupKind()]; catalogued {
-			news.Add(evidence.TargetOf(KeyOf(name.Cluster, name.GroupKind(), name.Namespace, anyName)), time.Time{})
+			arrivals.Add(evidence.TargetOf(KeyOf(name.Cluster, name.GroupKind(), name.Namespace, anyName)), time.Time{})
 		}
 		if slices.ContainsFunc(q.Catalogue.Mirrors, func(m catalogue.Mirror) bool { return m.Kind == name.GroupKind() }) {
 			subjects = append(subjects, name)
 		}
 	}
 	for _, target := range addressesOf(q, milestones) {
-		news.Add(target, time.Time{})
+		arrivals.Add(target, time.Time{})
 	}
-	return append(subjects, q.Waiting(news, detector.Topic())[detector.Topic()]...), q.Err()
+	return append(subjects, q.Waiting(arrivals, detector.Topic())[detector.Topic()]...), q.Err()
 }
 
-// addressed returns the mirrored objects in the namespaces of the sites that there is news of.
-func addressed(q *evidence.Reader, news evidence.Arrivals) (names []record.Key) {
+// addressed returns the mirrored objects in the namespaces of the sites that have new records.
+func addressed(q *evidence.Reader, arrivals evidence.Arrivals) []record.Key {
 	var namespaces []record.Key
-	for target := range news {
+	for target := range arrivals {
 		for _, m := range q.Catalogue.Mirrors {
 			if target == siteTarget(target.Name) && byNamespace(&m) {
 				namespaces = append(namespaces, KeyOf("", m.Kind, target.Name, ""))
 			}
 		}
 	}
-	for _, tuples := range store.Tuples(namespaces, func(k record.Key) []any { return []any{k.Kind, k.Namespace, k.Group} }) {
-		names = append(names, Names(q, addressedSQL, store.Params{"namespaces": tuples})...)
-	}
-	return names
+	fields := func(k record.Key) []any { return []any{k.Kind, k.Namespace, k.Group} }
+	return q.Keys(addressedSQL, store.Params{"namespaces": store.Batched(namespaces, fields)})
 }
 
 // changed returns the objects of catalogued kinds in which something that is compared was written.
@@ -109,7 +98,7 @@ func changed(q *evidence.Reader, touches []store.Touch, compared pathsByKind) (n
 	}) {
 		first := slices.MinFunc(some, func(a, b store.Touch) int { return a.Since.Compare(b.Since) })
 		last := slices.MaxFunc(some, func(a, b store.Touch) int { return a.Until.Compare(b.Until) })
-		names = append(names, Names(q, onlyRelevant(changedSQL), store.Params{
+		names = append(names, q.Keys(onlyRelevant(changedSQL), store.Params{
 			"since": first.Since.UnixMicro(), "until": last.Until.UnixMicro(), "touches": tuples, "prefixes": compared.param(),
 		})...)
 	}
@@ -117,30 +106,22 @@ func changed(q *evidence.Reader, touches []store.Touch, compared pathsByKind) (n
 }
 
 // unlisted returns the objects of catalogued kinds that some clusters' new lists may show to be gone.
-func unlisted(q *evidence.Reader, clusters []string, compared pathsByKind) (names []record.Key) {
+func unlisted(q *evidence.Reader, clusters []string, compared pathsByKind) []record.Key {
 	var kinds []record.Key
 	for _, cluster := range clusters {
 		for kind := range compared {
 			kinds = append(kinds, KeyOf(cluster, kind, "", ""))
 		}
 	}
-	for _, tuples := range store.Tuples(kinds, kindFields) {
-		names = append(names, Names(q, unlistedSQL, store.Params{"kinds": tuples})...)
-	}
-	return names
+	return q.Keys(unlistedSQL, store.Params{"kinds": store.Batched(kinds, store.KindFields)})
 }
 
 // addressesOf returns the addresses to which some objects give a cluster's name.
 func addressesOf(q *evidence.Reader, names []record.Key) (targets []evidence.Target) {
 	for _, entry := range q.Catalogue.Addresses {
-		var labelled []record.Key
-		for params := range store.Names(slices.DeleteFunc(slices.Clone(names), func(name record.Key) bool {
-			return name.GroupKind() != entry.Kind
-		})) {
-			params["label"], params["value"], _ = strings.Cut(entry.Label, "=")
-			labelled = append(labelled, Names(q, labelledSQL, params)...)
-		}
-		for _, o := range q.Objects(q.Lives(labelled...), record.MaxTime) {
+		params := store.ByName(slices.DeleteFunc(slices.Clone(names), func(name record.Key) bool { return name.GroupKind() != entry.Kind }))
+		params["label"], params["value"], _ = strings.Cut(entry.Label, "=")
+		for _, o := range q.Objects(q.Lives(q.Keys(labelledSQL, params)...), record.MaxTime) {
 			targets = append(targets, addressTarget(o.Life.Cluster, o.Text(entry.Address)))
 		}
 	}

@@ -3,7 +3,6 @@ package lifecycle
 import (
 	"context"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
@@ -28,10 +27,7 @@ func (l Loader) readComplaints(ctx context.Context, names []record.Key) error {
 	if len(namespaces) == 0 {
 		return nil
 	}
-	bodies, err := chain.Load(ctx, l.db, versions)
-	if err == nil {
-		err = bodies.Resolve(ctx, l.db, slices.Collect(maps.Keys(versions)))
-	}
+	bodies, err := chain.LoadWhole(ctx, l.db, versions)
 	if err != nil {
 		return err
 	}

@@ -40,12 +40,10 @@ type Loader struct {
 // NewLoader returns a loader with an empty world.
 func NewLoader(ctx context.Context, db *store.Store, known *catalogue.Catalogue) (Loader, error) {
 	l := Loader{newWorld(known), db}
-	return l, db.Each(ctx, store.Query{SQL: kindsSQL}, func(row store.Row) error {
-		var k record.KindNames
-		var audited bool
-		err := row.Scan(&k.Group, &k.Kind, &k.Plural, &audited)
+	var k record.KindNames
+	var audited bool
+	return l, db.Scan(ctx, kindsSQL, nil, []any{&k.Group, &k.Kind, &k.Plural, &audited}, func() {
 		l.kinds[spelling(record.Ref{Group: k.Group, Kind: k.Kind})], l.Audited = k, l.Audited || audited
-		return err
 	})
 }
 
@@ -100,7 +98,7 @@ func (l Loader) surround(ctx context.Context, names []record.Key) ([]record.Key,
 		}
 	}
 
-	hinted, err := l.find(ctx, leavingSQL, "hints", hints)
+	hinted, err := store.Select(ctx, l.db, leavingSQL, store.Params{"hints": store.Rows(hints)}, store.KeyColumns)
 	above = append(above, hinted...)
 	for _, name := range above {
 		l.above[name] = true
@@ -118,20 +116,8 @@ func (l Loader) surround(ctx context.Context, names []record.Key) ([]record.Key,
 			}
 		}
 	}
-	members, err := l.find(ctx, membersSQL, "links", links)
+	members, err := store.Select(ctx, l.db, membersSQL, store.Params{"links": store.Rows(links)}, store.KeyColumns)
 	return append(involved, members...), err
-}
-
-func (l Loader) find(ctx context.Context, sql, param string, values [][]any) ([]record.Key, error) {
-	var names []record.Key
-	for _, tuples := range store.Tuples(values, func(fields []any) []any { return fields }) {
-		found, err := store.Select(ctx, l.db, sql, store.Params{param: tuples}, store.KeyColumns)
-		if err != nil {
-			return nil, err
-		}
-		names = append(names, found...)
-	}
-	return names, nil
 }
 
 // Read adds the names that are not there yet, without their surroundings.
@@ -170,18 +156,12 @@ func (l Loader) Read(ctx context.Context, keys []record.Key) error {
 }
 
 func (l Loader) readMilestones(ctx context.Context, names []record.Key, into map[record.Key]map[string][]record.Change) error {
-	for params := range store.Names(names) {
-		err := l.db.EachChange(ctx, milestonesSQL, params, func(key record.Key, change record.Change) {
-			if !change.IsNamespace() {
-				change.Patch = nil
-			}
-			into[key.WithoutUID()][key.UID] = append(into[key.WithoutUID()][key.UID], change)
-		})
-		if err != nil {
-			return err
+	return l.db.EachChange(ctx, milestonesSQL, store.ByName(names), func(key record.Key, change record.Change) {
+		if !change.IsNamespace() {
+			change.Patch = nil
 		}
-	}
-	return nil
+		into[key.WithoutUID()][key.UID] = append(into[key.WithoutUID()][key.UID], change)
+	})
 }
 
 // ReadCoverage adds the coverage of the clusters that are not there yet.

@@ -105,10 +105,7 @@ func (s *search) soleRecorded(ctx context.Context, db *store.Store) (_ record.Ke
 }
 
 func (s *search) params(limit int) store.Params {
-	kinds := []any{}
-	for _, tuples := range store.Tuples(s.kinds, func(k groupKind) []any { return []any{k.group, k.kind} }) {
-		kinds = append(kinds, tuples...)
-	}
+	kinds := store.Batched(s.kinds, func(k groupKind) []any { return []any{k.group, k.kind} }).Whole()
 	return store.Params{
 		"resource": strings.ToLower(s.kindText), "name": s.objectName, "namespace": s.Namespace,
 		"cluster": s.Cluster, "kinds": kinds, "limit": limit,
@@ -117,16 +114,12 @@ func (s *search) params(limit int) store.Params {
 
 func (s *search) matches(ctx context.Context, db *store.Store, sql string) (*Ambiguous, error) {
 	found := &Ambiguous{Request: s.Request}
-	return found, db.Each(ctx, store.Query{SQL: sql, Params: s.params(maxCandidates)}, func(row store.Row) error {
-		var names [][]string
-		differ := &found.differ
-		if err := row.Scan(&found.Total, &differ.cluster, &differ.namespace, &differ.kind, &differ.letterCase, &names); err != nil {
-			return err
-		}
+	var names [][]string
+	columns := []any{&found.Total, &found.differ.cluster, &found.differ.namespace, &found.differ.kind, &found.differ.letterCase, &names}
+	return found, db.Scan(ctx, sql, s.params(maxCandidates), columns, func() {
 		for _, n := range names {
 			found.Candidates = append(found.Candidates,
 				record.Key{Cluster: n[0], Ref: record.Ref{Kind: n[1], Namespace: n[2], Name: n[3], Group: n[4]}})
 		}
-		return nil
 	})
 }

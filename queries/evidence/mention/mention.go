@@ -49,20 +49,17 @@ func Index(ctx context.Context, db *store.Store, known *catalogue.Catalogue, tou
 		patterns = append(patterns, p.Message.String())
 	}
 	var mentioned []store.Touch
-	for _, ranges := range store.Tuples(touches, func(t store.Touch) []any {
-		return []any{t.Cluster, t.Since.UnixMicro(), t.Until.UnixMicro()}
-	}) {
+	for _, ranges := range store.Batched(touches, store.Touch.Range) {
 		var rows [][]any
 		params := store.Params{
 			"ranges": ranges, "pattern": "(?-s:" + strings.Join(patterns, ")|(?-s:") + ")", "combined": catalogue.Combined,
 		}
-		err := db.Each(ctx, store.Query{SQL: candidatesSQL, Params: params}, func(row store.Row) error {
-			var cluster string
-			var e record.Event
-			var tableReading uint64
-			err := row.Scan(&cluster, &e.UID, &e.Regarding.Group, &e.Regarding.Kind, &e.Regarding.Namespace,
-				&e.Regarding.Name, &e.Message, &e.Reporter, &e.First, &e.Last,
-				&e.FirstSlackSeconds, &e.SlackSeconds, &tableReading)
+		var cluster string
+		var e record.Event
+		var tableReading uint64
+		fields := []any{&cluster, &e.UID, &e.Regarding.Group, &e.Regarding.Kind, &e.Regarding.Namespace, &e.Regarding.Name,
+			&e.Message, &e.Reporter, &e.First, &e.Last, &e.FirstSlackSeconds, &e.SlackSeconds, &tableReading}
+		err := db.Scan(ctx, candidatesSQL, params, fields, func() {
 			for _, reading := range known.Read(e) {
 				about, reporter := reading.About, e.Reporter
 				if e.Regarding.Kind == "Deployment" && about != e.Regarding {
@@ -79,7 +76,6 @@ func Index(ctx context.Context, db *store.Store, known *catalogue.Catalogue, tou
 					Topic: store.TouchObject, Key: record.Key{Cluster: cluster, Ref: about}, Since: e.First, Until: e.Last,
 				})
 			}
-			return err
 		})
 		if err == nil {
 			err = db.Insert(ctx, "mentions ("+columns+")", rows)
@@ -97,23 +93,15 @@ func Of(ctx context.Context, db *store.Store, known *catalogue.Catalogue, names 
 	if err != nil {
 		return nil, err
 	}
-	mentions := map[record.Key][]Mention{}
-	for params := range store.Names(names) {
-		params["catalogue"] = known.Version()
-		err := db.Each(ctx, store.Query{SQL: mentionsSQL, Params: params}, func(row store.Row) error {
-			var name record.Key
-			var m Mention
-			err := row.Scan(append(store.KeyColumns(&name), &m.Time, &m.Loose, (*string)(&m.Means), &m.Detail,
-				&m.Reporter, &m.Message, &m.SlackSeconds)...)
-			m.Group, name.Group = name.Group, ""
-			mentions[name] = append(mentions[name], m)
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return mentions, nil
+	mentions, params := map[record.Key][]Mention{}, store.ByName(names)
+	params["catalogue"] = known.Version()
+	var name record.Key
+	var m Mention
+	fields := append(store.KeyColumns(&name), &m.Time, &m.Loose, (*string)(&m.Means), &m.Detail, &m.Reporter, &m.Message, &m.SlackSeconds)
+	return mentions, db.Scan(ctx, mentionsSQL, params, fields, func() {
+		m.Group, name.Group = name.Group, ""
+		mentions[name] = append(mentions[name], m)
+	})
 }
 
 // mentionable leaves out, of names too many for one query, those that no Event could mention: most namespaces have none for a kind.
@@ -126,18 +114,10 @@ func mentionable(ctx context.Context, db *store.Store, names []record.Key) ([]re
 	for _, name := range names {
 		clusters[name.Cluster] = true
 	}
-	for _, tuples := range store.Tuples(slices.Collect(maps.Keys(clusters)), func(cluster string) []any { return []any{cluster} }) {
-		found, err := store.Select(ctx, db, placesSQL, store.Params{"clusters": tuples}, func(p *[3]string) []any {
-			return []any{&p[0], &p[1], &p[2]}
-		})
-		if err != nil {
-			return nil, err
-		}
-		for _, place := range found {
-			places[place] = true
-		}
-	}
+	var place [3]string
+	err := db.Scan(ctx, placesSQL, store.Params{"clusters": store.Texts(slices.Collect(maps.Keys(clusters)))},
+		[]any{&place[0], &place[1], &place[2]}, func() { places[place] = true })
 	return slices.DeleteFunc(slices.Clone(names), func(name record.Key) bool {
 		return !places[[3]string{name.Cluster, name.Kind, name.Namespace}]
-	}), nil
+	}), err
 }

@@ -39,17 +39,10 @@ type repetition struct {
 
 // Mark compares the Events that some touches announce with all others on the same names.
 func Mark(ctx context.Context, db *store.Store, touches []store.Touch) error {
-	rangeOf := func(t store.Touch) []any { return []any{t.Cluster, t.Since.UnixMicro(), t.Until.UnixMicro()} }
-	places := map[place]bool{}
-	for _, ranges := range store.Tuples(touches, rangeOf) {
-		columns := func(p *place) []any { return []any{&p.cluster, &p.name} }
-		found, err := store.Select(ctx, db, namesSQL, store.Params{"ranges": ranges}, columns)
-		if err != nil {
-			return err
-		}
-		for _, p := range found {
-			places[p] = true
-		}
+	places, params := map[place]bool{}, store.Params{"ranges": store.Batched(touches, store.Touch.Range)}
+	var found place
+	if err := db.Scan(ctx, namesSQL, params, []any{&found.cluster, &found.name}, func() { places[found] = true }); err != nil {
+		return err
 	}
 	for some, tuples := range store.Tuples(slices.Collect(maps.Keys(places)), func(p place) []any { return []any{p.cluster, p.name} }) {
 		events, err := read(ctx, db, tuples)
@@ -75,11 +68,9 @@ func Mark(ctx context.Context, db *store.Store, touches []store.Touch) error {
 // read returns each place's Events in order of their UIDs.
 func read(ctx context.Context, db *store.Store, places []any) (map[place][]*event, error) {
 	events := map[place][]*event{}
-	query := store.Query{SQL: "SELECT " + store.EventColumns + "\n" + eventsSQL, Params: store.Params{"places": places}}
-	return events, db.Each(ctx, query, func(row store.Row) error {
-		var p place
-		var version record.Event
-		err := row.Scan(store.EventFields(&p.cluster, &version)...)
+	var p place
+	var version record.Event
+	return events, db.Scan(ctx, "SELECT "+store.EventColumns+"\n"+eventsSQL, store.Params{"places": places}, store.EventFields(&p.cluster, &version), func() {
 		p.name = version.Regarding.Name
 		if known := events[p]; len(known) == 0 || known[len(known)-1].UID != version.UID {
 			events[p] = append(known, newEvent(version))
@@ -87,6 +78,5 @@ func read(ctx context.Context, db *store.Store, places []any) (map[place][]*even
 			// A row's other versions are only other readings of its ages.
 			known[len(known)-1].note(version)
 		}
-		return err
 	})
 }

@@ -51,17 +51,11 @@ func (s Set) AddWrites(ctx context.Context, db *store.Store, addresses []Address
 }
 
 func (s Set) add(ctx context.Context, db *store.Store, addresses []Address, params store.Params) error {
-	for _, tuples := range store.Tuples(addresses, Address.fields) {
-		params["addresses"] = tuples
-		err := db.EachRequest(ctx, addressedSQL, params, func(cluster string, r record.Request) {
-			address := Address{cluster, r.Namespace, r.Name, r.Group, r.Resource}
-			s[address] = append(s[address], r)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	params["addresses"] = store.Batched(addresses, Address.fields)
+	return db.EachRequest(ctx, addressedSQL, params, func(cluster string, r record.Request) {
+		address := Address{cluster, r.Namespace, r.Name, r.Group, r.Resource}
+		s[address] = append(s[address], r)
+	})
 }
 
 // Compare orders requests by their end.
@@ -81,16 +75,9 @@ func Notable(ctx context.Context, db *store.Store, address Address, until time.T
 }
 
 // Subjects returns the names whose deletions some touches of requests bear on.
-func Subjects(ctx context.Context, db *store.Store, touches []store.Touch) (names []record.Key, err error) {
+func Subjects(ctx context.Context, db *store.Store, touches []store.Touch) ([]record.Key, error) {
 	fields := func(t store.Touch) []any {
 		return []any{t.Cluster, t.Namespace, t.Since.UnixMicro(), t.Until.UnixMicro()}
 	}
-	for _, news := range store.Tuples(touches, fields) {
-		some, err := store.Select(ctx, db, subjectsSQL, store.Params{"news": news}, store.KeyColumns)
-		if err != nil {
-			return nil, err
-		}
-		names = append(names, some...)
-	}
-	return names, nil
+	return store.Select(ctx, db, subjectsSQL, store.Params{"arrivals": store.Batched(touches, fields)}, store.KeyColumns)
 }

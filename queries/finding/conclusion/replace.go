@@ -90,18 +90,11 @@ func Replace(ctx context.Context, db *store.Store, table Table, set Set, keys Ke
 	if table.dated() {
 		period = "start, toBool(end IS NOT NULL)"
 	}
-	for scopes := range store.Joined(maps.Keys(set), Scope.text) {
-		params := store.Params{"table": string(table), "scopes": scopes, "from": keys.From, "to": keys.To}
-		rows, err := store.Select(ctx, db, "SELECT cluster, scope, key, version, withdrawn, digest, "+period+"\n"+storedSQL,
-			params, func(s *stored) []any {
-				return []any{&s.Cluster, &s.Name, &s.key, &s.version, &s.withdrawn, &s.digest, &s.start, &s.ended}
-			})
-		if err != nil {
-			return err
-		}
-		for _, row := range rows {
-			before[row.address] = row
-		}
+	params := store.Params{"table": string(table), "scopes": store.Joined(maps.Keys(set), Scope.text), "from": keys.From, "to": keys.To}
+	var s stored
+	columns := []any{&s.Cluster, &s.Name, &s.key, &s.version, &s.withdrawn, &s.digest, &s.start, &s.ended}
+	if err := db.Scan(ctx, "SELECT cluster, scope, key, version, withdrawn, digest, "+period+"\n"+storedSQL, params, columns, func() { before[s.address] = s }); err != nil {
+		return err
 	}
 
 	var revisions []revision
