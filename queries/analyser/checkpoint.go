@@ -2,21 +2,16 @@ package analyser
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"time"
 
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed inserts.sql
-	insertsSQL string
-	//go:embed touches.sql
-	touchesSQL string
-	//go:embed everything.sql
-	everythingSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // revision rises when the analyses change, so that stored history is judged again.
 const revision = 6
@@ -69,7 +64,7 @@ func (c checkpoint) advance(ctx context.Context, db *store.Store, settings Setti
 	next := checkpoint{
 		Settings: settings, Revision: revision, Catalogue: catalogue, Through: c.Through, Done: map[string]uint64{}, version: c.version + 1,
 	}
-	inserts, err := store.Select(ctx, db, insertsSQL, store.Params{"from": c.from()}, func(i *insert) []any {
+	inserts, err := store.Select(ctx, db, sqlFile("inserts.sql"), store.Params{"from": c.from()}, func(i *insert) []any {
 		return []any{&i.id, &i.at, &i.touches}
 	})
 	if err != nil {
@@ -93,9 +88,9 @@ func (c checkpoint) from() int64 { return c.Through - overlap.Microseconds() }
 
 func (c checkpoint) touchesUntil(ctx context.Context, db *store.Store, next checkpoint) ([]store.Touch, error) {
 	if !next.sameRules(c) || c.Through > 0 && next.Through-c.Through > (store.TouchesKept-overlap).Microseconds() {
-		return store.Select(ctx, db, everythingSQL, nil, touchColumns)
+		return store.Select(ctx, db, sqlFile("everything.sql"), nil, touchColumns)
 	}
-	return store.Select(ctx, db, touchesSQL, store.Params{"from": c.from(), "inserts": store.Texts(next.fresh)}, touchColumns)
+	return store.Select(ctx, db, sqlFile("touches.sql"), store.Params{"from": c.from(), "inserts": store.Texts(next.fresh)}, touchColumns)
 }
 
 func touchColumns(t *store.Touch) []any {

@@ -2,19 +2,11 @@ package analyser
 
 import (
 	"context"
-	_ "embed"
 	"slices"
 
 	"github.com/fleetline/fleetline/queries/evidence"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
-)
-
-var (
-	//go:embed due.sql
-	dueSQL string
-	//go:embed vanished.sql
-	vanishedSQL string
 )
 
 const judgedSQL = "SELECT JSONExtractString(doc, 'topic'), cluster, api_group, kind, namespace, name, " +
@@ -35,11 +27,11 @@ func (a worklist) addDue(ctx context.Context, db *store.Store, touches []store.T
 		return []any{t.Cluster, t.Since.UnixMicro(), t.Until.UnixMicro(), t.Topic == store.TouchSpan}
 	}
 	arrivals := store.Batched(about(touches, store.TouchSpan, store.TouchHeartbeat), fields)
-	if err := a.add(ctx, db, dueSQL, store.Params{"arrivals": arrivals, "never": never.UnixMicro()}); err != nil {
+	if err := a.add(ctx, db, sqlFile("due.sql"), store.Params{"arrivals": arrivals, "never": never.UnixMicro()}); err != nil {
 		return err
 	}
 	clusters := store.Batched(about(touches, store.TouchSpan), func(t store.Touch) []any { return []any{t.Cluster} })
-	return a.add(ctx, db, vanishedSQL, store.Params{"clusters": clusters})
+	return a.add(ctx, db, sqlFile("vanished.sql"), store.Params{"clusters": clusters})
 }
 
 // addInterested adds the subjects whose verdicts looked at something that was touched.

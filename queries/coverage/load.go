@@ -2,7 +2,7 @@ package coverage
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"strings"
 	"time"
@@ -11,23 +11,19 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed spans.sql
-	spansSQL string
-	//go:embed summaries.sql
-	summariesSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // Load reads the coverage of some clusters, or of all if none is named.
 func Load(ctx context.Context, db *store.Store, clusters ...string) (Fleet, error) {
-	sql := spansSQL
-	if len(clusters) == 0 {
-		// As a parameter, the choice would keep the index from being used.
-		sql, clusters = strings.Replace(sql, "WHERE", "WHERE true OR", 1), []string{""}
+	query := store.Query{SQL: sqlFile("spans.sql", len(clusters) > 0)}
+	if len(clusters) > 0 {
+		query.Params = store.Params{"clusters": store.Texts(clusters)}
 	}
 	// Most spans of a fleet name the same kinds, so they share one copy.
 	spans, watchedBy, unwatchedBy := map[string][]record.Coverage{}, map[string][]string{"": {}}, reasons{}
-	err := db.Each(ctx, store.Query{SQL: sql, Params: store.Params{"clusters": store.Texts(clusters)}}, func(row store.Row) error {
+	err := db.Each(ctx, query, func(row store.Row) error {
 		var (
 			span                        record.Coverage
 			cluster, watched, unwatched string
@@ -80,7 +76,7 @@ type Summary struct {
 // Summaries lists the clusters by name.
 func Summaries(ctx context.Context, db *store.Store) ([]Summary, error) {
 	summaries, unwatchedBy := []Summary{}, reasons{"": {}}
-	err := db.Each(ctx, store.Query{SQL: summariesSQL}, func(row store.Row) error {
+	err := db.Each(ctx, store.Query{SQL: sqlFile("summaries.sql")}, func(row store.Row) error {
 		var s Summary
 		var unwatched string
 		err := row.Scan(&s.Cluster, &s.CoveredSince, &s.CoveredUntil, &s.KindsWatched, &unwatched, &s.ClockOffsetSeconds, &s.ClusterUID)

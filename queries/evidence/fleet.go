@@ -1,7 +1,7 @@
 package evidence
 
 import (
-	_ "embed"
+	"embed"
 	"slices"
 	"time"
 
@@ -11,8 +11,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-//go:embed klusterlets.sql
-var klusterletsSQL string
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // ManagedClusters returns the lives of a hub's ManagedCluster with a name.
 func (q *Reader) ManagedClusters(hub, name string) []*lifecycle.Life {
@@ -70,7 +71,7 @@ func (q *Reader) klusterletsByName() map[string][]record.Key {
 		q.klusterlets = map[string][]record.Key{}
 		var name string
 		var klusterlet record.Key
-		q.Scan(klusterletsSQL, nil, append(store.KeyColumns(&klusterlet), &name), func() {
+		q.Scan(sqlFile("klusterlets.sql"), nil, append(store.KeyColumns(&klusterlet), &name), func() {
 			q.klusterlets[name] = append(q.klusterlets[name], klusterlet)
 		})
 	}

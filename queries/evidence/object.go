@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	_ "embed"
 	"encoding/base64"
 	"encoding/json"
 	"maps"
@@ -16,13 +15,6 @@ import (
 	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
-)
-
-var (
-	//go:embed standing.sql
-	standingSQL string
-	//go:embed versions.sql
-	versionsSQL string
 )
 
 func init() {
@@ -109,7 +101,7 @@ func (q *Reader) Preload(instants map[*lifecycle.Life]time.Time) {
 			}
 		}
 		params := store.Params{"objects": tuples, "uids": uids, "at": at, "restored_at": restoredAt}
-		q.Changes("SELECT "+store.ChangeColumns+"\n"+standingSQL, params, func(key record.Key, change record.Change) { unread[key].Change = change })
+		q.Changes(sqlFile("standing.sql"), params, func(key record.Key, change record.Change) { unread[key].Change = change })
 	}
 	q.rebuild(slices.Collect(maps.Values(unread)))
 }
@@ -129,7 +121,7 @@ func (q *Reader) Versions(life *lifecycle.Life, within coverage.Interval, prefix
 	params := store.Params{
 		"objects": store.Rows([][]any{store.KeyFields(life.Key)}), "since": asked.since, "until": asked.until, "prefixes": prefixes,
 	}
-	q.Changes("SELECT "+store.ChangeColumns+"\n"+versionsSQL, params, func(_ record.Key, change record.Change) { changes = append(changes, change) })
+	q.Changes(sqlFile("versions.sql"), params, func(_ record.Key, change record.Change) { changes = append(changes, change) })
 	var later []*Object
 	for _, change := range life.InOrder(changes) {
 		if change.Time.After(within.Since) && !change.Time.After(within.Until) && !life.SameVersion(&change, &first.Change) {

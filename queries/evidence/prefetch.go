@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	_ "embed"
 	"maps"
 	"slices"
 	"strings"
@@ -12,9 +11,6 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed prefetch.sql
-var prefetchSQL string
 
 // Lead is a relation that is about to be followed from an object.
 type Lead struct {
@@ -72,7 +68,7 @@ func (q *Reader) namesOf(selectors []Selector) map[Selector][]record.Key {
 	links := store.Batched(slices.Collect(maps.Keys(byLink)), func(k [3]string) []any { return []any{k[0], k[1], k[2]} })
 	var name record.Key
 	var link string
-	q.Scan(prefetchSQL, store.Params{"links": links}, append(store.KeyColumns(&name), &link), func() {
+	q.Scan(sqlFile("prefetch.sql"), store.Params{"links": links}, append(store.KeyColumns(&name), &link), func() {
 		for _, s := range byLink[[3]string{name.Cluster, name.Kind, link}] {
 			if s.Kind == name.GroupKind() && (s.Namespace == "" || s.Namespace == name.Namespace) &&
 				(s.Name == "" || (catalogue.List{s.Name}).Matches(name.Name)) {

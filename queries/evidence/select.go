@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"cmp"
-	_ "embed"
 	"slices"
 	"strings"
 
@@ -11,13 +10,6 @@ import (
 	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
-)
-
-var (
-	//go:embed select.sql
-	selectSQL string
-	//go:embed kinds.sql
-	kindsSQL string
 )
 
 // Selector picks objects of one kind on one cluster. Its other fields may be empty.
@@ -52,7 +44,7 @@ func (q *Reader) Select(s Selector) []*lifecycle.Life {
 	if s.Name != "" {
 		params["pattern"] = catalogue.Glob(s.Name)
 	}
-	q.selections[s] = q.Lives(q.Keys(selectSQL, params)...)
+	q.selections[s] = q.Lives(q.Keys(sqlFile("select.sql"), params)...)
 	return q.selections[s]
 }
 
@@ -60,7 +52,7 @@ func (q *Reader) Select(s Selector) []*lifecycle.Life {
 func (q *Reader) has(cluster, kind string) bool {
 	if _, read := q.kinds[cluster]; !read {
 		q.Try(func() (err error) {
-			q.kinds[cluster], err = store.Column[string](q.Ctx, q.DB, kindsSQL, store.Params{"cluster": cluster})
+			q.kinds[cluster], err = store.Column[string](q.Ctx, q.DB, sqlFile("kinds.sql"), store.Params{"cluster": cluster})
 			return err
 		})
 	}

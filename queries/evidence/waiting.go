@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	_ "embed"
 	"maps"
 	"slices"
 	"time"
@@ -9,9 +8,6 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed waiting.sql
-var waitingSQL string
 
 // Key is what an interest in the target is stored under.
 func (t Target) Key() string { return record.Digest(t.Cluster, t.Kind, t.Namespace, t.Name) }
@@ -49,7 +45,7 @@ func (q *Reader) Waiting(arrivals Arrivals, topics ...string) map[string][]recor
 		var topic, key string
 		var subject record.Key
 		var until int64
-		q.Scan(waitingSQL, params, slices.Concat([]any{&topic}, store.KeyColumns(&subject), []any{&key, &until}), func() {
+		q.Scan(sqlFile("waiting.sql"), params, slices.Concat([]any{&topic}, store.KeyColumns(&subject), []any{&key, &until}), func() {
 			if since[key] <= until {
 				subjects[topic] = append(subjects[topic], subject)
 			}

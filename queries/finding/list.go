@@ -2,7 +2,7 @@ package finding
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,8 +13,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-//go:embed involving.sql
-var involvingSQL string
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // ErrNotFound means that no finding has the ID, or that it was withdrawn.
 var ErrNotFound = errors.New("no such finding")
@@ -45,7 +46,7 @@ func withID(id string) conclusion.Condition {
 // Involving returns the latest findings of any cluster, begun by until, that have one of the UIDs as subject or related object.
 func Involving(ctx context.Context, db *store.Store, key record.Key, uids []string, until time.Time) ([]Finding, error) {
 	page, err := conclusion.List[Stored](ctx, db, conclusion.Findings, conclusion.Filter{Until: until}, conclusion.Condition{
-		SQL: involvingSQL,
+		SQL: sqlFile("involving.sql"),
 		Params: store.Params{
 			"uids": uids, "own": key.Cluster, "scope": conclusion.ScopeOf(key).Name,
 			"group": key.Group, "kind": key.Kind, "namespace": key.Namespace, "name": key.Name,

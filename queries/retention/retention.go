@@ -17,7 +17,8 @@ import (
 )
 
 //go:embed *.sql
-var statements embed.FS
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // Policy says how long rows are kept. A zero time keeps them for ever.
 type Policy struct {
@@ -67,16 +68,12 @@ type remover struct {
 
 // run executes the statements of a file.
 func (r remover) run(name string, params store.Params) error {
-	text, err := statements.ReadFile(name + ".sql")
-	if err != nil {
-		return err
-	}
-	for statement := range strings.SplitSeq(strings.TrimSuffix(string(text), ";\n"), ";\n") {
+	for statement := range strings.SplitSeq(strings.TrimSuffix(sqlFile(name), ";\n"), ";\n") {
 		if strings.Contains(statement, "DELETE WHERE") {
 			statement += mutating
 		}
 		if err := r.db.Exec(r.ctx, statement, params); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			return fmt.Errorf("%s: %w", strings.TrimSuffix(name, ".sql"), err)
 		}
 	}
 	return nil
@@ -106,7 +103,7 @@ func (r remover) count(sql string, params store.Params) (count uint64, err error
 func (r remover) expire(cutoff int64) (weeks uint64, err error) {
 	params := store.Params{"cutoff": cutoff, "now": time.Now().UnixMicro()}
 	// From here on the weeks' conclusions are frozen, so no pass may be under way.
-	if err := r.db.WithLock(r.ctx, store.LockConclusions, func(context.Context) error { return r.run("expire", params) }); err != nil {
+	if err := r.db.WithLock(r.ctx, store.LockConclusions, func(context.Context) error { return r.run("expire.sql", params) }); err != nil {
 		return 0, err
 	}
 	if weeks, err = r.count("SELECT count() FROM weeks FINAL WHERE expired_at > greatest(arrived_at, cleared_at)", nil); weeks == 0 {
@@ -124,7 +121,7 @@ func (r remover) expire(cutoff int64) (weeks uint64, err error) {
 			return weeks, err
 		}
 	}
-	return weeks, r.run("clear", params)
+	return weeks, r.run("clear.sql", params)
 }
 
 func (r remover) forget(cutoff int64) (weeks uint64, err error) {
@@ -132,12 +129,12 @@ func (r remover) forget(cutoff int64) (weeks uint64, err error) {
 	if err := r.clearMarks(); err != nil {
 		return 0, err
 	}
-	if err := r.run("due", params); err != nil {
+	if err := r.run("due.sql", params); err != nil {
 		return 0, err
 	}
 	const due = "SELECT count() FROM weeks FINAL WHERE forgotten_at <= arrived_at AND cityHash64(cluster, week) IN (SELECT id FROM marks)"
 	if weeks, err = r.count(due, nil); weeks == 0 {
 		return 0, err
 	}
-	return weeks, r.run("forget", params)
+	return weeks, r.run("forget.sql", params)
 }

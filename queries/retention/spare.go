@@ -23,7 +23,7 @@ WHERE tuple(cluster) IN {clusters:Array(Tuple(String))} AND NOT deleted
 
 // spare marks what some clusters keep of their expired weeks, and stores each such version whole.
 func (r remover) spare(clusters store.Params) error {
-	if err := r.run("spare", clusters); err != nil {
+	if err := r.run("spare.sql", clusters); err != nil {
 		return err
 	}
 	patched := map[chain.ID]*record.Change{}

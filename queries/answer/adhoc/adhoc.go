@@ -7,7 +7,7 @@ package adhoc
 import (
 	"cmp"
 	"context"
-	_ "embed"
+	"embed"
 	"fmt"
 	"regexp"
 	"strings"
@@ -16,14 +16,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed format.sql
-	formatSQL string
-	//go:embed views.sql
-	viewsSQL string
-	//go:embed columns.sql
-	columnsSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // MaxQueryBytes is the longest query. It travels as a URL parameter, which a server limits.
 const MaxQueryBytes = 32 << 10
@@ -113,7 +108,7 @@ func (r runner) run(ctx context.Context, request Request) (truncated bool, err e
 		return false, refuse("it is longer than %d KiB", MaxQueryBytes>>10)
 	}
 	var formatted, again string
-	if err := r.db.Scan(ctx, formatSQL, store.Params{"sql": sql}, []any{&formatted, &again}, nil); err != nil {
+	if err := r.db.Scan(ctx, sqlFile("format.sql"), store.Params{"sql": sql}, []any{&formatted, &again}, nil); err != nil {
 		return false, err
 	}
 
@@ -122,7 +117,7 @@ func (r runner) run(ctx context.Context, request Request) (truncated bool, err e
 		return false, err
 	}
 	if formatted == "SHOW TABLES" {
-		return r.read(ctx, viewsSQL, nil)
+		return r.read(ctx, sqlFile("views.sql"), nil)
 	}
 	if name := describeTable.FindStringSubmatch(formatted); name != nil && (name[1] == "" || name[1] == r.db.Database()) {
 		return r.describe(ctx, name[2])
@@ -135,14 +130,14 @@ func (r runner) run(ctx context.Context, request Request) (truncated bool, err e
 
 func (r runner) describe(ctx context.Context, table string) (truncated bool, err error) {
 	params := store.Params{"table": table}
-	names, err := store.Column[string](ctx, r.db, "SELECT name FROM "+subquery(columnsSQL), params)
+	names, err := store.Column[string](ctx, r.db, "SELECT name FROM "+subquery(sqlFile("columns.sql")), params)
 	switch {
 	case err != nil:
 		return false, err
 	case len(names) == 0:
 		return false, &Failed{Message: fmt.Sprintf("there is no view %s; SHOW TABLES lists them", table)}
 	}
-	return r.read(ctx, columnsSQL, params)
+	return r.read(ctx, sqlFile("columns.sql"), params)
 }
 
 // query puts a statement under readonly=1 and what is left of the limits.

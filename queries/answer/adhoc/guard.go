@@ -2,15 +2,11 @@ package adhoc
 
 import (
 	"context"
-	_ "embed"
 	"slices"
 	"strings"
 
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed contents.sql
-var contentsSQL string
 
 // guard refuses a formatted query that could do more than read this database. The tree has the parameters' values in it.
 func (r runner) guard(ctx context.Context, formatted string, params store.Params) error {
@@ -32,7 +28,7 @@ func (r runner) guard(ctx context.Context, formatted string, params store.Params
 		return err
 	}
 	s := engineContents{database: r.db.Database()}
-	if err := r.db.Scan(ctx, contentsSQL, nil, []any{&s.otherDatabases, &s.tableFunctions}, nil); err != nil {
+	if err := r.db.Scan(ctx, sqlFile("contents.sql"), nil, []any{&s.otherDatabases, &s.tableFunctions}, nil); err != nil {
 		return err
 	}
 	return s.check(tree)

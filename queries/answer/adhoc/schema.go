@@ -2,13 +2,9 @@ package adhoc
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed schema.sql
-var schemaSQL string
 
 // View is one of the views that users' SQL reads, as the database describes it.
 type View struct {
@@ -27,7 +23,7 @@ type ViewColumn struct {
 func Schema(ctx context.Context, db *store.Store) (views []View, err error) {
 	var view View
 	var column ViewColumn
-	err = db.Scan(ctx, schemaSQL, nil, []any{&view.Name, &view.Comment, &column.Name, &column.Type, &column.Comment}, func() {
+	err = db.Scan(ctx, sqlFile("schema.sql"), nil, []any{&view.Name, &view.Comment, &column.Name, &column.Type, &column.Comment}, func() {
 		if len(views) == 0 || views[len(views)-1].Name != view.Name {
 			views = append(views, view)
 		}

@@ -2,7 +2,7 @@ package basis
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"fmt"
 
 	"github.com/fleetline/fleetline/queries/answer/overview"
@@ -11,8 +11,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-//go:embed elsewhere.sql
-var elsewhereSQL string
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // elsewhere tells of the findings that involve the one chosen cluster, and that a filter leaves out since their subject is on its hub.
 func (r *reading) elsewhere(ctx context.Context, db *store.Store) ([]string, error) {
@@ -28,7 +29,7 @@ func (r *reading) elsewhere(ctx context.Context, db *store.Store) ([]string, err
 	var hubs []string
 	var hub string
 	var count, total uint64
-	err := db.Scan(ctx, elsewhereSQL, params, []any{&hub, &count}, func() { hubs, total = append(hubs, hub), total+count })
+	err := db.Scan(ctx, sqlFile("elsewhere.sql"), params, []any{&hub, &count}, func() { hubs, total = append(hubs, hub), total+count })
 	if total == 0 {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package basis
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -16,9 +15,6 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed stretches.sql
-var stretchesSQL string
 
 func read(ctx context.Context, db *store.Store, q Question, now time.Time) (*reading, error) {
 	r := &reading{Question: q, now: now}
@@ -57,12 +53,7 @@ func (r *reading) query() store.Query {
 		}
 		kinds = append(kinds, kind)
 	}
-	sql := stretchesSQL
-	if r.Cluster != "" {
-		// As a parameter, the choice would keep the index from being used.
-		sql = strings.ReplaceAll(sql, "/* cluster */ true", "cluster = {cluster:String}")
-	}
-	return store.Query{SQL: sql, Params: store.Params{
+	return store.Query{SQL: sqlFile("stretches.sql", r.Cluster != ""), Params: store.Params{
 		"cluster": r.Cluster, "since": r.bounds.Since.UnixMicro(), "until": r.bounds.Until.UnixMicro(),
 		"kinds": kinds, "exact": r.ExactKinds, "hubKinds": append([]string{}, r.hubKinds...),
 		"audit": record.AuditSource, "table": record.TableSource, "snapshot": record.SnapshotSource,

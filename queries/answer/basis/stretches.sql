@@ -1,4 +1,4 @@
--- Each cluster's spans, gathered by what they can show.
+-- Each cluster's spans, gathered by what they can show. As a parameter, the choice of one cluster or all would keep the index from being used.
 WITH arrayAll(kind -> kind IN ('Event', 'Event.events.k8s.io'), watched) AS no_objects,
     since <= fromUnixTimestamp64Micro({until:Int64}) AND until >= fromUnixTimestamp64Micro({since:Int64}) AS asked
 SELECT toString(cluster) AS name,
@@ -19,9 +19,9 @@ SELECT toString(cluster) AS name,
     groupUniqArrayIf(toString(unwatched), asked AND dateDiff('second', since, until) >= 60),
     argMaxIf(toString(unwatched), (until, length(watched)), asked)
 FROM coverage_records FINAL
-WHERE /* cluster */ true
+WHERE {{if .}}cluster = {cluster:String}{{else}}true{{end}}
     -- An input that was imported again with its true time no longer covers the assumed one.
     AND (startsWith(span, {given:String}) OR (cluster, source) NOT IN (
-        SELECT cluster, source FROM coverage_records WHERE /* cluster */ true AND startsWith(span, {given:String})))
+        SELECT cluster, source FROM coverage_records WHERE {{if .}}cluster = {cluster:String}{{else}}true{{end}} AND startsWith(span, {given:String})))
 GROUP BY name, origin, has_kinds, has_hub_kinds, partial
 ORDER BY name, origin, has_kinds, has_hub_kinds, partial

@@ -2,7 +2,6 @@ package basis
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,9 +14,6 @@ import (
 	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed namespace.sql
-var namespaceSQL string
 
 // cannotTell gives the broadest reason why none of the question was covered, or "". It reads on from "Cannot tell: ".
 func (r *reading) cannotTell(ctx context.Context, db *store.Store) (string, error) {
@@ -170,7 +166,7 @@ func (r *reading) noType() string {
 }
 
 func (r *reading) noNamespace(ctx context.Context, db *store.Store) (string, error) {
-	found, err := store.Column[uint8](ctx, db, namespaceSQL, store.Params{"cluster": r.Cluster, "namespace": r.Namespace})
+	found, err := store.Column[uint8](ctx, db, sqlFile("namespace.sql"), store.Params{"cluster": r.Cluster, "namespace": r.Namespace})
 	if err != nil || len(found) > 0 {
 		return "", err
 	}

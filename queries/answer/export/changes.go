@@ -3,21 +3,11 @@ package export
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"slices"
 
 	"github.com/fleetline/fleetline/queries/evidence/chain"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
-)
-
-var (
-	//go:embed objects.sql
-	objectsSQL string
-	//go:embed anchors.sql
-	anchorsSQL string
-	//go:embed sightings.sql
-	sightingsSQL string
 )
 
 // A change that goes whole keeps its patch, so that it imports to the same row, unless the two exceed this.
@@ -26,7 +16,7 @@ const keyframeAndPatchBytes = 4 << 20
 func (e *exporter) writeChanges(ctx context.Context, scope store.Params) error {
 	for last := (record.Key{}); ; {
 		scope["after"], scope["limit"] = store.KeyFields(last), e.pageSize
-		objects, err := store.Select(ctx, e.db, objectsSQL, scope, store.KeyColumns)
+		objects, err := store.Select(ctx, e.db, sqlFile("objects.sql"), scope, store.KeyColumns)
 		if err != nil || len(objects) == 0 {
 			return err
 		}
@@ -51,7 +41,7 @@ func (e *exporter) writeObjects(ctx context.Context, objects []record.Key, tuple
 	for last := (chain.ID{}); ; {
 		params["after"], params["after_deleted"] = append(store.KeyFields(last.Key), last.ResourceVersion), last.Deleted
 		var page []sighting
-		err := e.db.EachChange(ctx, "SELECT "+store.ChangeColumns+"\n"+sightingsSQL, params, func(key record.Key, change record.Change) {
+		err := e.db.EachChange(ctx, sqlFile("sightings.sql"), params, func(key record.Key, change record.Change) {
 			page = append(page, sighting{chain.IDOf(key.Cluster, &change), change})
 		})
 		if err != nil || len(page) == 0 {
@@ -71,7 +61,7 @@ func (e *exporter) anchors(ctx context.Context, params store.Params) ([]any, err
 	if e.Since.IsZero() {
 		return []any{}, nil
 	}
-	versions, err := store.Select(ctx, e.db, anchorsSQL, params, func(id *chain.ID) []any {
+	versions, err := store.Select(ctx, e.db, sqlFile("anchors.sql"), params, func(id *chain.ID) []any {
 		return append(store.KeyColumns(&id.Key), &id.ResourceVersion)
 	})
 	return store.Batched(versions, func(id chain.ID) []any { return []any{id.Cluster, id.UID, id.ResourceVersion} }).Whole(), err

@@ -2,14 +2,10 @@ package export
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed events.sql
-var eventsSQL string
 
 type clusterEvent struct {
 	cluster string
@@ -24,7 +20,7 @@ func (e *exporter) writeEvents(ctx context.Context, scope store.Params) error {
 			last.cluster, last.Regarding.Kind, last.Regarding.Namespace, last.Regarding.Name, last.UID, last.ResourceVersion,
 		}
 		scope["limit"] = e.pageSize
-		page, err := store.Select(ctx, e.db, "SELECT "+store.EventColumns+"\n"+eventsSQL, scope, (*clusterEvent).columns)
+		page, err := store.Select(ctx, e.db, sqlFile("events.sql"), scope, (*clusterEvent).columns)
 		if err != nil {
 			return err
 		}

@@ -1,5 +1,5 @@
 -- The next Events in key order. One may leave out the group of the object that it hangs on, or only mention it.
-FROM event_records FINAL
+SELECT {{eventColumns}} FROM event_records FINAL
 WHERE ({cluster:String} = '' OR cluster = {cluster:String})
     AND toUnixTimestamp64Micro(last_time) BETWEEN {since:Int64} AND {until:Int64}
     AND ({every_name:Bool} OR (cluster, regarding_kind, regarding_namespace, regarding_name, regarding_group) IN (

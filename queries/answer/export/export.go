@@ -3,7 +3,7 @@ package export
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"errors"
 	"fmt"
 	"io"
@@ -15,12 +15,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed clusters.sql
-	clustersSQL string
-	//go:embed kinds.sql
-	kindsSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // The embedded engine holds a whole result in memory, so records are read a page at a time.
 const pageSize = 1000
@@ -75,7 +72,7 @@ func (e *exporter) run(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	clusters, err := store.Column[string](ctx, e.db, clustersSQL, e.params())
+	clusters, err := store.Column[string](ctx, e.db, sqlFile("clusters.sql"), e.params())
 	if err != nil {
 		return err
 	}
@@ -126,7 +123,7 @@ func (e *exporter) lists(cluster string) bool {
 
 // writeKinds sends the kinds' names under the first cluster: the store keeps them for the whole fleet.
 func (e *exporter) writeKinds(ctx context.Context) error {
-	return e.db.Each(ctx, store.Query{SQL: kindsSQL}, func(row store.Row) error {
+	return e.db.Each(ctx, store.Query{SQL: sqlFile("kinds.sql")}, func(row store.Row) error {
 		var k record.KindNames
 		if err := row.Scan(&k.Group, &k.Kind, &k.Plural, &k.ShortNames); err != nil {
 			return err

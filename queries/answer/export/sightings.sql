@@ -1,6 +1,6 @@
 -- The next versions of some objects, each with its best sighting and every
 -- source's milestone. WITH TIES keeps a version's sightings on one page.
-FROM (
+SELECT {{changeColumns}} FROM (
     WITH {after:Array(String)} AS k,
         (cluster, kind, namespace, name, api_group, uid) IN {objects:Array(Tuple(String, String, String, String, String, String))}
             AND (cluster != k[1] OR kind != k[2] OR namespace != k[3] OR name != k[4] OR api_group != k[5] OR uid != k[6]

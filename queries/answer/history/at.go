@@ -2,7 +2,7 @@ package history
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"fmt"
 	"time"
 
@@ -12,12 +12,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed sightings.sql
-	sightingsSQL string
-	//go:embed deletion.sql
-	deletionSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // Snapshot is an object as it was at some time.
 type Snapshot struct {
@@ -98,13 +95,13 @@ func (s subject) moment(ctx context.Context, at time.Time) (*neighbours, error) 
 			return nil, err
 		}
 	}
-	return m, s.db.Scan(ctx, sightingsSQL, s.params(last.UID), []any{&m.sources, &m.lastSeen}, nil)
+	return m, s.db.Scan(ctx, sqlFile("sightings.sql"), s.params(last.UID), []any{&m.sources, &m.lastSeen}, nil)
 }
 
 // bestDeletion returns the best dated record of the same object's deletion.
 func (s subject) bestDeletion(ctx context.Context, deletion *record.Change) (*record.Change, error) {
 	best := deletion
-	err := s.db.EachChange(ctx, "SELECT "+store.ChangeColumns+"\n"+deletionSQL, s.params(deletion.UID),
+	err := s.db.EachChange(ctx, sqlFile("deletion.sql"), s.params(deletion.UID),
 		func(_ record.Key, c record.Change) {
 			if s.restores.Before(&c) == s.restores.Before(deletion) && c.Rank() > best.Rank() {
 				best = &c

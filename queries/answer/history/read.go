@@ -3,7 +3,6 @@ package history
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"fmt"
 	"math"
 	"slices"
@@ -12,21 +11,6 @@ import (
 	"github.com/fleetline/fleetline/queries/evidence/chain"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
-)
-
-var (
-	//go:embed positions.sql
-	positionsSQL string
-	//go:embed opening.sql
-	openingSQL string
-	//go:embed uids.sql
-	uidsSQL string
-	//go:embed changes.sql
-	changesSQL string
-	//go:embed restores.sql
-	restoresSQL string
-	//go:embed restored.sql
-	restoredSQL string
 )
 
 // position is a version's place under its name. The zero position is before them all.
@@ -69,7 +53,7 @@ func newSubject(ctx context.Context, db *store.Store, key record.Key) (subject, 
 	s := subject{db: db, key: key}
 	var source string
 	var at time.Time
-	if err := db.Scan(ctx, restoresSQL, s.params(""), []any{&source, &at}, func() { s.restores.Add(source, at) }); err != nil {
+	if err := db.Scan(ctx, sqlFile("restores.sql"), s.params(""), []any{&source, &at}, func() { s.restores.Add(source, at) }); err != nil {
 		return s, fmt.Errorf("reading the history of %s: %w", key.Ref, err)
 	}
 	return s, nil
@@ -118,10 +102,10 @@ func (s subject) positions(ctx context.Context, w window) ([]position, error) {
 		var uids []string
 		var opening []position
 		err := store.Together(func() (err error) {
-			uids, err = store.Column[string](ctx, s.db, uidsSQL, params)
+			uids, err = store.Column[string](ctx, s.db, sqlFile("uids.sql"), params)
 			return err
 		}, func() (err error) {
-			opening, err = store.Select(ctx, s.db, openingSQL, params, columns)
+			opening, err = store.Select(ctx, s.db, sqlFile("opening.sql"), params, columns)
 			return err
 		})
 		// Another may have arrived between the two.
@@ -129,15 +113,12 @@ func (s subject) positions(ctx context.Context, w window) ([]position, error) {
 			return opening, err
 		}
 	}
-	return store.Select(ctx, s.db, positionsSQL, params, columns)
+	return store.Select(ctx, s.db, sqlFile("positions.sql"), params, columns)
 }
 
 // sightings returns the best sighting of each version that has the number of one of some positions, by its timeless position.
 func (s subject) sightings(ctx context.Context, positions []position) (map[position]record.Change, error) {
-	sql := "SELECT " + store.ChangeColumns + "\n" + changesSQL
-	if len(s.restores.Times) > 0 {
-		sql += "UNION ALL SELECT " + store.ChangeColumns + "\n" + restoredSQL
-	}
+	sql := sqlFile("changes.sql", len(s.restores.Times) > 0)
 	found := make(map[position]record.Change, len(positions))
 	versions := store.Batched(positions, func(p position) []any { return s.id(p).Fields() })
 	return found, s.db.EachChange(ctx, sql, store.Params{"versions": versions}, func(_ record.Key, change record.Change) {

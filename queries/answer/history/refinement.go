@@ -2,16 +2,12 @@ package history
 
 import (
 	"context"
-	_ "embed"
 	"slices"
 
 	"github.com/fleetline/fleetline/queries/finding/conclusion"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed refinements.sql
-var refinementsSQL string
 
 // refinements holds those of some versions by their key.
 type refinements map[string][]conclusion.Refinement
@@ -25,7 +21,9 @@ func (s subject) refinements(ctx context.Context, positions ...position) (refine
 	params["scope"], params["versions"] = conclusion.ScopeOf(s.key).Name, versions
 	found := refinements{}
 	var r conclusion.Refinement
-	return found, s.db.Scan(ctx, refinementsSQL, params, []any{store.JSON(&r)}, func() { found[r.Key()] = append(found[r.Key()], r) })
+	return found, s.db.Scan(ctx, sqlFile("refinements.sql"), params, []any{store.JSON(&r)}, func() {
+		found[r.Key()] = append(found[r.Key()], r)
+	})
 }
 
 func (found refinements) of(c *record.Change) []conclusion.Refinement {

@@ -9,6 +9,5 @@ SELECT
     (SELECT arraySort(groupArray(in_namespace)) FROM (SELECT in_namespace FROM names WHERE in_namespace != '' GROUP BY ALL ORDER BY sum(objects) DESC LIMIT 5000)),
     (SELECT arraySort(groupArray(of_kind)) FROM (SELECT of_kind FROM names GROUP BY ALL ORDER BY sum(objects) DESC LIMIT 5000)),
     (SELECT arraySort(groupArray(label)) FROM (
-        SELECT concat(key, '=', latest[key]) AS label FROM (
-$labels
-        ) ARRAY JOIN mapKeys(latest) AS key GROUP BY label ORDER BY count() DESC LIMIT 5000))
+        SELECT concat(key, '=', latest[key]) AS label FROM ({{template "labels.sql"}})
+        ARRAY JOIN mapKeys(latest) AS key GROUP BY label ORDER BY count() DESC LIMIT 5000))

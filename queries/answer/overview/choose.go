@@ -2,7 +2,7 @@ package overview
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,12 +15,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed labels.sql
-	labelsSQL string
-	//go:embed choices.sql
-	choicesSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // ErrBadLabel means that a label selector does not parse.
 var ErrBadLabel = errors.New("write a label selector as kubectl takes it, like env=prod,region!=eu")
@@ -52,7 +49,7 @@ func (c Clusters) Chooser(ctx context.Context, db *store.Store) (func(cluster st
 	labelled := map[string]labels.Set{}
 	var name string
 	var set map[string]string
-	if err := db.Scan(ctx, labelsSQL, nil, []any{&name, &set}, func() { labelled[name] = set }); err != nil {
+	if err := db.Scan(ctx, sqlFile("labels.sql"), nil, []any{&name, &set}, func() { labelled[name] = set }); err != nil {
 		return nil, err
 	}
 	q, err := analyser.Inquire(ctx, db)
@@ -86,6 +83,7 @@ type Choices struct {
 
 // ReadChoices gives the namespaces and kinds of one cluster, or of all. Each list but Clusters is cut at its 5,000 commonest.
 func ReadChoices(ctx context.Context, db *store.Store, cluster string) (c Choices, err error) {
-	err = db.Scan(ctx, strings.Replace(choicesSQL, "$labels", labelsSQL, 1), store.Params{"cluster": cluster}, []any{&c.Clusters, &c.Namespaces, &c.Kinds, &c.Labels}, nil)
+	err = db.Scan(ctx, sqlFile("choices.sql"), store.Params{"cluster": cluster},
+		[]any{&c.Clusters, &c.Namespaces, &c.Kinds, &c.Labels}, nil)
 	return c, err
 }

@@ -3,7 +3,6 @@ package overview
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"maps"
 	"slices"
 	"time"
@@ -12,13 +11,6 @@ import (
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
-)
-
-var (
-	//go:embed spans.sql
-	spansSQL string
-	//go:embed arriving.sql
-	arrivingSQL string
 )
 
 // The states of a cluster's recording.
@@ -63,7 +55,7 @@ type Unwatched struct {
 
 // Arriving lists in order the clusters whose records keep being stored.
 func Arriving(ctx context.Context, db *store.Store) ([]string, error) {
-	return store.Column[string](ctx, db, arrivingSQL, store.Params{"seconds": int(Behind.Seconds())})
+	return store.Column[string](ctx, db, sqlFile("arriving.sql"), store.Params{"seconds": int(Behind.Seconds())})
 }
 
 func readFleet(ctx context.Context, db *store.Store, now time.Time) (map[string]*Cluster, error) {
@@ -78,7 +70,7 @@ func readFleet(ctx context.Context, db *store.Store, now time.Time) (map[string]
 	fleet := map[string]*Cluster{}
 	var name, source string
 	var starts, ends []time.Time
-	err = db.Scan(ctx, spansSQL, nil, []any{&name, &source, &starts, &ends}, func() {
+	err = db.Scan(ctx, sqlFile("spans.sql"), nil, []any{&name, &source, &starts, &ends}, func() {
 		c := &Cluster{Name: name, State: Silent}
 		for i := range starts {
 			c.spans, c.CoveredUntil = append(c.spans,

@@ -3,7 +3,6 @@ package overview
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"slices"
 	"time"
 
@@ -11,13 +10,6 @@ import (
 	"github.com/fleetline/fleetline/queries/finding/conclusion"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
-)
-
-var (
-	//go:embed findings.sql
-	findingsSQL string
-	//go:embed examples.sql
-	examplesSQL string
 )
 
 // gravity orders the types: what blocks or loses something comes before what only wastes or litters.
@@ -58,7 +50,7 @@ func readFindings(ctx context.Context, db *store.Store, f Filter) ([]brief, erro
 		"namespace": f.Namespace, "kind": f.Kind, "type": f.Type, "cause": f.Cause,
 		"since": f.Window.Since.UnixMicro(), "until": cmp.Or(f.Window.Until, record.MaxTime).UnixMicro(),
 	}
-	return store.Select(ctx, db, findingsSQL, params, func(b *brief) []any {
+	return store.Select(ctx, db, sqlFile("findings.sql"), params, func(b *brief) []any {
 		return []any{&b.Cluster, &b.Name, &b.ID, &b.Type, &b.Cause, &b.Start, &b.End, &b.DurationSeconds}
 	})
 }
@@ -87,7 +79,9 @@ func group(ctx context.Context, db *store.Store, findings []brief, examples int)
 	params := store.Params{"findings": store.Batched(named, func(f brief) []any { return append(f.Fields(), f.ID) })}
 	var e Example
 	columns := append(store.KeyColumns(&e.Object), &e.ID, &e.Start, &e.DurationSeconds, &e.Confidence, &e.Summary)
-	err := db.Scan(ctx, examplesSQL, params, columns, func() { groups[groupOf[e.ID]].Examples = append(groups[groupOf[e.ID]].Examples, e) })
+	err := db.Scan(ctx, sqlFile("examples.sql"), params, columns, func() {
+		groups[groupOf[e.ID]].Examples = append(groups[groupOf[e.ID]].Examples, e)
+	})
 	slices.SortStableFunc(groups, func(a, b Group) int {
 		if a.Open != b.Open {
 			return map[bool]int{true: -1, false: 1}[a.Open]

@@ -2,19 +2,11 @@ package overview
 
 import (
 	"context"
-	_ "embed"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
-)
-
-var (
-	//go:embed totals.sql
-	totalsSQL string
-	//go:embed stopped.sql
-	stoppedSQL string
 )
 
 const (
@@ -59,7 +51,7 @@ func ReadTotals(ctx context.Context, db *store.Store, now time.Time) (Totals, er
 			totals.Lag = max(totals.Lag, c.behind(now))
 		}
 	}
-	stopped, err := store.Column[string](ctx, db, stoppedSQL, store.Params{
+	stopped, err := store.Column[string](ctx, db, sqlFile("stopped.sql"), store.Params{
 		"since": now.Add(-retiredAfter).UnixMicro(), "until": now.Add(-Behind).UnixMicro(),
 	})
 	if err != nil {
@@ -85,7 +77,8 @@ func ReadTotals(ctx context.Context, db *store.Store, now time.Time) (Totals, er
 			totals.Warnings[w.Problem]++
 		}
 	}
-	totals.Open, err = store.Select(ctx, db, totalsSQL, store.Params{"lately": now.Add(-lately).UnixMicro()}, func(o *OpenCount) []any {
+	params := store.Params{"lately": now.Add(-lately).UnixMicro()}
+	totals.Open, err = store.Select(ctx, db, sqlFile("totals.sql"), params, func(o *OpenCount) []any {
 		return []any{&o.Type, &o.Cause, &o.Count, &o.Ongoing, &o.LongestSeconds}
 	})
 	return totals, err

@@ -4,8 +4,7 @@ package rate
 
 import (
 	"context"
-	_ "embed"
-	"strings"
+	"embed"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/coverage"
@@ -14,19 +13,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed loop.sql
-	loopSQL string
-	//go:embed clusters.sql
-	clustersSQL string
-)
-
-const (
-	loopSeriesSQL = "SELECT intDiv(toUnixTimestamp64Micro(time) - {since:Int64}, {step:Int64}) AS bucket, count() FROM (\n" +
-		"$writes) GROUP BY bucket"
-	loopWritersSQL = "SELECT actor, paths, class, count() AS writes FROM (\n" +
-		"$writes) GROUP BY ALL ORDER BY writes DESC, actor, paths LIMIT 20"
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // Loop is a hot loop's writes, with the others to the same objects.
 type Loop struct {
@@ -97,11 +86,11 @@ func OfLoop(ctx context.Context, db *store.Store, f finding.Finding) (Loop, erro
 	}
 	var bucket int64
 	var writes uint64
-	err = db.Scan(ctx, strings.Replace(loopSeriesSQL, "$writes", loopSQL, 1), params, []any{&bucket, &writes}, func() { loop.Points[bucket].Writes = writes })
+	err = db.Scan(ctx, sqlFile("series.sql"), params, []any{&bucket, &writes}, func() { loop.Points[bucket].Writes = writes })
 	if err != nil {
 		return Loop{}, err
 	}
-	writers, err := store.Select(ctx, db, strings.Replace(loopWritersSQL, "$writes", loopSQL, 1), params, func(w *Writer) []any {
+	writers, err := store.Select(ctx, db, sqlFile("writers.sql"), params, func(w *Writer) []any {
 		return []any{&w.Actor, &w.Paths, &w.Class, &w.Writes}
 	})
 	loop.Writers = append([]Writer{}, writers...)
@@ -131,5 +120,7 @@ func OfClusters(ctx context.Context, db *store.Store, s Selection) (map[string][
 	}
 	var cluster string
 	var bucket, writes uint64
-	return counts, db.Scan(ctx, clustersSQL, params, []any{&cluster, &bucket, &writes}, func() { counts[cluster][bucket] = writes })
+	return counts, db.Scan(ctx, sqlFile("clusters.sql"), params, []any{&cluster, &bucket, &writes}, func() {
+		counts[cluster][bucket] = writes
+	})
 }

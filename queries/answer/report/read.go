@@ -2,7 +2,7 @@ package report
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"maps"
 	"slices"
 
@@ -12,20 +12,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed stalls.sql
-	stallsSQL string
-	//go:embed others.sql
-	othersSQL string
-	//go:embed wasted.sql
-	wastedSQL string
-	//go:embed deletions.sql
-	deletionsSQL string
-	//go:embed spans.sql
-	spansSQL string
-	//go:embed owners.sql
-	ownersSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // input is what the store has on the chosen clusters, in a period and the one before.
 type input struct {
@@ -93,12 +82,12 @@ func read(ctx context.Context, db *store.Store, request Request) (*input, error)
 		columns []any
 		visit   func()
 	}{
-		{stallsSQL, s.columns(), func() { in.stalls = append(in.stalls, new(s)) }},
-		{othersSQL, append(o.columns(), &o.actors, &o.paths), func() { in.others = append(in.others, new(o)) }},
-		{wastedSQL, []any{&id, &writes}, func() { wasted[id] = writes }},
-		{deletionsSQL, []any{&d.cluster, &d.kind, &d.now, &d.before}, func() { in.deletions = append(in.deletions, d) }},
-		{spansSQL, []any{&cluster, &span.Since, &span.Until}, func() { in.spans[cluster] = append(in.spans[cluster], span) }},
-		{ownersSQL, []any{&cluster, &kind, &name, &id, &owner}, func() { in.owners.add(cluster, kind, name, id, owner) }},
+		{sqlFile("stalls.sql"), s.columns(), func() { in.stalls = append(in.stalls, new(s)) }},
+		{sqlFile("others.sql"), append(o.columns(), &o.actors, &o.paths), func() { in.others = append(in.others, new(o)) }},
+		{sqlFile("wasted.sql"), []any{&id, &writes}, func() { wasted[id] = writes }},
+		{sqlFile("deletions.sql"), []any{&d.cluster, &d.kind, &d.now, &d.before}, func() { in.deletions = append(in.deletions, d) }},
+		{sqlFile("spans.sql"), []any{&cluster, &span.Since, &span.Until}, func() { in.spans[cluster] = append(in.spans[cluster], span) }},
+		{sqlFile("owners.sql"), []any{&cluster, &kind, &name, &id, &owner}, func() { in.owners.add(cluster, kind, name, id, owner) }},
 	} {
 		if err := db.Scan(ctx, query.sql, params, query.columns, query.visit); err != nil {
 			return nil, err

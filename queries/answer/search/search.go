@@ -3,7 +3,7 @@ package search
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"slices"
 	"strings"
 	"time"
@@ -15,12 +15,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed names.sql
-	namesSQL string
-	//go:embed endings.sql
-	endingsSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // DefaultLimit is the number of hits unless another is asked for.
 const DefaultLimit = 100
@@ -79,7 +76,7 @@ func Find(ctx context.Context, db *store.Store, request Request, now time.Time) 
 		}
 	}
 	var result Result
-	hits, err := store.Select(ctx, db, namesSQL, params, func(h *Hit) []any {
+	hits, err := store.Select(ctx, db, sqlFile("names.sql"), params, func(h *Hit) []any {
 		return append(store.KeyColumns(&h.Object), &h.State, &h.Objects, &h.Time, &result.Total)
 	})
 	if result.Hits = append([]Hit{}, hits...); err != nil {
@@ -104,7 +101,7 @@ func addEndings(ctx context.Context, db *store.Store, hits []Hit) error {
 	var scope conclusion.Scope
 	var latest Hit
 	columns := []any{&scope.Cluster, &scope.Name, &latest.Object.UID, &latest.State, &latest.Time}
-	return db.Scan(ctx, endingsSQL, store.Params{"scopes": store.Batched(scopes, conclusion.Scope.Fields)}, columns, func() {
+	return db.Scan(ctx, sqlFile("endings.sql"), store.Params{"scopes": store.Batched(scopes, conclusion.Scope.Fields)}, columns, func() {
 		if hit := byScope[scope]; hit.Object.UID == latest.Object.UID || hit.State == Mentioned {
 			hit.State, hit.Time = latest.State, latest.Time
 		}

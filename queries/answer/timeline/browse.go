@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"context"
-	_ "embed"
 	"slices"
 	"strings"
 
@@ -12,13 +11,6 @@ import (
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
-)
-
-var (
-	//go:embed scope.sql
-	scopeSQL string
-	//go:embed lanes.sql
-	lanesSQL string
 )
 
 // Scope chooses names on one cluster. An empty field chooses all.
@@ -48,7 +40,7 @@ func Browse(ctx context.Context, db *store.Store, scope Scope) (Outline, error) 
 	var group errgroup.Group
 	group.Go(q.Err)
 	group.Go(func() error {
-		busy, err := busyTimes(q, scopeSQL, params(), o.Window)
+		busy, err := busyTimes(q, sqlFile("scope.sql"), params(), o.Window)
 		o.Lulls = lulls(o.Window, busy)
 		return err
 	})
@@ -71,7 +63,7 @@ type candidate struct {
 func (o *Outline) findLanes(ctx context.Context, db *store.Store, params store.Params, unchanged bool) error {
 	var active, all uint64
 	params["limit"] = MaxLanes
-	candidates, err := store.Select(ctx, db, overHappenings(lanesSQL, scopeSQL), params, func(c *candidate) []any {
+	candidates, err := store.Select(ctx, db, sqlFile("lanes.sql", sqlFile("scope.sql")), params, func(c *candidate) []any {
 		return append(store.KeyColumns(&c.Object), &c.Changes, &c.First, &c.active, &active, &all)
 	})
 	if !unchanged && active > 0 {

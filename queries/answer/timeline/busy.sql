@@ -1,6 +1,4 @@
 SELECT min(time), max(time)
-FROM (
-$happenings
-)
+FROM ({{template "happenings.sql" .}})
 WHERE NOT idle
 GROUP BY intDiv(toUnixTimestamp64Micro(time), {step:Int64})

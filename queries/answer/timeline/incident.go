@@ -3,7 +3,6 @@ package timeline
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"slices"
 	"time"
 
@@ -16,9 +15,6 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed dependents.sql
-var dependentsSQL string
 
 // Evidence this close to an incident, or within the incident's own length, is shown with it.
 const nearby = 15 * time.Minute
@@ -127,7 +123,7 @@ func kin(q *evidence.Reader, life *lifecycle.Life) (names []record.Key) {
 	for _, other := range lives {
 		names = append(names, other.Key)
 	}
-	owned := q.Keys(dependentsSQL, store.Params{"cluster": life.Cluster, "uid": life.UID, "limit": finding.MaxRelated})
+	owned := q.Keys(sqlFile("dependents.sql"), store.Params{"cluster": life.Cluster, "uid": life.UID, "limit": finding.MaxRelated})
 	return append(names, owned...)
 }
 

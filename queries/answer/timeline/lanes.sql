@@ -4,18 +4,16 @@ names AS (
     SELECT cluster, api_group, kind, namespace, name, countIf(sort = 'change') AS changes, countIf(sort != 'hearsay') > 0 AS recorded,
         countIf(sort != 'baseline') > 0 AS active, minIf(time, sort != 'baseline') AS first
     FROM (
-        SELECT cluster, api_group, kind, namespace, name, time, sort FROM (
-$happenings
-        )
+        SELECT cluster, api_group, kind, namespace, name, time, sort FROM ({{template "happenings.sql" .}})
         UNION ALL
         SELECT cluster, api_group, kind, namespace, name, greatest(start, window_start), 'deletion'
         FROM deletion_records FINAL
-        WHERE $chosen AND NOT withdrawn AND start <= window_end AND ifNull(end >= window_start, true)
+        WHERE ({{.}}) AND NOT withdrawn AND start <= window_end AND ifNull(end >= window_start, true)
         UNION ALL
         SELECT cluster, api_group, kind, namespace, name, window_end, 'baseline'
         FROM object_records
-        WHERE $chosen AND ifNull(created, last_seen) <= window_end
-            AND uid NOT IN (SELECT uid FROM deletion_records FINAL WHERE $chosen AND NOT withdrawn AND end < window_start)
+        WHERE ({{.}}) AND ifNull(created, last_seen) <= window_end
+            AND uid NOT IN (SELECT uid FROM deletion_records FINAL WHERE ({{.}}) AND NOT withdrawn AND end < window_start)
     )
     GROUP BY cluster, api_group, kind, namespace, name
 ),

@@ -2,21 +2,12 @@ package timeline
 
 import (
 	"cmp"
-	_ "embed"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/evidence"
 	"github.com/fleetline/fleetline/schema/store"
-)
-
-var (
-	//go:embed happenings.sql
-	happeningsSQL string
-	//go:embed busy.sql
-	busySQL string
 )
 
 const (
@@ -25,14 +16,9 @@ const (
 	lullResolution = 5000
 )
 
-// overHappenings completes a query over all that was recorded of some names. The condition is never a user's.
-func overHappenings(sql, condition string) string {
-	return strings.ReplaceAll(strings.Replace(sql, "$happenings", happeningsSQL, 1), "$chosen", "("+condition+")")
-}
-
 func busyTimes(q *evidence.Reader, condition string, params store.Params, window coverage.Interval) ([]coverage.Interval, error) {
 	params["catalogue"], params["step"] = q.Catalogue.Version(), window.Duration().Microseconds()/lullResolution+1
-	return store.Select(q.Ctx, q.DB, overHappenings(busySQL, condition), within(window, params), func(i *coverage.Interval) []any {
+	return store.Select(q.Ctx, q.DB, sqlFile("busy.sql", condition), within(window, params), func(i *coverage.Interval) []any {
 		return []any{&i.Since, &i.Until}
 	})
 }

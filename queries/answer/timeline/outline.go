@@ -5,7 +5,7 @@ package timeline
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/coverage"
@@ -14,8 +14,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-//go:embed holds.sql
-var holdsSQL string
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // MaxLanes bounds an outline.
 const MaxLanes = 5000
@@ -56,7 +57,7 @@ func (o *Outline) findHolds(ctx context.Context, db *store.Store) error {
 	var scope conclusion.Scope
 	var finalizers []string
 	params := within(o.Window, store.Params{"scopes": store.Batched(scopes, conclusion.Scope.Fields)})
-	return db.Scan(ctx, holdsSQL, params, []any{&scope.Cluster, &scope.Name, &finalizers}, func() {
+	return db.Scan(ctx, sqlFile("holds.sql"), params, []any{&scope.Cluster, &scope.Name, &finalizers}, func() {
 		byScope[scope].Held, byScope[scope].Finalizers = true, finalizers
 	})
 }

@@ -2,8 +2,6 @@ package timeline
 
 import (
 	"context"
-	_ "embed"
-	"strings"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/analyser"
@@ -11,13 +9,6 @@ import (
 	"github.com/fleetline/fleetline/queries/evidence"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
-)
-
-var (
-	//go:embed remarks.sql
-	remarksSQL string
-	//go:embed remark_cells.sql
-	remarkCellsSQL string
 )
 
 // MaxRemarks bounds ListRemarks.
@@ -59,8 +50,7 @@ func ListRemarks(ctx context.Context, db *store.Store, name record.Key, window c
 	}
 	params := remarkParams(q, []record.Key{name}, window)
 	params["limit"] = MaxRemarks
-	remarks, err := store.Select(ctx, db, "SELECT * EXCEPT lane FROM (\n"+remarksSQL+") ORDER BY time, text LIMIT {limit:UInt32}",
-		params, (*Remark).columns)
+	remarks, err := store.Select(ctx, db, sqlFile("remark_list.sql"), params, (*Remark).columns)
 	return append([]Remark{}, remarks...), err
 }
 
@@ -70,7 +60,7 @@ func (d drawing) addRemarks() error {
 	var lane uint32
 	var r Remarks
 	columns := append([]any{&lane, &r.First, &r.Last, &r.Count}, r.Shown.columns()...)
-	return d.q.DB.Scan(d.q.Ctx, strings.Replace(remarkCellsSQL, "$remarks", remarksSQL, 1), params, columns, func() {
+	return d.q.DB.Scan(d.q.Ctx, sqlFile("remark_cells.sql"), params, columns, func() {
 		track := d.byName[d.names[lane]]
 		track.Remarks = append(track.Remarks, r)
 	})

@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,9 +16,6 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed cells.sql
-var cellsSQL string
 
 // The bounds of one call of Tracks.
 const (
@@ -136,7 +132,7 @@ func (d drawing) addCells() error {
 	var c Cell
 	columns := append(store.KeyColumns(&name), &c.First, &c.Last, &c.Count, &c.Updates, &c.Meaningless,
 		&c.Place.UID, &c.Place.ResourceVersion, &c.Time, &c.Undated, &c.Op, &c.Class, &c.Actor, &c.Paths)
-	return d.q.DB.Scan(d.q.Ctx, cellsSQL, params, columns, func() {
+	return d.q.DB.Scan(d.q.Ctx, sqlFile("cells.sql"), params, columns, func() {
 		c.Place.Deleted = c.Op == string(record.OpDelete)
 		d.byName[name].Cells = append(d.byName[name].Cells, c)
 	})

@@ -4,7 +4,7 @@ WITH mentioned AS (
     WHERE (cluster, kind, namespace, name, catalogue) = ({cluster:String}, {kind:String}, {namespace:String}, {name:String}, {catalogue:String})
         AND (loose OR api_group = {group:String})
 )
-SELECT * FROM (
+SELECT {{eventColumns}} FROM (
     SELECT * FROM (
         SELECT * FROM event_records
         -- A table gives a kind in lower case, and may give no namespace.

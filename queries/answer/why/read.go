@@ -2,7 +2,7 @@ package why
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"slices"
 
 	"github.com/fleetline/fleetline/queries/detect/race"
@@ -13,12 +13,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed events.sql
-	eventsSQL string
-	//go:embed activity.sql
-	activitySQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // read fills in what is stored about the subject.
 func (t *chooser) read(ctx context.Context, db *store.Store) error {
@@ -46,7 +43,7 @@ func (t *chooser) read(ctx context.Context, db *store.Store) error {
 		t.Recreations, err = race.Under(ctx, db, name, until)
 		return err
 	}, func() error {
-		events, err := store.Select(ctx, db, "SELECT "+store.EventColumns+" FROM (\n"+eventsSQL+") ORDER BY last_time DESC, uid", params,
+		events, err := store.Select(ctx, db, sqlFile("events.sql"), params,
 			func(e *record.Event) []any { return store.EventFields(new(string), e) })
 		t.Events = append([]record.Event{}, events...)
 		return err
@@ -60,6 +57,6 @@ func (t *chooser) read(ctx context.Context, db *store.Store) error {
 		if t.life == nil || t.life.Requested != nil && !t.life.Requested.Earliest.After(until) {
 			return nil
 		}
-		return db.Scan(ctx, activitySQL, params, []any{&t.updates, &t.meaningless, &t.last, &t.actor, &t.paths}, nil)
+		return db.Scan(ctx, sqlFile("activity.sql"), params, []any{&t.updates, &t.meaningless, &t.last, &t.actor, &t.paths}, nil)
 	})
 }

@@ -1,7 +1,7 @@
 package hotloop
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -22,12 +22,9 @@ import (
 // runawayChildren is how many an owner must have gained. A finding can name that many, so its export shows it again.
 const runawayChildren = finding.MaxRelated
 
-var (
-	//go:embed creation.sql
-	creationSQL string
-	//go:embed children.sql
-	childrenSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 type objectID struct{ cluster, uid string }
 
@@ -38,7 +35,7 @@ func childrenPerMinute(t evidence.Thresholds) int { return max(2, t.HotWrites/5)
 func (c *recount) countOwners() error {
 	params := c.params(0)
 	params["least"] = childrenPerMinute(c.Thresholds)
-	return c.DB.Each(c.Ctx, store.Query{SQL: creationSQL, Params: params}, func(row store.Row) error {
+	return c.DB.Each(c.Ctx, store.Query{SQL: sqlFile("creation.sql"), Params: params}, func(row store.Row) error {
 		var (
 			kind                   record.Key
 			m                      minute
@@ -129,7 +126,7 @@ func (j *judge) confirmRunaways(runs []*run) {
 	var number uint32
 	var child record.Key
 	params := store.Params{"runs": store.Rows(tuples), "limit": runawayChildren}
-	j.Scan(childrenSQL, params, append([]any{&number}, store.KeyColumns(&child)...), func() {
+	j.Scan(sqlFile("children.sql"), params, append([]any{&number}, store.KeyColumns(&child)...), func() {
 		p := confirmed[number].proof.(*runaway)
 		p.children = append(p.children, child)
 	})

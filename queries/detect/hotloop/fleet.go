@@ -1,7 +1,6 @@
 package hotloop
 
 import (
-	_ "embed"
 	"iter"
 	"maps"
 	"slices"
@@ -19,9 +18,6 @@ import (
 // aftermath is how long after a loop its subject's writes are counted.
 const aftermath = 5 * time.Minute
 
-//go:embed namesakes.sql
-var namesakesSQL string
-
 // readPeers reads the lives of some objects, and of those under the same names on other clusters.
 func (j *judge) readPeers(objects []record.Key) {
 	unread := map[record.Ref]bool{}
@@ -31,7 +27,7 @@ func (j *judge) readPeers(objects []record.Key) {
 		}
 	}
 	fields := func(n record.Ref) []any { return []any{strings.ToLower(n.Name), n.Kind, n.Namespace, n.Name, n.Group} }
-	found := j.Keys(namesakesSQL, store.Params{"names": store.Batched(slices.Collect(maps.Keys(unread)), fields)})
+	found := j.Keys(sqlFile("namesakes.sql"), store.Params{"names": store.Batched(slices.Collect(maps.Keys(unread)), fields)})
 	for _, name := range found {
 		j.namesakes[name.Ref] = append(j.namesakes[name.Ref], name.Cluster)
 	}

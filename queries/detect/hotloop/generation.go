@@ -2,7 +2,6 @@ package hotloop
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"slices"
 	"time"
@@ -14,9 +13,6 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed generation.sql
-var generationSQL string
 
 // Generations finds loops in snapshots, which show no write but do show how many there have been.
 type Generations struct{}
@@ -48,7 +44,8 @@ func (c climb) rate() float64 {
 
 // Judge implements evidence.Detector.
 func (Generations) Judge(q *evidence.Reader, kinds []record.Key) (map[record.Key]*evidence.Verdict, error) {
-	names := q.Keys(generationSQL, store.Params{"kinds": store.Batched(kinds, store.KindFields), "least": SpreadWrites(q.Thresholds)})
+	params := store.Params{"kinds": store.Batched(kinds, store.KindFields), "least": SpreadWrites(q.Thresholds)}
+	names := q.Keys(sqlFile("generation.sql"), params)
 	verdicts, climbs := map[record.Key]*evidence.Verdict{}, map[record.Key][]climb{}
 	for _, life := range q.Lives(names...) {
 		kind := life.OfKind()

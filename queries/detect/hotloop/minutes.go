@@ -1,7 +1,6 @@
 package hotloop
 
 import (
-	_ "embed"
 	"maps"
 	"slices"
 	"time"
@@ -14,9 +13,6 @@ import (
 
 // reach is how far from a write its arrival can change what is hot.
 const reach = 2 * Window
-
-//go:embed survey.sql
-var surveySQL string
 
 // shape is what some writes look like, before anything is confirmed.
 type shape string
@@ -117,7 +113,7 @@ func (c *recount) survey(keys conclusion.Keys) (worth struct{ objects, writers, 
 		"children": childrenPerMinute(c.Thresholds),
 	})
 	var stored [][]string
-	c.Scan(surveySQL, params, []any{&worth.objects, &worth.writers, &worth.owners, &stored}, nil)
+	c.Scan(sqlFile("survey.sql"), params, []any{&worth.objects, &worth.writers, &worth.owners, &stored}, nil)
 	had := map[conclusion.Scope]bool{}
 	for _, scope := range stored {
 		had[conclusion.Scope{Cluster: scope[0], Name: scope[1]}] = true

@@ -1,7 +1,6 @@
 package hotloop
 
 import (
-	_ "embed"
 	"maps"
 	"slices"
 	"time"
@@ -11,9 +10,6 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed runs.sql
-var runsSQL string
 
 // run is one track's unbroken looping, under the pattern that most of its writes have.
 type run struct {
@@ -122,7 +118,7 @@ func (j *judge) queryRuns(scopes []string) (runs []*run) {
 	var number, previous uint64
 	columns := append(store.KeyColumns(&read.Key), &read.scope, &read.track, &number, store.JSON(&read.pattern), &read.first, &read.last,
 		&read.writes, &read.removed, &read.firstVersion, &read.lastVersion, store.JSON(&read.turns))
-	j.Scan(runsSQL, store.Params{"scopes": scopes, "pause": int(Window.Seconds())}, columns, func() {
+	j.Scan(sqlFile("runs.sql"), store.Params{"scopes": scopes, "pause": int(Window.Seconds())}, columns, func() {
 		r := new(read)
 		r.writers = r.Actors
 		if last := len(runs) - 1; last >= 0 && runs[last].sameTrack(r) && number == previous {

@@ -1,7 +1,6 @@
 package hotloop
 
 import (
-	_ "embed"
 	"fmt"
 	"slices"
 	"time"
@@ -16,16 +15,13 @@ import (
 // A regular writer may go this many times faster than its usual pace: events cause refreshes too.
 const normalExcess = 4
 
-//go:embed spread.sql
-var spreadSQL string
-
 // SpreadWrites is how many meaningless writes in a minute, across one kind and writer, make a loop.
 func SpreadWrites(t evidence.Thresholds) int { return 10 * t.HotWrites }
 
 // readSpread returns in order a run for each object and minute, without what is catalogued as normal.
 func readSpread(q *evidence.Reader, params store.Params) (parts []*run, err error) {
 	params["least"], params["hot"] = SpreadWrites(q.Thresholds), q.HotWrites
-	err = q.DB.Each(q.Ctx, store.Query{SQL: spreadSQL, Params: params}, func(row store.Row) error {
+	err = q.DB.Each(q.Ctx, store.Query{SQL: sqlFile("spread.sql"), Params: params}, func(row store.Row) error {
 		var actor, class string
 		r := &run{pieces: 1}
 		err := row.Scan(append(store.KeyColumns(&r.Key), &actor, &class, &r.Paths, &r.writes, &r.first,

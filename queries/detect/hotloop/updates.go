@@ -1,7 +1,6 @@
 package hotloop
 
 import (
-	_ "embed"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/coverage"
@@ -9,9 +8,6 @@ import (
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed updates.sql
-var updatesSQL string
 
 // sample counts an object's updates in the part of a range in which it existed. It leaves out the range's first instant.
 type sample struct {
@@ -49,7 +45,7 @@ func (j *judge) count(samples []*sample) {
 	}
 	var number uint32
 	var updates, noOps, toSpec uint64
-	j.Scan(updatesSQL, store.Params{"ranges": store.Rows(ranges)}, []any{&number, &updates, &noOps, &toSpec}, func() {
+	j.Scan(sqlFile("updates.sql"), store.Params{"ranges": store.Rows(ranges)}, []any{&number, &updates, &noOps, &toSpec}, func() {
 		if samples[number].withNoOps {
 			updates += noOps
 		}

@@ -1,7 +1,6 @@
 package hotloop
 
 import (
-	_ "embed"
 	"encoding/json"
 	"slices"
 	"time"
@@ -16,9 +15,6 @@ const (
 	// lookBack is how old a write may be for another to be compared with it.
 	lookBack = Window / 2
 )
-
-//go:embed writes.sql
-var writesSQL string
 
 type write struct {
 	pattern
@@ -54,7 +50,7 @@ func (c *recount) countObjects() error {
 	var w write
 	var actor string
 	columns := append(store.KeyColumns(&key), &w.version, &w.at, (*string)(&w.Class), &w.Paths, &actor, &w.content, &w.owners, &w.patch)
-	err := c.DB.Scan(c.Ctx, writesSQL, params, columns, func() {
+	err := c.DB.Scan(c.Ctx, sqlFile("writes.sql"), params, columns, func() {
 		if key != object {
 			c.countObject(object, writes)
 			object, writes = key, nil

@@ -1,7 +1,7 @@
 package prune
 
 import (
-	_ "embed"
+	"embed"
 	"maps"
 	"slices"
 	"strings"
@@ -16,14 +16,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed reused.sql
-	reusedSQL string
-	//go:embed returned.sql
-	returnedSQL string
-	//go:embed owned.sql
-	ownedSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // Generators is the detector of mass deletions. Its subjects are the generated kinds of each cluster.
 type Generators struct{}
@@ -41,7 +36,7 @@ func (Generators) Subjects(q *evidence.Reader, touches []store.Touch) (kinds []r
 			touched = append(touched, t.Key)
 		}
 	}
-	for _, name := range q.Keys(reusedSQL, store.ByName(touched)) {
+	for _, name := range q.Keys(sqlFile("reused.sql"), store.ByName(touched)) {
 		kinds = append(kinds, name.OfKind())
 	}
 	return kinds, q.Err()
@@ -53,7 +48,7 @@ func (Generators) Judge(q *evidence.Reader, kinds []record.Key) (map[record.Key]
 	for _, kind := range kinds {
 		q := q.Fork()
 		params := store.Params{"cluster": kind.Cluster, "kind": kind.Kind, "group": kind.Group, "seconds": uint32(regret.Seconds()) + 1}
-		returned := q.Lives(q.Keys(returnedSQL, params)...)
+		returned := q.Lives(q.Keys(sqlFile("returned.sql"), params)...)
 		var sweeps []sweep
 		var until time.Time
 		for _, entry := range q.Catalogue.Generated {
@@ -140,7 +135,7 @@ func (g generator) children() []*lifecycle.Life {
 		})
 	} else {
 		kind := hublink.KeyOf(g.key.Cluster, g.entry.Kind, "", "")
-		lives = g.Lives(g.Keys(ownedSQL,
+		lives = g.Lives(g.Keys(sqlFile("owned.sql"),
 			store.Params{"cluster": kind.Cluster, "kind": kind.Kind, "group": kind.Group, "owner": g.key.UID})...)
 	}
 	return slices.DeleteFunc(slices.Clone(lives), func(child *lifecycle.Life) bool {

@@ -1,7 +1,6 @@
 package prune
 
 import (
-	_ "embed"
 	"fmt"
 	"slices"
 	"time"
@@ -16,9 +15,6 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed edits.sql
-var editsSQL string
 
 // mistake is what sets a drop apart from a deliberate removal, which shrinks the list and deletes the objects in just the same way.
 type mistake struct {
@@ -129,7 +125,7 @@ func (d *drop) edits() map[record.Key][]record.Change {
 	}
 	edits, params := map[record.Key][]record.Change{}, store.ByName(names)
 	params["since"], params["until"] = d.at.Add(-skew).UnixMicro(), d.at.Add(slowestAgent).UnixMicro()
-	d.Changes("SELECT "+store.ChangeColumns+"\n"+editsSQL, params, func(key record.Key, edit record.Change) { edits[key] = append(edits[key], edit) })
+	d.Changes(sqlFile("edits.sql"), params, func(key record.Key, edit record.Change) { edits[key] = append(edits[key], edit) })
 	return edits
 }
 

@@ -6,7 +6,7 @@ package silence
 
 import (
 	"cmp"
-	_ "embed"
+	"embed"
 	"maps"
 	"slices"
 	"time"
@@ -21,8 +21,9 @@ import (
 // ControllerSilent is the cause of every silence.
 const ControllerSilent = "controller-silent"
 
-//go:embed subjects.sql
-var subjectsSQL string
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // Detector judges the regular writers of each kind on each cluster.
 type Detector struct{}
@@ -58,7 +59,7 @@ func (s Detector) Subjects(q *evidence.Reader, touches []store.Touch) (days []re
 			since   int64
 			due     bool
 		)
-		q.Scan(withRegular(subjectsSQL), params, append(store.KeyColumns(&subject), &paths, &since, &due), func() {
+		q.Scan(sqlFile("subjects.sql"), params, append(store.KeyColumns(&subject), &paths, &since, &due), func() {
 			if due {
 				days = append(days, subject)
 			}

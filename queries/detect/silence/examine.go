@@ -1,7 +1,6 @@
 package silence
 
 import (
-	_ "embed"
 	"slices"
 	"time"
 
@@ -16,9 +15,6 @@ import (
 
 // witnessTime bounds how much of a silence is searched for other writes.
 const witnessTime = time.Hour
-
-//go:embed meanwhile.sql
-var meanwhileSQL string
 
 // examination decides whether one pause is a silence.
 type examination struct {
@@ -223,6 +219,6 @@ func (e *examination) readMeanwhile(s *silence) {
 		"witnessSince": since.UnixMicro(), "witnessUntil": until.UnixMicro(),
 		"since": s.Since.Add(-e.period).UnixMicro(), "until": coverage.Later(until, s.reached).UnixMicro(),
 	}
-	e.Scan(meanwhileSQL, params, []any{&s.witnesses, &s.lastWitness, &s.stillWrites, &s.changed}, nil)
+	e.Scan(sqlFile("meanwhile.sql"), params, []any{&s.witnesses, &s.lastWitness, &s.stillWrites, &s.changed}, nil)
 	e.verdict.Interests.Add(evidence.Interests{{Cluster: e.writer.Cluster, Kind: evidence.AnyWrite}: coverage.Later(until, s.reached)})
 }

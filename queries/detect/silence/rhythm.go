@@ -1,7 +1,6 @@
 package silence
 
 import (
-	_ "embed"
 	"slices"
 	"time"
 
@@ -21,9 +20,6 @@ const (
 	// memory is how far back the beats before a pause are looked for, at least.
 	memory = 3 * time.Hour
 )
-
-//go:embed beats.sql
-var beatsSQL string
 
 // member is one object's part in a rhythm.
 type member struct {
@@ -69,7 +65,7 @@ func readRhythm(q *evidence.Reader, w *writer, p pause) *rhythm {
 	}
 	var all []member
 	q.Try(func() (err error) {
-		all, err = store.Select(q.Ctx, q.DB, beatsSQL, params, func(m *member) []any {
+		all, err = store.Select(q.Ctx, q.DB, sqlFile("beats.sql"), params, func(m *member) []any {
 			return append(store.KeyColumns(&m.Key), &m.beats, &m.lastVersion, &m.actor, &m.resumed, &m.resumedVersion)
 		})
 		return err

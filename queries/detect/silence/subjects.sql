@@ -10,7 +10,7 @@ FROM (
         groupUniqArray(path) AS fields, toUnixTimestamp64Micro(max(last)) AS pulsed, toInt64(min(since)) * 1000000 AS began
     FROM pulses
     WHERE (pulses.cluster, pulses.kind, pulses.api_group) IN (SELECT cluster, kind, api_group FROM arrivals)
-        AND since > fromUnixTimestamp64Micro({earliest:Int64}) - INTERVAL 20 MINUTE AND $regular
+        AND since > fromUnixTimestamp64Micro({earliest:Int64}) - INTERVAL 20 MINUTE AND {{template "regular.sql"}}
     GROUP BY cluster, kind, api_group, day
 ) AS pulsing
 JOIN arrivals USING (cluster, kind, api_group)

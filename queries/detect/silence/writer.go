@@ -2,7 +2,6 @@ package silence
 
 import (
 	"cmp"
-	_ "embed"
 	"maps"
 	"math"
 	"math/big"
@@ -23,13 +22,6 @@ const (
 	day  = 24 * time.Hour
 	// lookBack is how long before a day the writes are read that show its writers' rhythms.
 	lookBack = day
-)
-
-var (
-	//go:embed pulses.sql
-	pulsesSQL string
-	//go:embed regular.sql
-	regularSQL string
 )
 
 // writer is whoever writes one field of one kind on one cluster.
@@ -62,8 +54,6 @@ func regularFields(q *evidence.Reader, kinds []record.Key, params store.Params) 
 		"|"), slices.AppendSeq([]string{}, maps.Keys(onlyHeartbeats))
 	return params
 }
-
-func withRegular(sql string) string { return strings.Replace(sql, "$regular", "\n"+regularSQL, 1) }
 
 // writers holds each kind's, the catalogued ones first.
 type writers map[record.Key][]*writer
@@ -107,7 +97,7 @@ func (all writers) read(q *evidence.Reader, kinds []record.Key, within coverage.
 		var since time.Time
 		var slots big.Int
 		columns := []any{&f.kind.Cluster, &f.kind.Group, &f.kind.Kind, &f.path, &f.actor, &f.timeOnly, &since, &slots}
-		err := q.DB.Scan(q.Ctx, withRegular(pulsesSQL), regularFields(q, some, params), columns, func() {
+		err := q.DB.Scan(q.Ctx, sqlFile("pulses.sql"), regularFields(q, some, params), columns, func() {
 			if f != last {
 				last, w = f, all.writerOf(q, f.kind, f.path, f.actor, f.timeOnly)
 			}

@@ -1,7 +1,7 @@
 package stall
 
 import (
-	_ "embed"
+	"embed"
 	"slices"
 	"strings"
 	"time"
@@ -13,8 +13,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-//go:embed activity.sql
-var activitySQL string
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // A Pod can write for this long after its workload has stopped counting it, or before that does.
 const podLag = 45 * time.Second
@@ -44,7 +45,7 @@ func (e *examination) signOfLife(who *holder, namespace string, within coverage.
 			params := store.Params{
 				"cluster": asked.cluster, "namespace": namespace, "names": names, "since": asked.since, "until": asked.until,
 			}
-			e.judge.signs[asked], err = store.Select(e.Ctx, e.DB, activitySQL, params, func(s *sign) []any {
+			e.judge.signs[asked], err = store.Select(e.Ctx, e.DB, sqlFile("activity.sql"), params, func(s *sign) []any {
 				return append(store.KeyColumns(&s.object), &s.at)
 			})
 			return err

@@ -2,7 +2,6 @@ package stall
 
 import (
 	"cmp"
-	_ "embed"
 	"maps"
 	"slices"
 
@@ -10,9 +9,6 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed siblings.sql
-var siblingsSQL string
 
 // brood stands for the objects of one kind and namespace that were asked to go in one minute.
 type brood struct {
@@ -34,7 +30,7 @@ func (j *Judge) gatherSiblings(lives []*lifecycle.Life) []record.Key {
 		broods[broodOf(l, -1)], broods[broodOf(l, 0)], broods[broodOf(l, 1)] = true, true, true
 	}
 	fields := func(b brood) []any { return []any{b.cluster, b.kind, b.namespace, b.minute} }
-	return j.Keys(siblingsSQL, store.Params{"broods": store.Batched(slices.Collect(maps.Keys(broods)), fields)})
+	return j.Keys(sqlFile("siblings.sql"), store.Params{"broods": store.Batched(slices.Collect(maps.Keys(broods)), fields)})
 }
 
 // batchOf returns the stalls that are one incident with t, the first to be deleted first: objects of one

@@ -2,7 +2,7 @@ package chain
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -11,14 +11,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed keyframes.sql
-	keyframesSQL string
-	//go:embed links.sql
-	linksSQL string
-	//go:embed branches.sql
-	branchesSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // A source sends a keyframe after 100 patches, so one read this deep is nearly always enough.
 const readAhead = 128
@@ -52,7 +47,7 @@ func Identify(ctx context.Context, db *store.Store, numbered []ID) ([]ID, error)
 	branches := map[ID]string{}
 	var id ID
 	var branch string
-	err := db.Scan(ctx, branchesSQL, store.Params{"versions": store.Batched(numbered, ID.Fields)},
+	err := db.Scan(ctx, sqlFile("branches.sql"), store.Params{"versions": store.Batched(numbered, ID.Fields)},
 		append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Deleted, &branch), func() { branches[id] = branch })
 	ids := slices.Clone(numbered)
 	for i, id := range numbered {
@@ -95,7 +90,7 @@ func (s *Set) Resolve(ctx context.Context, db *store.Store, ids []ID) error {
 func (s *Set) loadKeyframes(ctx context.Context, db *store.Store, ids []ID) error {
 	var id ID
 	var body string
-	return db.Scan(ctx, keyframesSQL, store.Params{"versions": store.Batched(ids, ID.Fields)},
+	return db.Scan(ctx, sqlFile("keyframes.sql"), store.Params{"versions": store.Batched(ids, ID.Fields)},
 		append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Deleted, &id.Branch, &body),
 		func() { s.keyframes[id] = json.RawMessage(body) })
 }
@@ -114,9 +109,10 @@ func (s *Set) loadLinks(ctx context.Context, db *store.Store, ids []ID) error {
 		found link
 		patch string
 	)
-	columns := append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Branch, &found.source, &found.previous, &patch, &found.hasKeyframe)
+	columns := append(store.KeyColumns(&id.Key), &id.ResourceVersion, &id.Branch,
+		&found.source, &found.previous, &patch, &found.hasKeyframe)
 	params := store.Params{"versions": store.Batched(slices.Collect(maps.Values(one)), ID.Fields), "depth": readAhead}
-	err := db.Scan(ctx, linksSQL, params, columns, func() {
+	err := db.Scan(ctx, sqlFile("links.sql"), params, columns, func() {
 		found.patch = json.RawMessage(patch)
 		s.links[id] = found
 	})

@@ -6,7 +6,7 @@ FROM (
     FROM write_log
     WHERE (cluster, kind, api_group) IN (SELECT arrayJoin(arrayMap(t -> (t.1, t.2, t.4), touches)))
         AND time BETWEEN fromUnixTimestamp64Micro({since:Int64}, 'UTC') AND fromUnixTimestamp64Micro({until:Int64}, 'UTC')
-        AND $relevant
+        AND {{template "relevant.sql"}}
 ) AS writes
 JOIN (
     SELECT t.1 AS cluster, t.2 AS kind, t.3 AS namespace, t.4 AS api_group, t.5 AS since FROM (SELECT arrayJoin(touches) AS t)

@@ -1,7 +1,7 @@
 package hublink
 
 import (
-	_ "embed"
+	"embed"
 	"slices"
 	"strings"
 
@@ -11,8 +11,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-//go:embed names.sql
-var namesSQL string
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // anyName is the interest of a source that does not know its copy's whole name.
 const anyName = "*"
@@ -82,7 +83,7 @@ func (l *loader) readNames(kinds []record.Key) {
 		l.namesOfKind[kind] = names
 		return read
 	})
-	for _, name := range l.Keys(namesSQL, store.Params{"kinds": store.Batched(kinds, store.KindFields)}) {
+	for _, name := range l.Keys(sqlFile("names.sql"), store.Params{"kinds": store.Batched(kinds, store.KindFields)}) {
 		l.namesOfKind[name.OfKind()] = append(l.namesOfKind[name.OfKind()], name)
 	}
 }

@@ -1,9 +1,7 @@
 package hublink
 
 import (
-	_ "embed"
 	"slices"
-	"strings"
 
 	"github.com/fleetline/fleetline/queries/evidence/chain"
 	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
@@ -11,17 +9,8 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed versions.sql
-	versionsSQL string
-	//go:embed relevant.sql
-	relevantSQL string
-)
-
 // So many versions of each object are read at a time.
 const page = 1000
-
-func onlyRelevant(sql string) string { return strings.Replace(sql, "$relevant", relevantSQL, 1) }
 
 // history is one object's compared content, as far as its records have been read.
 type history struct {
@@ -68,12 +57,11 @@ func historyFields(h *history) []any { return store.KeyFields(h.life.Key) }
 
 // forgetOutdated empties the histories whose records are no longer those that were read, as when a late one has come.
 func (l *loader) forgetOutdated(histories []*history, paths pathsByKind) error {
-	const columns = "SELECT cluster, api_group, kind, namespace, name, uid, count(), sumWithOverflow(rank + content_hash)\n"
 	for some, objects := range store.Tuples(histories, historyFields) {
 		stored := map[record.Key]checksum{}
 		var key record.Key
 		var c checksum
-		err := l.DB.Scan(l.Ctx, columns+onlyRelevant(versionsSQL)+"GROUP BY ALL", params(some, objects, paths, false),
+		err := l.DB.Scan(l.Ctx, sqlFile("checksums.sql"), params(some, objects, paths, false),
 			append(store.KeyColumns(&key), &c.count, &c.sum), func() { stored[key] = c })
 		if err != nil {
 			return err
@@ -89,13 +77,12 @@ func (l *loader) forgetOutdated(histories []*history, paths pathsByKind) error {
 
 // extend reads the rest of some histories.
 func (l *loader) extend(histories []*history, paths pathsByKind) error {
-	const order = "ORDER BY toUInt128OrZero(resource_version), time LIMIT {limit:UInt32} BY cluster, uid"
 	for len(histories) > 0 {
 		var unfinished []*history
 		for some, objects := range store.Tuples(histories, historyFields) {
 			changes, chosen := map[record.Key][]record.Change{}, params(some, objects, paths, true)
 			chosen["limit"] = page
-			err := l.DB.EachChange(l.Ctx, "SELECT "+store.ChangeColumns+"\n"+onlyRelevant(versionsSQL)+order, chosen,
+			err := l.DB.EachChange(l.Ctx, sqlFile("page.sql"), chosen,
 				func(key record.Key, change record.Change) { changes[key] = append(changes[key], change) })
 			if err != nil {
 				return err

@@ -1,7 +1,6 @@
 package hublink
 
 import (
-	_ "embed"
 	"iter"
 
 	"github.com/fleetline/fleetline/queries/coverage"
@@ -9,16 +8,13 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-//go:embed peers.sql
-var peersSQL string
-
 // PeerDrops yields the drops that other objects of the same kind made on coming to a revision, within a range.
 // Whatever would have one of those judged again has this source judged again.
 func (s *Source) PeerDrops(revision string, within coverage.Interval) iter.Seq2[*Source, Drop] {
 	return func(yield func(*Source, Drop) bool) {
 		s.verdict.Interests.Add(evidence.Interests{{Cluster: s.Key.Cluster, Kind: s.Key.GroupKind()}: within.Until})
 		l := newLoader(s.Reader, s.loader.memory)
-		peers := l.sources(s.Keys(peersSQL, store.Params{
+		peers := l.sources(s.Keys(sqlFile("peers.sql"), store.Params{
 			"cluster": s.Key.Cluster, "group": s.Key.Group, "kind": s.Key.Kind, "namespace": s.Key.Namespace, "name": s.Key.Name,
 			"text": revision, "since": within.Since.UnixMicro(), "until": within.Until.UnixMicro(),
 		}))

@@ -1,7 +1,6 @@
 package hublink
 
 import (
-	_ "embed"
 	"slices"
 	"strings"
 	"time"
@@ -10,17 +9,6 @@ import (
 	"github.com/fleetline/fleetline/queries/evidence"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
-)
-
-var (
-	//go:embed addressed.sql
-	addressedSQL string
-	//go:embed changed.sql
-	changedSQL string
-	//go:embed unlisted.sql
-	unlistedSQL string
-	//go:embed labelled.sql
-	labelledSQL string
 )
 
 const klusterletKind = "Klusterlet.operator.open-cluster-management.io"
@@ -84,7 +72,7 @@ func addressed(q *evidence.Reader, arrivals evidence.Arrivals) []record.Key {
 		}
 	}
 	fields := func(k record.Key) []any { return []any{k.Kind, k.Namespace, k.Group} }
-	return q.Keys(addressedSQL, store.Params{"namespaces": store.Batched(namespaces, fields)})
+	return q.Keys(sqlFile("addressed.sql"), store.Params{"namespaces": store.Batched(namespaces, fields)})
 }
 
 // changed returns the objects of catalogued kinds in which something that is compared was written.
@@ -98,7 +86,7 @@ func changed(q *evidence.Reader, touches []store.Touch, compared pathsByKind) (n
 	}) {
 		first := slices.MinFunc(some, func(a, b store.Touch) int { return a.Since.Compare(b.Since) })
 		last := slices.MaxFunc(some, func(a, b store.Touch) int { return a.Until.Compare(b.Until) })
-		names = append(names, q.Keys(onlyRelevant(changedSQL), store.Params{
+		names = append(names, q.Keys(sqlFile("changed.sql"), store.Params{
 			"since": first.Since.UnixMicro(), "until": last.Until.UnixMicro(), "touches": tuples, "prefixes": compared.param(),
 		})...)
 	}
@@ -113,7 +101,7 @@ func unlisted(q *evidence.Reader, clusters []string, compared pathsByKind) []rec
 			kinds = append(kinds, KeyOf(cluster, kind, "", ""))
 		}
 	}
-	return q.Keys(unlistedSQL, store.Params{"kinds": store.Batched(kinds, store.KindFields)})
+	return q.Keys(sqlFile("unlisted.sql"), store.Params{"kinds": store.Batched(kinds, store.KindFields)})
 }
 
 // addressesOf returns the addresses to which some objects give a cluster's name.
@@ -121,7 +109,7 @@ func addressesOf(q *evidence.Reader, names []record.Key) (targets []evidence.Tar
 	for _, entry := range q.Catalogue.Addresses {
 		params := store.ByName(slices.DeleteFunc(slices.Clone(names), func(name record.Key) bool { return name.GroupKind() != entry.Kind }))
 		params["label"], params["value"], _ = strings.Cut(entry.Label, "=")
-		for _, o := range q.Objects(q.Lives(q.Keys(labelledSQL, params)...), record.MaxTime) {
+		for _, o := range q.Objects(q.Lives(q.Keys(sqlFile("labelled.sql"), params)...), record.MaxTime) {
 			targets = append(targets, addressTarget(o.Life.Cluster, o.Text(entry.Address)))
 		}
 	}

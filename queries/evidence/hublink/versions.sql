@@ -5,5 +5,4 @@ WHERE (cluster, kind, namespace, name, api_group, uid) IN {objects:Array(Tuple(S
     AND ((toUInt128OrZero(resource_version), toUnixTimestamp64Micro(time)) > (
         toUInt128OrZero({versions:Array(String)}[indexOf({begun:Array(String)}, concat(toString(cluster), ' ', uid))]),
         {times:Array(Int64)}[indexOf({begun:Array(String)}, concat(toString(cluster), ' ', uid))])) = {unread:Bool}
-    AND (previous_version = '' OR
-$relevant)
+    AND (previous_version = '' OR {{template "relevant.sql"}})

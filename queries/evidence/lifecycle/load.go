@@ -2,7 +2,7 @@ package lifecycle
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"maps"
 	"slices"
 	"time"
@@ -14,12 +14,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed members.sql
-	membersSQL string
-	//go:embed leaving.sql
-	leavingSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 const (
 	milestonesSQL = "SELECT " + store.ChangeColumns + " FROM milestones FINAL WHERE " + store.NameIn
@@ -98,7 +95,7 @@ func (l Loader) surround(ctx context.Context, names []record.Key) ([]record.Key,
 		}
 	}
 
-	hinted, err := store.Select(ctx, l.db, leavingSQL, store.Params{"hints": store.Rows(hints)}, store.KeyColumns)
+	hinted, err := store.Select(ctx, l.db, sqlFile("leaving.sql"), store.Params{"hints": store.Rows(hints)}, store.KeyColumns)
 	above = append(above, hinted...)
 	for _, name := range above {
 		l.above[name] = true
@@ -116,7 +113,7 @@ func (l Loader) surround(ctx context.Context, names []record.Key) ([]record.Key,
 			}
 		}
 	}
-	members, err := store.Select(ctx, l.db, membersSQL, store.Params{"links": store.Rows(links)}, store.KeyColumns)
+	members, err := store.Select(ctx, l.db, sqlFile("members.sql"), store.Params{"links": store.Rows(links)}, store.KeyColumns)
 	return append(involved, members...), err
 }
 

@@ -3,7 +3,6 @@ package lookup
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,9 +10,6 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
-
-//go:embed kinds.sql
-var kindsSQL string
 
 const namedKindsSQL = "SELECT api_group, kind, plural, short_names FROM kind_names"
 
@@ -85,7 +81,7 @@ func (c spellings) near(text string) []string {
 
 // Kinds returns the kinds that a word such as deploy or pods stands for.
 func Kinds(ctx context.Context, db *store.Store, word string) (kinds []string, err error) {
-	known, err := loadCatalogue(ctx, db, kindsSQL)
+	known, err := loadCatalogue(ctx, db, sqlFile("kinds.sql"))
 	for _, k := range known.resolve(word) {
 		kinds = append(kinds, k.kind)
 	}
@@ -94,7 +90,7 @@ func Kinds(ctx context.Context, db *store.Store, word string) (kinds []string, e
 
 // KindsLike returns the kinds that a word stands for or, if there are none, those that are spelt like it. It leaves out their groups.
 func KindsLike(ctx context.Context, db *store.Store, word string) (kinds []string, err error) {
-	known, err := loadCatalogue(ctx, db, kindsSQL)
+	known, err := loadCatalogue(ctx, db, sqlFile("kinds.sql"))
 	for _, k := range known.resolve(word) {
 		kinds = append(kinds, k.kind)
 	}

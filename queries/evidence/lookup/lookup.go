@@ -4,7 +4,7 @@ package lookup
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,14 +14,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed named.sql
-	namedSQL string
-	//go:embed matches.sql
-	matchesSQL string
-	//go:embed indirect.sql
-	indirectSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // ErrBadName means that a name is not of the form KIND/NAME.
 var ErrBadName = errors.New("name an object as KIND/NAME, like ns/shop or deploy/web")
@@ -57,12 +52,12 @@ func Find(ctx context.Context, db *store.Store, request Request) (record.Key, er
 	}
 	var found *Ambiguous
 	var err error
-	if s.catalogue, err = loadCatalogue(ctx, db, kindsSQL); err == nil {
+	if s.catalogue, err = loadCatalogue(ctx, db, sqlFile("kinds.sql")); err == nil {
 		s.kinds = s.catalogue.resolve(s.kindText)
-		found, err = s.matches(ctx, db, matchesSQL)
+		found, err = s.matches(ctx, db, sqlFile("matches.sql"))
 	}
 	if err == nil && found.Total == 0 {
-		found, err = s.matches(ctx, db, indirectSQL)
+		found, err = s.matches(ctx, db, sqlFile("indirect.sql"))
 	}
 	switch {
 	case err != nil:
@@ -84,7 +79,7 @@ func (s *search) soleRecorded(ctx context.Context, db *store.Store) (_ record.Ke
 		known, err = loadCatalogue(ctx, db, namedKindsSQL)
 		return err
 	}, func() (err error) {
-		named, err = store.Select(ctx, db, namedSQL, s.params(most), store.KeyColumns)
+		named, err = store.Select(ctx, db, sqlFile("named.sql"), s.params(most), store.KeyColumns)
 		return err
 	})
 	if err != nil {

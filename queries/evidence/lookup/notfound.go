@@ -2,7 +2,6 @@ package lookup
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,13 +10,6 @@ import (
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
-)
-
-var (
-	//go:embed near.sql
-	nearSQL string
-	//go:embed clusters.sql
-	clustersSQL string
 )
 
 const maxNear = 8
@@ -66,7 +58,7 @@ func (n *NotFound) Error() string {
 }
 
 func (s *search) notFound(ctx context.Context, db *store.Store) error {
-	near, err := store.Select(ctx, db, nearSQL, s.params(maxNear), store.KeyColumns)
+	near, err := store.Select(ctx, db, sqlFile("near.sql"), s.params(maxNear), store.KeyColumns)
 	if err != nil {
 		return fmt.Errorf("looking for names like %s: %w", s.Name, err)
 	}
@@ -82,7 +74,7 @@ func (s *search) notFound(ctx context.Context, db *store.Store) error {
 
 // Clusters lists in order every cluster of which anything is stored.
 func Clusters(ctx context.Context, db *store.Store) ([]string, error) {
-	return store.Column[string](ctx, db, clustersSQL, nil)
+	return store.Column[string](ctx, db, sqlFile("clusters.sql"), nil)
 }
 
 func (s *search) explain(ctx context.Context, db *store.Store) (Reason, string, error) {

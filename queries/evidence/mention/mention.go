@@ -3,7 +3,7 @@ package mention
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"maps"
 	"slices"
 	"strings"
@@ -14,12 +14,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed candidates.sql
-	candidatesSQL string
-	//go:embed mentions.sql
-	mentionsSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 const placesSQL = "SELECT DISTINCT cluster, kind, namespace FROM mentions WHERE tuple(cluster) IN {clusters:Array(Tuple(String))}"
 
@@ -59,7 +56,7 @@ func Index(ctx context.Context, db *store.Store, known *catalogue.Catalogue, tou
 		var tableReading uint64
 		fields := []any{&cluster, &e.UID, &e.Regarding.Group, &e.Regarding.Kind, &e.Regarding.Namespace, &e.Regarding.Name,
 			&e.Message, &e.Reporter, &e.First, &e.Last, &e.FirstSlackSeconds, &e.SlackSeconds, &tableReading}
-		err := db.Scan(ctx, candidatesSQL, params, fields, func() {
+		err := db.Scan(ctx, sqlFile("candidates.sql"), params, fields, func() {
 			for _, reading := range known.Read(e) {
 				about, reporter := reading.About, e.Reporter
 				if e.Regarding.Kind == "Deployment" && about != e.Regarding {
@@ -98,7 +95,7 @@ func Of(ctx context.Context, db *store.Store, known *catalogue.Catalogue, names 
 	var name record.Key
 	var m Mention
 	fields := append(store.KeyColumns(&name), &m.Time, &m.Loose, (*string)(&m.Means), &m.Detail, &m.Reporter, &m.Message, &m.SlackSeconds)
-	return mentions, db.Scan(ctx, mentionsSQL, params, fields, func() {
+	return mentions, db.Scan(ctx, sqlFile("mentions.sql"), params, fields, func() {
 		m.Group, name.Group = name.Group, ""
 		mentions[name] = append(mentions[name], m)
 	})

@@ -4,6 +4,5 @@ FROM mentions
 WHERE (cluster, kind, namespace, name) IN (SELECT n.1, n.2, n.3, n.4 FROM (SELECT arrayJoin({names:Array(Tuple(String, String, String, String, String))}) AS n))
     AND catalogue = {catalogue:String}
 QUALIFY reading = max(reading) OVER (PARTITION BY cluster, kind, namespace, name, uid)
-    AND (cluster, uid, toUnixTimestamp64Micro(time)) NOT IN (
-        SELECT cluster, key, arrayJoin(times) FROM event_repeats FINAL WHERE NOT withdrawn)
+    AND (cluster, uid, toUnixTimestamp64Micro(time)) NOT IN ({{repeatedOccurrences}})
 ORDER BY time, means, detail, reporter, message

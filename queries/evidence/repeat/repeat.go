@@ -3,7 +3,7 @@ package repeat
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"maps"
 	"slices"
 	"strings"
@@ -13,12 +13,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed names.sql
-	namesSQL string
-	//go:embed events.sql
-	eventsSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // place is a cluster with the bare name of the objects that some Events hang on.
 type place struct{ cluster, name string }
@@ -41,7 +38,7 @@ type repetition struct {
 func Mark(ctx context.Context, db *store.Store, touches []store.Touch) error {
 	places, params := map[place]bool{}, store.Params{"ranges": store.Batched(touches, store.Touch.Range)}
 	var found place
-	if err := db.Scan(ctx, namesSQL, params, []any{&found.cluster, &found.name}, func() { places[found] = true }); err != nil {
+	if err := db.Scan(ctx, sqlFile("names.sql"), params, []any{&found.cluster, &found.name}, func() { places[found] = true }); err != nil {
 		return err
 	}
 	for some, tuples := range store.Tuples(slices.Collect(maps.Keys(places)), func(p place) []any { return []any{p.cluster, p.name} }) {
@@ -70,7 +67,7 @@ func read(ctx context.Context, db *store.Store, places []any) (map[place][]*even
 	events := map[place][]*event{}
 	var p place
 	var version record.Event
-	return events, db.Scan(ctx, "SELECT "+store.EventColumns+"\n"+eventsSQL, store.Params{"places": places}, store.EventFields(&p.cluster, &version), func() {
+	return events, db.Scan(ctx, sqlFile("events.sql"), store.Params{"places": places}, store.EventFields(&p.cluster, &version), func() {
 		p.name = version.Regarding.Name
 		if known := events[p]; len(known) == 0 || known[len(known)-1].UID != version.UID {
 			events[p] = append(known, newEvent(version))

@@ -4,7 +4,7 @@ package request
 import (
 	"cmp"
 	"context"
-	_ "embed"
+	"embed"
 	"maps"
 	"slices"
 	"time"
@@ -13,14 +13,9 @@ import (
 	"github.com/fleetline/fleetline/schema/store"
 )
 
-var (
-	//go:embed addressed.sql
-	addressedSQL string
-	//go:embed notable.sql
-	notableSQL string
-	//go:embed subjects.sql
-	subjectsSQL string
-)
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 // Address is a name as a request gives it, by its resource. A collection has no name.
 type Address struct{ Cluster, Namespace, Name, Group, Resource string }
@@ -52,7 +47,7 @@ func (s Set) AddWrites(ctx context.Context, db *store.Store, addresses []Address
 
 func (s Set) add(ctx context.Context, db *store.Store, addresses []Address, params store.Params) error {
 	params["addresses"] = store.Batched(addresses, Address.fields)
-	return db.EachRequest(ctx, addressedSQL, params, func(cluster string, r record.Request) {
+	return db.EachRequest(ctx, sqlFile("addressed.sql"), params, func(cluster string, r record.Request) {
 		address := Address{cluster, r.Namespace, r.Name, r.Group, r.Resource}
 		s[address] = append(s[address], r)
 	})
@@ -70,7 +65,7 @@ func Notable(ctx context.Context, db *store.Store, address Address, until time.T
 		"cluster": address.Cluster, "namespace": address.Namespace, "name": address.Name, "group": address.Group,
 		"resource": address.Resource, "until": until.UnixMicro(),
 	}
-	err := db.EachRequest(ctx, notableSQL, params, func(_ string, r record.Request) { requests = append(requests, r) })
+	err := db.EachRequest(ctx, sqlFile("notable.sql"), params, func(_ string, r record.Request) { requests = append(requests, r) })
 	return requests, err
 }
 
@@ -79,5 +74,5 @@ func Subjects(ctx context.Context, db *store.Store, touches []store.Touch) ([]re
 	fields := func(t store.Touch) []any {
 		return []any{t.Cluster, t.Namespace, t.Since.UnixMicro(), t.Until.UnixMicro()}
 	}
-	return store.Select(ctx, db, subjectsSQL, store.Params{"arrivals": store.Batched(touches, fields)}, store.KeyColumns)
+	return store.Select(ctx, db, sqlFile("subjects.sql"), store.Params{"arrivals": store.Batched(touches, fields)}, store.KeyColumns)
 }

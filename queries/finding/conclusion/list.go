@@ -3,13 +3,11 @@ package conclusion
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"maps"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/fleetline/fleetline/schema/record"
@@ -51,9 +49,6 @@ func InScope(key record.Key) Condition {
 	return Condition{"scope = {scope:String}", store.Params{"scope": ScopeOf(key).Name}}
 }
 
-//go:embed list.sql
-var listSQL string
-
 type position struct {
 	Start        int64
 	Cluster, Key string
@@ -76,9 +71,7 @@ func List[T any](ctx context.Context, db *store.Store, table Table, filter Filte
 		"beforeStart": at.Start, "beforeCluster": at.Cluster, "beforeKey": at.Key,
 	}
 	maps.Copy(params, condition.Params)
-	sql := strings.Replace(listSQL, "/* condition */ true", "("+cmp.Or(condition.SQL, "true")+")", 1)
-
-	err := db.Each(ctx, store.Query{SQL: sql, Params: params}, func(row store.Row) error {
+	err := db.Each(ctx, store.Query{SQL: sqlFile("list.sql", condition.SQL), Params: params}, func(row store.Row) error {
 		if len(page.Items) == limit {
 			text, err := json.Marshal(at)
 			page.Next = base64.RawURLEncoding.EncodeToString(text)

@@ -6,6 +6,6 @@ WHERE NOT withdrawn
     AND started <= {until:Int64}
     AND if({instant:Bool}, started >= {since:Int64}, ifNull(toUnixTimestamp64Micro(end) >= {since:Int64}, true))
     AND (started, cluster, key) < ({beforeStart:Int64}, {beforeCluster:String}, {beforeKey:String})
-    AND /* condition */ true
+    AND ({{or . "true"}})
 ORDER BY started DESC, cluster DESC, key DESC
 LIMIT {limit:UInt32}

@@ -4,7 +4,7 @@ package conclusion
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"encoding/json"
 	"maps"
@@ -65,8 +65,9 @@ func (s Set) Add(scope Scope, key string, doc any) {
 // Keys limits a replacement to keys from From up to but not including To. The zero value is all keys.
 type Keys struct{ From, To string }
 
-//go:embed stored.sql
-var storedSQL string
+//go:embed *.sql
+var sqlFiles embed.FS
+var sqlFile = store.ParseSQL(sqlFiles)
 
 type address struct {
 	Scope
@@ -86,14 +87,11 @@ func (s stored) live() bool { return s.version > 0 && !s.withdrawn }
 
 // Replace makes the set the only conclusions of its scopes. It writes only what differs, so repeating it is free.
 func Replace(ctx context.Context, db *store.Store, table Table, set Set, keys Keys) error {
-	before, period := map[address]stored{}, "toDateTime64(0, 6), false"
-	if table.dated() {
-		period = "start, toBool(end IS NOT NULL)"
-	}
+	before := map[address]stored{}
 	params := store.Params{"table": string(table), "scopes": store.Joined(maps.Keys(set), Scope.text), "from": keys.From, "to": keys.To}
 	var s stored
 	columns := []any{&s.Cluster, &s.Name, &s.key, &s.version, &s.withdrawn, &s.digest, &s.start, &s.ended}
-	if err := db.Scan(ctx, "SELECT cluster, scope, key, version, withdrawn, digest, "+period+"\n"+storedSQL, params, columns, func() { before[s.address] = s }); err != nil {
+	if err := db.Scan(ctx, sqlFile("stored.sql", table.dated()), params, columns, func() { before[s.address] = s }); err != nil {
 		return err
 	}
 
