@@ -4,20 +4,21 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-const (
-	discoveryInterval = 30 * time.Second
-	// Discovery trails a CRD's creation, so a change is followed by looks at doubling intervals from this one.
-	firstRediscovery = 100 * time.Millisecond
-)
+const firstRediscovery = 100 * time.Millisecond
+
+// Discovery trails a CRD's creation, so a change is followed by looks at doubling intervals.
+var rediscoveries = wait.Backoff{Duration: firstRediscovery, Factor: 2, Cap: 30 * time.Second, Steps: math.MaxInt}
 
 // definesKinds reports whether a change to this kind can add or remove others.
 func definesKinds(groupKind string) bool {
@@ -25,15 +26,14 @@ func definesKinds(groupKind string) bool {
 }
 
 func (w *Watcher) followDiscovery(ctx context.Context) {
-	for delay := time.Duration(0); ; {
+	for looks, delay := rediscoveries, time.Duration(0); ; delay = looks.Step() {
 		select {
 		case <-ctx.Done():
 			return
 		case <-w.rediscover:
 			pause(ctx, firstRediscovery, nil)
-			delay = firstRediscovery
+			looks = rediscoveries
 		case <-time.After(delay):
-			delay = min(max(2*delay, firstRediscovery), discoveryInterval)
 		}
 		if err := w.discover(ctx); err != nil {
 			w.config.Log.Debug().Err(err).Msg("discovery failed")

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"net/url"
 	"strconv"
 	"strings"
@@ -25,11 +26,11 @@ const (
 	// Receipt times stay exact across a break shorter than this.
 	promptly     = time.Second
 	watchTimeout = 5 * time.Minute
-	firstRetry   = 200 * time.Millisecond
-	longestRetry = 15 * time.Second
 	// A first list may fail this often before the watcher is ready without it.
 	firstAttempts = 3
 )
+
+var retries = wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter: 0.5, Cap: 15 * time.Second, Steps: math.MaxInt}
 
 // Why a kind is not being watched.
 const (
@@ -135,7 +136,7 @@ func (k *kindWatcher) update(change func(*status)) status {
 func (k *kindWatcher) current() status { return k.update(func(*status) {}) }
 
 func (k *kindWatcher) run(ctx context.Context) {
-	for retry := firstRetry; ; {
+	for retry := retries; ; {
 		began, resumed := time.Now(), k.position != ""
 		err := k.listAndWatch(ctx, k.current().endpoint)
 		if ctx.Err() != nil {
@@ -148,20 +149,19 @@ func (k *kindWatcher) run(ctx context.Context) {
 			k.position = ""
 			continue
 		}
-		if time.Since(began) > longestRetry {
-			retry = firstRetry
+		if time.Since(began) > retries.Cap {
+			retry = retries
 		}
 		if err == nil && time.Since(began) > promptly {
 			continue
 		}
-		delay := wait.Jitter(retry, 0.5)
-		retry = min(2*retry, longestRetry)
+		delay := retry.Step()
 		if now := k.fail(err); now.problem == notServed && !now.served {
 			// Discovery wakes it. Its objects are kept: a CRD that was forced out brings them back with it.
-			delay, retry = 24*time.Hour, firstRetry
+			delay, retry = 24*time.Hour, retries
 		} else if resumed && k.position == "" {
 			// The server answers, and the gap grows until the next list.
-			delay, retry = 0, firstRetry
+			delay, retry = 0, retries
 		}
 		if !pause(ctx, delay, k.wake) {
 			return

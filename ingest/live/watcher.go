@@ -18,7 +18,6 @@ import (
 
 	"github.com/rs/zerolog"
 	"golang.org/x/time/rate"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 
 	"github.com/fleetline/fleetline/ingest/object/redact"
@@ -129,10 +128,10 @@ func (w *Watcher) Run(ctx context.Context, journal Journal) {
 	defer reporting.Wait()
 	reporting.Go(func() { w.reportFailures(ctx) })
 	// Nothing can be dated until the server's clock is known.
-	for retry := firstRetry; ; retry = min(2*retry, longestRetry) {
+	for retry := retries; ; {
 		if _, err := w.api.probe(ctx); err == nil {
 			break
-		} else if !pause(ctx, wait.Jitter(retry, 0.5), nil) {
+		} else if !pause(ctx, retry.Step(), nil) {
 			return
 		}
 	}

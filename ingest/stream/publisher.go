@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -23,7 +24,6 @@ const (
 	smallestPart   = 1024
 	largestPart    = 512 << 10
 	attemptTimeout = 10 * time.Second
-	longestPause   = 5 * time.Second
 )
 
 var errOverShare = errors.New("this cluster's share of the stream is full; if that lasts, check that a sink runs and can store")
@@ -94,9 +94,8 @@ func (p *Publisher) sendParts(ctx context.Context, envelope Envelope, parts [][]
 
 // sendPart repeats the same message id, since a failed attempt may have been stored.
 func (p *Publisher) sendPart(ctx context.Context, envelope Envelope, part []byte) error {
-	const firstPause = 100 * time.Millisecond
-	warned := false
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+	retry := wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Jitter: 1, Cap: 2500 * time.Millisecond, Steps: math.MaxInt}
+	for warned := false; ; {
 		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
 		_, err := p.js.PublishMsg(attempt, envelope.message(part))
 		cancel()
@@ -110,7 +109,7 @@ func (p *Publisher) sendPart(ctx context.Context, envelope Envelope, part []byte
 			return fmt.Errorf("cannot publish: %w", err)
 		}
 		// A wait for the sink's next round is no news.
-		routine := overShare(err) && pause < longestPause
+		routine := overShare(err) && retry.Duration < retry.Cap
 		switch {
 		case overShare(err):
 			err = errOverShare
@@ -123,7 +122,7 @@ func (p *Publisher) sendPart(ctx context.Context, envelope Envelope, part []byte
 			warned = true
 			p.log.Warn().Err(err).Msg("cannot publish; retrying")
 		}
-		if sleep(ctx, wait.Jitter(pause/2, 1)) != nil {
+		if sleep(ctx, retry.Step()) != nil {
 			return fmt.Errorf("cannot publish: %w", err)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/fleetline/fleetline/ingest/object/diff"
 	"github.com/fleetline/fleetline/queries/analyser"
@@ -47,10 +48,9 @@ func (inst *Instance) analyseAlways(ctx context.Context) {
 	})
 
 	var warned time.Time
-	for {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		switch err := inst.pass(ctx); {
 		case ctx.Err() != nil:
-			return
 		case err == nil:
 			lastSuccess.SetToCurrentTime()
 			failingSince.Store(nil)
@@ -67,12 +67,7 @@ func (inst *Instance) analyseAlways(ctx context.Context) {
 				warned = time.Now()
 			}
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(passInterval):
-		}
-	}
+	}, passInterval)
 }
 
 // pass survives a panic, since a fault in one analysis must not stop the recording.

@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/fleetline/fleetline/queries/retention"
+	"github.com/fleetline/fleetline/services/internal/pause"
 )
 
 const retentionInterval, retentionRetry = time.Hour, time.Minute
@@ -16,12 +17,7 @@ const retentionInterval, retentionRetry = time.Hour, time.Minute
 func (inst *Instance) retainAlways(ctx context.Context) {
 	failing := promauto.With(inst.Metrics).NewGauge(prometheus.GaugeOpts{
 		Name: "fleetline_retention_failing", Help: "1 while old records that are due cannot be removed."})
-	for wait := passInterval; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
-		}
+	for wait := passInterval; pause.For(ctx, wait); {
 		if !inst.migrated.Load() {
 			continue
 		}

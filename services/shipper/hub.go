@@ -19,6 +19,7 @@ import (
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/services/internal/command"
 	"github.com/fleetline/fleetline/services/internal/folder"
+	"github.com/fleetline/fleetline/services/internal/pause"
 )
 
 const (
@@ -67,12 +68,7 @@ func (h *hub) prepare(ctx context.Context, config Config, data string, access *s
 // follow keeps the copy fresh until ctx ends.
 func (h *hub) follow(ctx context.Context, connected func() bool, log zerolog.Logger) {
 	asked, renewal, retry := time.Now(), wait.Jitter(renewalInterval, 0.2), firstHubRetry
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(firstHubRetry):
-		}
+	for pause.For(ctx, firstHubRetry) {
 		due := retry
 		if connected() {
 			due, retry = renewal, firstHubRetry

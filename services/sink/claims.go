@@ -7,6 +7,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/fleetline/fleetline/ingest/stream"
+	"github.com/fleetline/fleetline/services/internal/pause"
 )
 
 // claims are the messages that a sink has fetched and not yet acknowledged.
@@ -17,7 +18,7 @@ func (c *claims) remove(message jetstream.Msg) { c.held.Delete(message) }
 
 // keep stops the server from delivering them again while the store is slow or down.
 func (c *claims) keep(ctx context.Context) {
-	for pause(ctx, stream.AckWait/3); ctx.Err() == nil; pause(ctx, stream.AckWait/3) {
+	for pause.For(ctx, stream.AckWait/3) {
 		for message := range c.held.Range {
 			_ = message.(jetstream.Msg).InProgress()
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/schema/store"
+	"github.com/fleetline/fleetline/services/internal/pause"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 // keepLimits lowers the share as a backlog drains, and opens a stream that another sink was killed while changing.
 func (s *Sink) keepLimits(ctx context.Context) {
 	log := s.config.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute})
-	for pause(ctx, limitsInterval); ctx.Err() == nil; pause(ctx, limitsInterval) {
+	for pause.For(ctx, limitsInterval) {
 		if err := s.applyLimits(ctx); err != nil && ctx.Err() == nil && s.Ready() == nil {
 			log.Warn().Err(err).Msg("cannot check or set the stream's limits; retrying")
 		}

@@ -4,24 +4,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"time"
 
 	"github.com/ClickHouse/ch-go/proto"
 	"github.com/ClickHouse/clickhouse-go/v2"
 	driver "github.com/ClickHouse/clickhouse-go/v2/lib/proto"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/fleetline/fleetline/services/internal/pause"
 )
 
 const (
 	attemptTimeout = 2 * time.Minute
 	slowInsert     = 15 * time.Second
-	firstPause     = 100 * time.Millisecond
-	longestPause   = 5 * time.Second
 )
 
 // persist repeats an insert until it succeeds. It fails only when ctx ends.
 func (s *Sink) persist(ctx context.Context, insert func(context.Context) error) error {
-	for wait := firstPause; ctx.Err() == nil; wait = min(2*wait, longestPause) {
+	retry := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Cap: 5 * time.Second, Steps: math.MaxInt}
+	for ctx.Err() == nil {
 		s.storing.Lock()
 		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
 		began := time.Now()
@@ -42,7 +45,7 @@ func (s *Sink) persist(ctx context.Context, insert func(context.Context) error) 
 				err = request.Err
 			}
 			s.report(fmt.Errorf("cannot write to ClickHouse: %w", err))
-			pause(ctx, wait)
+			pause.For(ctx, retry.Step())
 		}
 	}
 	return ctx.Err()

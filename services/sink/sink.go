@@ -22,6 +22,7 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/schema/store"
+	"github.com/fleetline/fleetline/services/internal/pause"
 )
 
 const (
@@ -128,7 +129,7 @@ func (s *Sink) Run(ctx context.Context) {
 				err = errDisconnected
 			}
 			s.report(fmt.Errorf("cannot read the stream: %w", err))
-			pause(ctx, time.Second)
+			pause.For(ctx, time.Second)
 			// A NATS server that lost its disk comes back without the stream.
 			if consumer, err := stream.ReplicatedConsumer(ctx, s.config.Stream, s.config.StreamReplicas); err == nil {
 				s.consumer = consumer
@@ -237,11 +238,4 @@ func (s *Sink) fetch(ctx context.Context, waiting *backlog) (more bool, err erro
 		err = nil
 	}
 	return more, err
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

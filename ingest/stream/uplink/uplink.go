@@ -8,6 +8,7 @@ package uplink
 import (
 	"context"
 	"crypto/rand"
+	"math"
 	"slices"
 	"time"
 
@@ -24,7 +25,6 @@ const (
 	Window = 8 * stream.TargetBatchBytes
 	// A receipt is asked for after this many heartbeats while all is well.
 	calmHeartbeats = 6
-	firstWait      = 200 * time.Millisecond
 )
 
 // Config connects an uplink to its two ends.
@@ -103,13 +103,14 @@ func (u *Uplink) send(ctx context.Context, chunk *spool.Chunk, copyID string) er
 
 // awaitRoom gives up after a heartbeat or two: if all that waits has been lost, only a later batch can show it.
 func (u *Uplink) awaitRoom(ctx context.Context, closed <-chan struct{}) {
-	for pause := firstWait; u.waitingSize() >= Window && pause < 2*u.Heartbeat; pause *= 2 {
+	retry := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Jitter: 1, Steps: math.MaxInt}
+	for u.waitingSize() >= Window && retry.Duration < u.Heartbeat {
 		select {
 		case <-ctx.Done():
 			return
 		case <-closed:
 			return
-		case <-time.After(wait.Jitter(pause/2, 1)):
+		case <-time.After(retry.Step()):
 			u.ask(ctx)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/rs/zerolog"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 
 	"github.com/fleetline/fleetline/ingest/stream"
@@ -86,7 +87,7 @@ func (r *Registrar) Run(ctx context.Context) {
 		defer r.hub.start(ctx)()
 	}
 	seldom := r.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute})
-	for {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		err := r.pass(ctx)
 		r.trouble.Store(&err)
 		if err == nil {
@@ -94,12 +95,7 @@ func (r *Registrar) Run(ctx context.Context) {
 		} else if ctx.Err() == nil {
 			seldom.Warn().Err(err).Msg("not everything could be done; trying again")
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(r.Interval):
-		}
-	}
+	}, r.Interval)
 }
 
 func (r *Registrar) pass(ctx context.Context) error {

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/fleetline/fleetline/services/internal/pause"
 )
 
 const noteName = "holder.json"
@@ -101,10 +103,8 @@ func (f Folder) Hold(ctx context.Context, holder Holder) (*Hold, error) {
 		if waited := time.Since(began); waited > Patience || staying && waited > waitForService {
 			return nil, err
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, RetryInterval) {
 			return nil, ctx.Err()
-		case <-time.After(RetryInterval):
 		}
 	}
 }

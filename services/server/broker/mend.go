@@ -2,28 +2,28 @@ package broker
 
 import (
 	"context"
+	"math"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/fleetline/fleetline/services/internal/pause"
 )
 
-const (
-	firstCheck, slowestCheck = time.Second, 15 * time.Second
-	// While a stream is being made, the server reports it as one that could not be recovered.
-	checksToBeSure = 5
-)
+// While a stream is being made, the server reports it as one that could not be recovered.
+const checksToBeSure = 5
+
+// Each restart doubles the time between checks, until one finds the server well.
+var healthChecks = wait.Backoff{Duration: time.Second, Factor: 2, Cap: 15 * time.Second, Steps: math.MaxInt}
 
 // mendAlways restarts the server when it is unhealthy. After one failed write, as on a full disk, it would otherwise refuse every
 // message for good.
 func (b *Broker) mendAlways(ctx context.Context) {
-	for wait, failed := firstCheck, 0; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
-		}
+	for checks, failed := healthChecks, 0; pause.For(ctx, checks.Duration); {
 		s := b.server.Load()
 		health := s.Healthz(nil)
 		if s.Running() && s.JetStreamEnabled() && health.Error == "" {
-			wait, failed = firstCheck, 0
+			checks, failed = healthChecks, 0
 			continue
 		}
 		if failed++; failed < checksToBeSure {
@@ -34,6 +34,6 @@ func (b *Broker) mendAlways(ctx context.Context) {
 		if err := b.start(ctx); err != nil && ctx.Err() == nil {
 			b.config.Log.Warn().Err(err).Msg("the embedded NATS server does not start; retrying")
 		}
-		wait = min(2*wait, slowestCheck)
+		checks.Step()
 	}
 }

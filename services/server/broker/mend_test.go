@@ -18,5 +18,5 @@ func TestAStreamThatIsBeingMadeIsNoReasonToRestart(t *testing.T) {
 	first := b.server.Load()
 	require.NoError(t, os.MkdirAll(filepath.Join(dir, "jetstream", "$G", "streams", "HALF"), 0o700))
 	require.NotEmpty(t, first.Healthz(nil).Error)
-	assert.Never(t, func() bool { return !first.Running() }, 2*firstCheck, firstCheck/10)
+	assert.Never(t, func() bool { return !first.Running() }, 2*healthChecks.Duration, healthChecks.Duration/10)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/fleetline/fleetline/services/credentials/authority"
+	"github.com/fleetline/fleetline/services/internal/pause"
 )
 
 const trustInterval = time.Second
@@ -61,12 +62,7 @@ func storeAccounts(resolver server.AccountResolver, trust authority.Trust) error
 // followTrust applies revocations as they are written.
 func (b *Broker) followTrust(ctx context.Context) {
 	log := b.config.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute})
-	for applied := (authority.Trust{}); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(trustInterval):
-		}
+	for applied := (authority.Trust{}); pause.For(ctx, trustInterval); {
 		trust, err := readTrust(b.config.Authority)
 		if err == nil && !maps.Equal(trust.Accounts, applied.Accounts) {
 			err = storeAccounts(b.server.Load().AccountResolver(), trust)

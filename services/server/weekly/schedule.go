@@ -5,20 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"github.com/google/renameio/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/rs/zerolog"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/fleetline/fleetline/queries/answer/report"
 	"github.com/fleetline/fleetline/schema/store"
+	"github.com/fleetline/fleetline/services/internal/pause"
 	"github.com/fleetline/fleetline/services/server/render"
 )
 
@@ -70,31 +72,25 @@ func (c Sender) Run(ctx context.Context) {
 type delivery func(context.Context, render.Document) error
 
 func (c Sender) serve(ctx context.Context, target string, deliver delivery, failing prometheus.Gauge) {
-	retries := backoff.NewExponentialBackOff()
-	retries.InitialInterval, retries.MaxInterval = c.FirstRetry, longestRetry
-	retries.Reset()
+	// Each wait is from half to one and a half times its due length.
+	first := wait.Backoff{Duration: c.FirstRetry / 2, Factor: 1.5, Jitter: 2, Cap: longestRetry / 2, Steps: math.MaxInt}
 	// If only the record fails, the retry must not deliver again.
 	sent := map[string]bool{}
-	for {
-		wait := checkInterval
+	for retries, delay := first, time.Duration(0); pause.For(ctx, delay); {
 		switch err := c.deliverDue(ctx, target, deliver, sent); {
 		case ctx.Err() != nil:
 			return
 		case err == nil:
 			failing.Set(0)
-			retries.Reset()
+			retries, delay = first, checkInterval
 		default:
 			failing.Set(1)
-			wait = retries.NextBackOff()
+			delay = retries.Step()
 			if asked, ok := errors.AsType[*refusal](err); ok {
-				wait = max(wait, min(asked.retryAfter, longestRetry))
+				delay = max(delay, min(asked.retryAfter, longestRetry))
 			}
-			c.Log.Warn().Err(err).Str("to", target).Stringer("retry", wait.Round(time.Second)).Msg("the weekly report is not delivered yet")
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
+			c.Log.Warn().Err(err).Str("to", target).Stringer("retry", delay.Round(time.Second)).
+				Msg("the weekly report is not delivered yet")
 		}
 	}
 }
