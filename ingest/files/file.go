@@ -116,10 +116,8 @@ func (r *reader) section(file archive.File, text *paste.Text, line int) error {
 	case found.format != unknownFormat:
 	case err != nil && !errors.Is(err, io.EOF):
 		return paste.At(line, err)
-	case bytes.IndexByte(head, 0) >= 0:
-		return foreign{&Fault{Line: line, Cause: fmt.Errorf("this is not text, or %w", paste.ErrEncoding)}}
 	default:
-		return foreign{&Fault{Line: line, Cause: errors.New("this text is in no format that Fleetline knows")}}
+		return foreign{&Fault{Line: line, Cause: fmt.Errorf("this is in no format that Fleetline knows, or %w", paste.ErrEncoding)}}
 	}
 	ours := kubernetesField.Match(head)
 	_, _ = input.Discard(found.offset) // It has been peeked at.

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"k8s.io/client-go/util/cert"
 )
 
@@ -55,10 +57,13 @@ func parseDSN(dsn string) (*clickhouse.Options, error) {
 func withFiles(options clickhouse.Options, password, ca string) (clickhouse.Options, error) {
 	if password != "" {
 		text, err := os.ReadFile(password)
+		if err == nil {
+			text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+		}
 		if err != nil {
 			return options, fmt.Errorf("cannot read ClickHouse's password (%w); check %s in the DSN", err, passwordFile)
 		}
-		options.Auth.Password = strings.TrimRight(strings.TrimPrefix(string(text), "\ufeff"), "\r\n")
+		options.Auth.Password = strings.TrimRight(string(text), "\r\n")
 	}
 	if ca != "" {
 		roots, err := cert.NewPool(ca)

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // ShortestToken is too long to guess, if it is random.
@@ -22,12 +24,15 @@ var tokenText = regexp.MustCompile(`^[\w.~+/-]+=*$`)
 // ReadToken reads a file that holds one token. It never quotes the file in an error.
 func ReadToken(path string) (string, error) {
 	text, err := os.ReadFile(path)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
 	if err != nil {
 		return "", err
 	}
-	token := strings.Trim(string(text), "\ufeff \t\r\n")
+	token := strings.TrimSpace(string(text))
 	if len(token) < ShortestToken || !tokenText.MatchString(token) {
-		return "", fmt.Errorf("%s must hold one token in UTF-8, of at least %d letters and digits; `openssl rand -hex 24` makes one",
+		return "", fmt.Errorf("%s must hold one token of at least %d letters and digits; `openssl rand -hex 24` makes one",
 			path, ShortestToken)
 	}
 	return token, nil
