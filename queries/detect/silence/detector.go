@@ -81,12 +81,10 @@ func (Detector) Judge(q *evidence.Reader, subjects []record.Key) (map[record.Key
 	var clusters []string
 	days, ranges := map[record.Key]coverage.Interval{}, map[record.Key]coverage.Interval{}
 	for _, subject := range subjects {
-		// An older release's subject has no day, and so loses its verdict.
-		if start, err := time.Parse(time.DateOnly, subject.Name); err == nil {
-			kind := subject.OfKind()
-			clusters, days[subject] = append(clusters, subject.Cluster), coverage.Interval{Since: start, Until: start.Add(day)}
-			ranges[kind] = ranges[kind].Stretch(start.Add(-lookBack)).Stretch(start.Add(day))
-		}
+		start, _ := time.Parse(time.DateOnly, subject.Name) // A subject is named after its day.
+		kind := subject.OfKind()
+		clusters, days[subject] = append(clusters, subject.Cluster), coverage.Interval{Since: start, Until: start.Add(day)}
+		ranges[kind] = ranges[kind].Stretch(start.Add(-lookBack)).Stretch(start.Add(day))
 	}
 	// Read later, coverage could vouch for a time whose writes were missed.
 	if err := q.World.ReadCoverage(q.Ctx, clusters...); err != nil {

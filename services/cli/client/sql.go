@@ -58,23 +58,17 @@ func (c *Client) StreamSQL(ctx context.Context, request api.SQLRequest, to adhoc
 	return truncated, err
 }
 
-func columnsOf(header http.Header) ([]adhoc.Column, error) {
-	if header.Get(api.ColumnsHeader) == "" {
+func columnsOf(header http.Header) (columns []adhoc.Column, err error) {
+	names, types := strings.Split(header.Get(api.ColumnsHeader), ","), strings.Split(header.Get(api.TypesHeader), ",")
+	if header.Get(api.ColumnsHeader) == "" || len(types) != len(names) {
 		return nil, errors.New("no columns")
 	}
-	names, types := strings.Split(header.Get(api.ColumnsHeader), ","), strings.Split(header.Get(api.TypesHeader), ",")
-	columns := make([]adhoc.Column, len(names))
-	for i := range columns {
-		var err error
-		if columns[i].Name, err = url.PathUnescape(names[i]); err != nil {
-			return nil, err
-		}
-		// An earlier release gives no types.
-		if len(types) == len(names) {
-			columns[i].Type, _ = url.PathUnescape(types[i])
-		}
+	for i := range names {
+		name, nameErr := url.PathUnescape(names[i])
+		columnType, typeErr := url.PathUnescape(types[i])
+		columns, err = append(columns, adhoc.Column{Name: name, Type: columnType}), cmp.Or(err, nameErr, typeErr)
 	}
-	return columns, nil
+	return columns, err
 }
 
 // readRows reads to the body's end, after which the trailers are there.
