@@ -57,28 +57,22 @@ func (f Finalizer) check(whole *Catalogue) error {
 
 // Finalizer returns the first entry for a finalizer on a kind. It is the zero value if there is none.
 func (c *Catalogue) Finalizer(name, groupKind string) Finalizer {
-	for _, f := range c.Finalizers {
-		if f.Name.Matches(name) && f.Kind.Matches(groupKind) {
-			return f
-		}
-	}
-	return Finalizer{}
+	return c.firstFinalizer(func(f Finalizer) bool { return f.Name.Matches(name) && f.Kind.Matches(groupKind) })
 }
 
 // FinalizerOnAnyKind is Finalizer where the kind is not known.
 func (c *Catalogue) FinalizerOnAnyKind(name string) Finalizer {
-	if i := slices.IndexFunc(c.Finalizers, func(f Finalizer) bool { return f.Name.Matches(name) }); i >= 0 {
-		return c.Finalizers[i]
-	}
-	return Finalizer{}
+	return c.firstFinalizer(func(f Finalizer) bool { return f.Name.Matches(name) })
 }
 
 // UsualFinalizer returns the first entry that is for exactly one kind. It is the zero value if there is none.
 func (c *Catalogue) UsualFinalizer(groupKind string) Finalizer {
-	for _, f := range c.Finalizers {
-		if f.Kind.Text == groupKind {
-			return f
-		}
+	return c.firstFinalizer(func(f Finalizer) bool { return f.Kind.Text == groupKind })
+}
+
+func (c *Catalogue) firstFinalizer(fits func(Finalizer) bool) Finalizer {
+	if i := slices.IndexFunc(c.Finalizers, fits); i >= 0 {
+		return c.Finalizers[i]
 	}
 	return Finalizer{}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -134,6 +135,14 @@ func (c *Change) ActorSource() ActorSource {
 		return ActorFromAudit
 	}
 	return ActorFromManagedFields
+}
+
+// FieldStep spells a field as a step of a path: .name, or ["app.kubernetes.io/name"]. A path drops its first dot.
+func FieldStep(field string) string {
+	if field == "" || strings.ContainsAny(field, `.[]" `) {
+		return "[" + strconv.Quote(field) + "]"
+	}
+	return "." + field
 }
 
 // Touches reports whether a changed path begins with prefix.

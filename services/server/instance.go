@@ -127,7 +127,7 @@ func (inst *Instance) start(run func(context.Context)) {
 	})
 }
 
-// Publish implements api.Pipeline.
+// Publish encodes a batch, and forwards it.
 func (inst *Instance) Publish(ctx context.Context, cluster string, batch record.Batch) error {
 	body, err := stream.Encode(batch)
 	if err != nil {
@@ -136,7 +136,7 @@ func (inst *Instance) Publish(ctx context.Context, cluster string, batch record.
 	return inst.Forward(ctx, cluster, batch, body)
 }
 
-// Forward is Publish for a batch that has been encoded already.
+// Forward implements api.Pipeline.
 func (inst *Instance) Forward(ctx context.Context, cluster string, batch record.Batch, body []byte) error {
 	if inst.publisher == nil {
 		return api.ErrNoStream

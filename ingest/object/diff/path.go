@@ -3,10 +3,10 @@ package diff
 import (
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/fleetline/fleetline/ingest/object/tree"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 // step is a map's field, or else a list's item.
@@ -31,19 +31,14 @@ func indexStep(index int, item any) step {
 // String gives, say, status.conditions[type=Ready].reason or metadata.labels["app.kubernetes.io/name"].
 func (p path) String() string {
 	var text strings.Builder
-	for i, s := range p {
-		switch {
-		case s.isItem:
+	for _, s := range p {
+		if s.isItem {
 			text.WriteString(s.selector)
-		case s.field == "" || strings.ContainsAny(s.field, `.[]" `):
-			text.WriteString("[" + strconv.Quote(s.field) + "]")
-		case i > 0:
-			text.WriteString("." + s.field)
-		default:
-			text.WriteString(s.field)
+		} else {
+			text.WriteString(record.FieldStep(s.field))
 		}
 	}
-	return text.String()
+	return strings.TrimPrefix(text.String(), ".")
 }
 
 func scalar(value any) bool {

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -24,8 +25,6 @@ type Snapshot struct {
 	Version Version `json:"version"`
 	// Notes say what is not known.
 	Notes []string `json:"notes"`
-
-	place Place
 }
 
 // At returns the object that had the name at some time. If there is none to show, the error is an *Absent.
@@ -34,29 +33,36 @@ func At(ctx context.Context, db *store.Store, key record.Key, at time.Time) (Sna
 	if err != nil {
 		return Snapshot{}, err
 	}
-	m, err := s.moment(ctx, at.UTC())
+	m, err := s.standing(ctx, at)
 	if err != nil {
-		return Snapshot{}, fmt.Errorf("reading the history of %s: %w", key.Ref, err)
-	}
-	if absent := m.absence(); absent != nil {
-		expiry, err := coverage.Expired(ctx, db, key.Cluster)
-		if err != nil {
-			return Snapshot{}, err
-		}
-		if expiry.Holds(key.Cluster, at) {
-			absent = &Absent{Subject: key, At: m.at, Reason: Expired, NextRecorded: absent.NextRecorded, Notes: []string{}}
-		}
-		return Snapshot{}, absent
+		return Snapshot{}, err
 	}
 	chains, err := s.chains(ctx, []record.Change{*m.last})
 	if err != nil {
 		return Snapshot{}, fmt.Errorf("rebuilding %s: %w", key.Ref, err)
 	}
-	snapshot := Snapshot{Subject: key, At: m.at, Version: describe(m.last), Notes: m.doubts(), place: *s.placeOf(m.last)}
+	snapshot := Snapshot{Subject: key, At: m.at, Version: describe(m.last), Notes: m.doubts()}
 	if snapshot.Version.Object, err = chains.Whole(chain.IDOf(key.Cluster, m.last)); err != nil {
 		snapshot.Version.Problem = err.Error()
 	}
 	return snapshot, nil
+}
+
+// standing finds the version that stood at some time, as the last of its neighbours. If there is none, the error is an *Absent.
+func (s subject) standing(ctx context.Context, at time.Time) (*neighbours, error) {
+	m, err := s.moment(ctx, at.UTC())
+	if err != nil {
+		return nil, fmt.Errorf("reading the history of %s: %w", s.key.Ref, err)
+	}
+	absent := m.absence()
+	if absent == nil {
+		return m, nil
+	}
+	expiry, err := coverage.Expired(ctx, s.db, s.key.Cluster)
+	if expiry.Holds(s.key.Cluster, at) {
+		absent = &Absent{Subject: s.key, At: m.at, Reason: Expired, NextRecorded: absent.NextRecorded, Notes: []string{}}
+	}
+	return nil, cmp.Or(err, error(absent))
 }
 
 func (s subject) moment(ctx context.Context, at time.Time) (*neighbours, error) {

@@ -42,14 +42,19 @@ var ErrNoVersion = errors.New("there is no version to show")
 
 // DetailAt returns the version that stood under a name at some time.
 func DetailAt(ctx context.Context, db *store.Store, name record.Key, at time.Time) (Detail, error) {
-	snapshot, err := At(ctx, db, name, at)
+	s, err := newSubject(ctx, db, name)
+	if err != nil {
+		return Detail{}, err
+	}
+	m, err := s.standing(ctx, at)
 	if absent, isAbsent := errors.AsType[*Absent](err); isAbsent {
 		return Detail{}, fmt.Errorf("%w: %s", ErrNoVersion, strings.Join(append([]string{absent.state() + "."}, absent.Notes...), " "))
 	} else if err != nil {
 		return Detail{}, err
 	}
-	detail, err := DetailOf(ctx, db, name, snapshot.place)
-	detail.Notes = append(detail.Notes, snapshot.Notes...)
+	s.key = name.WithoutUID()
+	detail, err := s.detail(ctx, *m.last)
+	detail.Notes = append(detail.Notes, m.doubts()...)
 	return detail, err
 }
 

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/fleetline/fleetline/queries/analyser"
+	"github.com/fleetline/fleetline/queries/catalogue"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
@@ -32,7 +33,7 @@ type Clusters struct {
 
 // Glob matches whole texts against a pattern in which * stands for any text.
 func Glob(pattern string) *regexp.Regexp {
-	return regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\uFFFD")), `\*`, ".*") + "$")
+	return regexp.MustCompile("(?s)" + catalogue.Glob(strings.ToValidUTF8(pattern, "\uFFFD")))
 }
 
 // Chooser returns the test of whether a cluster is chosen.

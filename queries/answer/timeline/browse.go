@@ -1,15 +1,14 @@
 package timeline
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetline/fleetline/queries/analyser"
 	"github.com/fleetline/fleetline/queries/coverage"
-	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
@@ -74,13 +73,8 @@ func (o *Outline) findLanes(ctx context.Context, db *store.Store, params store.P
 	for _, c := range candidates {
 		o.Lanes = append(o.Lanes, c.Lane)
 	}
-	slices.SortFunc(o.Lanes, func(a, b Lane) int { return compareNames(a.Object, b.Object) })
+	slices.SortFunc(o.Lanes, func(a, b Lane) int {
+		return cmp.Or(cmp.Compare(a.Object.Namespace, b.Object.Namespace), a.Object.Compare(b.Object))
+	})
 	return err
-}
-
-func compareNames(a, b record.Key) int {
-	if order := strings.Compare(a.Namespace, b.Namespace); order != 0 {
-		return order
-	}
-	return a.Compare(b)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/fleetline/fleetline/queries/evidence/chain"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/finding/wording"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 // additions keeps those of an object's meaningful writes whose patch adds to a list, a map or a text.
@@ -62,10 +63,8 @@ func pathOf(pointer string) string {
 		step = strings.NewReplacer("~1", "/", "~0", "~").Replace(step)
 		if _, err := strconv.ParseUint(step, 10, 32); err == nil {
 			path += "[" + step + "]"
-		} else if strings.ContainsAny(step, `.[]" `) {
-			path += "[" + strconv.Quote(step) + "]"
 		} else {
-			path += "." + step
+			path += record.FieldStep(step)
 		}
 	}
 	return strings.TrimPrefix(path, ".")

@@ -33,10 +33,10 @@ func appendPaths(paths []string, path string, value gjson.Result) []string {
 	return paths
 }
 
-// field spells a key as the paths of a change do.
+// field spells a key as the paths of a change do, and also quotes one that could break a line.
 func field(key string) string {
-	if quoted := strconv.Quote(key); key == "" || strings.ContainsAny(key, `.[] `) || quoted != `"`+key+`"` {
+	if quoted := strconv.Quote(key); quoted != `"`+key+`"` {
 		return "[" + quoted + "]"
 	}
-	return "." + key
+	return record.FieldStep(key)
 }

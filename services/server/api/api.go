@@ -35,8 +35,8 @@ var openAPI []byte
 
 // Pipeline is the way into the store.
 type Pipeline interface {
-	// Publish returns once the stream holds the batch. Without a stream it returns ErrNoStream.
-	Publish(ctx context.Context, cluster string, batch record.Batch) error
+	// Forward returns once the stream holds the batch, of which body is the encoding. Without a stream it returns ErrNoStream.
+	Forward(ctx context.Context, cluster string, batch record.Batch, body []byte) error
 	// CatchUp returns once all that was published before the call is stored and analysed.
 	CatchUp(ctx context.Context) error
 	// Migrated says why the store cannot be read yet, or returns nil.

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"net/http"
 
 	"github.com/fleetline/fleetline/ingest/stream"
@@ -18,11 +17,6 @@ type Accepted struct {
 type Totals struct {
 	Findings    uint64 `json:"findings"`
 	Quarantined uint64 `json:"quarantined"`
-}
-
-// forwarder is a Pipeline that can spare itself encoding a batch again.
-type forwarder interface {
-	Forward(ctx context.Context, cluster string, batch record.Batch, body []byte) error
 }
 
 func (s *server) ingest(w http.ResponseWriter, request *http.Request) error {
@@ -45,12 +39,7 @@ func (s *server) ingest(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return newError(CodeBadRequest, "%s", err)
 	}
-	if f, forwards := s.Pipeline.(forwarder); forwards {
-		err = f.Forward(request.Context(), cluster, batch, body)
-	} else {
-		err = s.Pipeline.Publish(request.Context(), cluster, batch)
-	}
-	if err != nil {
+	if err := s.Pipeline.Forward(request.Context(), cluster, batch, body); err != nil {
 		return err
 	}
 	if v := callerOf(request); v.Via != "" {
