@@ -60,8 +60,8 @@ func (s Settings) rules() (evidence.Rules, error) {
 	return evidence.Rules{Thresholds: s.Thresholds, Catalogue: last.catalogue}, nil
 }
 
-// Inquire begins a reader under the rules that the stored conclusions follow.
-func Inquire(ctx context.Context, db *store.Store) (*evidence.Reader, error) {
+// NewReader begins a reader under the rules that the stored conclusions follow.
+func NewReader(ctx context.Context, db *store.Store) (*evidence.Reader, error) {
 	last, err := readCheckpoint(ctx, db)
 	if err != nil {
 		return nil, fmt.Errorf("reading the analyser's checkpoint: %w", err)

@@ -298,13 +298,13 @@ func TestANamelessObjectIsRefused(t *testing.T) {
 	assert.ErrorContains(t, err, "metadata.name")
 }
 
-type keeper map[string][]byte
+type stateStore map[string][]byte
 
-func (k keeper) Keep(uid string, state []byte) { k[uid] = state }
-func (k keeper) Kept(uid string) []byte        { return k[uid] }
+func (k stateStore) Keep(uid string, state []byte) { k[uid] = state }
+func (k stateStore) Kept(uid string) []byte        { return k[uid] }
 
 func TestAVersionWhoseBaseWasLostGoesOutWhole(t *testing.T) {
-	tracker, kept := newTracker(), keeper{}
+	tracker, kept := newTracker(), stateStore{}
 	tracker.States = kept
 	change(t, tracker, Sighting{Action: Listed, Object: widget(t, 1)})
 	stale := kept["u1"]

@@ -18,19 +18,19 @@ import (
 // The watcher leaves nothing out below this fullness.
 const untroubled = 0.7
 
-type keeper struct {
+type stateStore struct {
 	*Spool
 	notes map[string][]byte
 }
 
-func (k keeper) Keep(uid string, state []byte) { k.notes[uid] = state }
-func (k keeper) Kept(uid string) []byte        { return k.Note(uid) }
+func (k stateStore) Keep(uid string, state []byte) { k.notes[uid] = state }
+func (k stateStore) Kept(uid string) []byte        { return k.Note(uid) }
 
 // recordQuietCluster renews 50 Leases every 10 s, with a heartbeat as often, and sends nothing.
 func recordQuietCluster(t testing.TB, s *Spool, lasts time.Duration) {
 	began, random := time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC), rand.New(rand.NewPCG(1, 2))
 	tracker, notes := track.New("watch-ABCDEFGHIJKL", began, redact.New([]byte("0123456789abcdef"), "edge")), map[string][]byte{}
-	tracker.States = keeper{s, notes}
+	tracker.States = stateStore{s, notes}
 	var uids [50]string
 	for i := range uids {
 		uids[i] = fmt.Sprintf("%016x-%016x", random.Uint64(), random.Uint64())

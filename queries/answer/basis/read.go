@@ -32,7 +32,7 @@ func read(ctx context.Context, db *store.Store, q Question, now time.Time) (*rea
 }
 
 func (r *reading) readHubKinds(ctx context.Context, db *store.Store) error {
-	q, err := analyser.Inquire(ctx, db)
+	q, err := analyser.NewReader(ctx, db)
 	if err != nil {
 		return err
 	}

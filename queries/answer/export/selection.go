@@ -31,7 +31,7 @@ const NoObject = "none"
 // EvidenceOf returns the names to export for a finding. With its own objects alone,
 // those could be misjudged: a namespace would blame the only content that it has there.
 func EvidenceOf(ctx context.Context, db *store.Store, f finding.Finding) ([]record.Key, error) {
-	q, err := analyser.Inquire(ctx, db)
+	q, err := analyser.NewReader(ctx, db)
 	if err != nil {
 		return nil, err
 	}

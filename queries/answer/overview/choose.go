@@ -53,7 +53,7 @@ func (c Clusters) Chooser(ctx context.Context, db *store.Store) (func(cluster st
 	if err := db.Scan(ctx, sqlFile("labels.sql"), nil, []any{&name, &set}, func() { labelled[name] = set }); err != nil {
 		return nil, err
 	}
-	q, err := analyser.Inquire(ctx, db)
+	q, err := analyser.NewReader(ctx, db)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ type Scope struct {
 
 // Browse outlines the names in a scope, in order of namespace, kind and name. Beyond MaxLanes it keeps the busiest.
 func Browse(ctx context.Context, db *store.Store, scope Scope) (Outline, error) {
-	q, err := analyser.Inquire(ctx, db)
+	q, err := analyser.NewReader(ctx, db)
 	if err != nil {
 		return Outline{}, err
 	}

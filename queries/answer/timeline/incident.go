@@ -21,7 +21,7 @@ const nearby = 15 * time.Minute
 
 // OfFinding outlines a finding: its subject, its blockers in the order of their tree, and then all else that it rests on.
 func OfFinding(ctx context.Context, db *store.Store, f finding.Finding) (Outline, error) {
-	q, err := analyser.Inquire(ctx, db)
+	q, err := analyser.NewReader(ctx, db)
 	if err != nil {
 		return Outline{}, err
 	}
@@ -34,7 +34,7 @@ func OfObject(ctx context.Context, db *store.Store, name record.Key) (Outline, e
 	if err != nil {
 		return Outline{}, err
 	}
-	q, err := analyser.Inquire(ctx, db)
+	q, err := analyser.NewReader(ctx, db)
 	if err != nil {
 		return Outline{}, err
 	}

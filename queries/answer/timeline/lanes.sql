@@ -1,7 +1,7 @@
 -- The names in a scope: those that something happened to in the window, those being deleted, and those that were only there.
 WITH fromUnixTimestamp64Micro({since:Int64}) AS window_start, fromUnixTimestamp64Micro({until:Int64}) AS window_end,
 names AS (
-    SELECT cluster, api_group, kind, namespace, name, countIf(sort = 'change') AS changes, countIf(sort != 'hearsay') > 0 AS recorded,
+    SELECT cluster, api_group, kind, namespace, name, countIf(sort = 'change') AS changes, countIf(sort != 'reported') > 0 AS recorded,
         countIf(sort != 'baseline') > 0 AS active, minIf(time, sort != 'baseline') AS first
     FROM (
         SELECT cluster, api_group, kind, namespace, name, time, sort FROM ({{template "happenings.sql" .}})

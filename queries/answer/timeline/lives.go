@@ -24,8 +24,8 @@ type Life struct {
 	KnownUntil time.Time `json:"knownUntil"`
 	// GoneBy is the latest that it can have gone. It is left out unless it has.
 	GoneBy time.Time `json:"goneBy,omitzero"`
-	// Hearsay marks an object of which only Events or requests tell.
-	Hearsay    bool             `json:"hearsay,omitempty"`
+	// Reported marks an object of which only Events or requests tell.
+	Reported   bool             `json:"hearsay,omitempty"`
 	Deletion   *stall.Deletion  `json:"deletion,omitempty"`
 	Recreation *race.Recreation `json:"recreation,omitempty"`
 }
@@ -75,7 +75,7 @@ func (d drawing) addLives() error {
 
 func barOf(life *lifecycle.Life) Life {
 	bar := Life{
-		UID: life.UID, Born: coverage.Earlier(life.Born.Latest, life.KnownUntil), KnownUntil: life.KnownUntil, Hearsay: life.Reported,
+		UID: life.UID, Born: coverage.Earlier(life.Born.Latest, life.KnownUntil), KnownUntil: life.KnownUntil, Reported: life.Reported,
 	}
 	if life.Requested != nil {
 		// An object that was first seen deleting is older than the request.

@@ -44,7 +44,7 @@ type Remarks struct {
 
 // ListRemarks returns the first MaxRemarks about a name within a window.
 func ListRemarks(ctx context.Context, db *store.Store, name record.Key, window coverage.Interval) ([]Remark, error) {
-	q, err := analyser.Inquire(ctx, db)
+	q, err := analyser.NewReader(ctx, db)
 	if err != nil {
 		return nil, err
 	}

@@ -70,7 +70,7 @@ func Tracks(ctx context.Context, db *store.Store, names []record.Key, edges []ti
 	case len(edges) < 2 || len(edges) > MaxEdges || !slices.IsSortedFunc(edges, time.Time.Compare):
 		return nil, fmt.Errorf("%w: give 2 to %d edges, in rising order", ErrBadRequest, MaxEdges)
 	}
-	q, err := analyser.Inquire(ctx, db)
+	q, err := analyser.NewReader(ctx, db)
 	if err != nil {
 		return nil, err
 	}

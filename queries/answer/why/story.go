@@ -63,7 +63,7 @@ type activity struct {
 // Explain tells of the last object that had a name by until, or of the last of all if until is zero.
 func Explain(ctx context.Context, db *store.Store, name record.Key, until time.Time) (Story, error) {
 	until = cmp.Or(until, record.MaxTime)
-	q, err := analyser.Inquire(ctx, db)
+	q, err := analyser.NewReader(ctx, db)
 	if err != nil {
 		return Story{}, err
 	}

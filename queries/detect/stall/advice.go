@@ -104,7 +104,7 @@ func (e *examination) nextSteps(siblings []*timeline) []string {
 		all = append(all, e.judge.examine(sibling).remedies)
 	}
 	var removals, lastRemovals []string
-	steps = append(steps, e.remedies.inquiries...)
+	steps = append(steps, e.remedies.checks...)
 	for _, some := range all {
 		steps, removals = append(steps, some.repairs...), append(removals, some.removals...)
 		lastRemovals = append(lastRemovals, some.lastRemovals...)

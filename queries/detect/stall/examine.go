@@ -59,7 +59,7 @@ func (j *Judge) examine(t *timeline) *examination {
 	if j.examined[t] != nil {
 		return j.examined[t]
 	}
-	e := &examination{Reader: j.inquiryOf(t.Life), judge: j, top: t, chain: chainOf(t), holders: map[heldBy]*holder{}}
+	e := &examination{Reader: j.readerOf(t.Life), judge: j, top: t, chain: chainOf(t), holders: map[heldBy]*holder{}}
 	j.examined[t] = e
 	e.survey()
 	e.verdict = &reason{cause: FinalizerPending}

@@ -80,7 +80,7 @@ func (f *forcing) overtook(dependent *lifecycle.Life) bool {
 // unavailableFrom is when a deleting ManagedCluster last turned unavailable, or zero if it was available at the end.
 func (j *Judge) unavailableFrom(t *timeline) time.Time {
 	within := coverage.Interval{Since: t.whole.Since.Add(-time.Hour), Until: t.whole.Until}
-	if outages := whileNot(j.inquiryOf(t.Life), t.Life, availableCondition, within); len(outages) > 0 &&
+	if outages := whileNot(j.readerOf(t.Life), t.Life, availableCondition, within); len(outages) > 0 &&
 		!outages[len(outages)-1].Until.Before(t.whole.Until) {
 		return outages[len(outages)-1].Since
 	}

@@ -68,7 +68,7 @@ func (j *Judge) leadsOf(l *lifecycle.Life) (leads []evidence.Lead) {
 
 // tie follows a lead, and returns the names at its end.
 func (j *Judge) tie(lead evidence.Lead) (names []record.Key) {
-	q, span := j.inquiryOf(lead.From), spanOf(lead.From)
+	q, span := j.readerOf(lead.From), spanOf(lead.From)
 	var ties []lifecycle.Tie
 	for _, other := range q.Follow(lead.Relation, lead.From, lead.At) {
 		if other.Born.Earliest.After(span.Until) || other.Gone != nil && other.Gone.Latest.Before(span.Since) {
@@ -93,12 +93,12 @@ func spanOf(l *lifecycle.Life) coverage.Interval {
 	return span
 }
 
-// inquiryOf notes what is looked at for one deletion.
-func (j *Judge) inquiryOf(l *lifecycle.Life) *evidence.Reader {
-	if j.inquiries[l] == nil {
-		j.inquiries[l] = j.Fork()
+// readerOf notes what is looked at for one deletion.
+func (j *Judge) readerOf(l *lifecycle.Life) *evidence.Reader {
+	if j.readers[l] == nil {
+		j.readers[l] = j.Fork()
 	}
-	return j.inquiries[l]
+	return j.readers[l]
 }
 
 // Closure adds to some names all that they are judged by, and all that those are judged by in turn.
@@ -106,7 +106,7 @@ func (j *Judge) Closure(names []record.Key) ([]record.Key, error) {
 	for len(names) > 0 && j.Err() == nil {
 		j.Gather(names...)
 		names = j.World.Bystanders()
-		for _, q := range j.inquiries {
+		for _, q := range j.readers {
 			names = append(names, q.Grounds...)
 		}
 		for _, name := range j.World.Subjects() {

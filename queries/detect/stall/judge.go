@@ -13,9 +13,9 @@ import (
 // Judge explains the deletions that it has gathered. A stall is one that takes StallAfter beyond any grace period.
 type Judge struct {
 	*evidence.Reader
-	inquiries map[*lifecycle.Life]*evidence.Reader
-	silences  map[string][]finding.Finding
-	signs     map[search][]sign
+	readers  map[*lifecycle.Life]*evidence.Reader
+	silences map[string][]finding.Finding
+	signs    map[search][]sign
 	// background holds objects that stalls rest on, and that are no part of them.
 	background []record.Key
 	batches    map[*timeline][]*timeline
@@ -28,7 +28,7 @@ type Judge struct {
 // NewJudge returns a judge that has gathered nothing yet.
 func NewJudge(q *evidence.Reader) *Judge {
 	j := &Judge{
-		Reader: q, inquiries: map[*lifecycle.Life]*evidence.Reader{}, siblings: map[brood][]*lifecycle.Life{},
+		Reader: q, readers: map[*lifecycle.Life]*evidence.Reader{}, siblings: map[brood][]*lifecycle.Life{},
 		silences: map[string][]finding.Finding{},
 	}
 	j.signs = map[search][]sign{}
@@ -64,7 +64,7 @@ func (j *Judge) Explain(l *lifecycle.Life) Verdict {
 		}
 	}
 	verdict.Deletion.Forced = j.forcingIn(chainOf(t)) != nil
-	if q := j.inquiries[l]; q != nil {
+	if q := j.readers[l]; q != nil {
 		verdict.Interests = q.Interests(spanOf(l))
 	}
 	return verdict

@@ -12,8 +12,8 @@ import (
 
 // remedies are the steps that free the objects which hold a deletion, by how safe they are.
 type remedies struct {
-	// inquiries say where to look for a cause that was not found, and repairs mend one that was.
-	inquiries, repairs []string
+	// checks say where to look for a cause that was not found, and repairs mend one that was.
+	checks, repairs []string
 	// removals take off the finalizers that hold an object now, and lastRemovals those that are then left.
 	removals, lastRemovals []string
 }
@@ -37,7 +37,7 @@ func (e *examination) remedy(l link, reasons []*reason) {
 		}
 		if cause = causeIn(reasons); cause == nil {
 			if first && !advised && e.isRoot(l) && len(l.foreign()) > 0 && l.Life != e.roots[0].Life {
-				e.remedies.inquiries = append(e.remedies.inquiries, e.investigate(l)...)
+				e.remedies.checks = append(e.remedies.checks, e.investigate(l)...)
 			}
 			return
 		}

@@ -43,12 +43,12 @@ func open(ctx context.Context, config Config, needsSink bool) (*client.Client, f
 		c, err := OfServer(config.Server, config.SignIn)
 		return c, func() {}, err
 	case config.ClickHouse != "":
-		n, err := server.Open(ctx, local)
+		inst, err := server.Open(ctx, local)
 		if err != nil {
 			return nil, nil, err
 		}
-		c, stop := InProcess(n.Local)
-		return c, func() { stop(); n.Close() }, nil
+		c, stop := InProcess(inst.Local)
+		return c, func() { stop(); inst.Close() }, nil
 	}
 	local.Analysis.Catalogues = config.Catalogues
 	return ofFolder(ctx, local, config.MustAnalyse)
