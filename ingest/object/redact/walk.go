@@ -1,7 +1,7 @@
 package redact
 
 import (
-	"encoding/json"
+	"bytes"
 	"slices"
 	"strings"
 	"sync"
@@ -191,15 +191,14 @@ func (w *walker) text(text string) string {
 
 // annotationInJSON applies the rules for fields, since controllers keep both their state and copies of specs there.
 func (w *walker) annotationInJSON(text string) string {
-	wrapped := []byte(`{"":` + text + "}")
-	before, err := tree.Decode(wrapped)
+	wrapped, err := tree.Decode([]byte(`{"":` + text + "}"))
 	if err != nil {
 		return w.hash(text)
 	}
-	after, _ := tree.Decode(wrapped)
-	if w.walk(after[""]); tree.Equal(before, after) {
-		return text
+	before, _ := tree.Encode(wrapped[""]) // It came from JSON.
+	w.walk(wrapped[""])
+	if after, _ := tree.Encode(wrapped[""]); !bytes.Equal(before, after) {
+		return string(after)
 	}
-	redacted, _ := json.Marshal(after[""]) // It came from JSON.
-	return string(redacted)
+	return text
 }

@@ -10,6 +10,7 @@ import (
 
 // DecodeBeside is Decode for the Encode of one version, given another and its Encode.
 // It builds only what differs, and shares the rest, so neither tree may be changed afterwards.
+// Decoding the whole would cost the shipper a quarter of its speed (BenchmarkCodec).
 func DecodeBeside(text []byte, other Map, otherText []byte) (Map, error) {
 	return asObject(decodeBeside(gjson.ParseBytes(text), other, gjson.ParseBytes(otherText)))
 }
@@ -76,6 +77,7 @@ func Equal(a, b any) bool {
 
 // Differences returns two versions without the members in which they agree.
 // An item in which they do is nil, so that the others keep their places.
+// A patch made from the whole versions would cost the shipper a tenth of its speed (BenchmarkCodec).
 func Differences(a, b any) (onlyA, onlyB any) {
 	switch value := a.(type) {
 	case Map:
