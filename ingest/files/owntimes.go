@@ -51,9 +51,7 @@ func (c *ownTimes) add(event watchEvent, object tree.Map) ([]watchEvent, error) 
 	if current {
 		ready = c.release(own.Add(time.Second), true)
 	}
-	if own.After(c.now) {
-		c.now = own
-	}
+	c.now = record.Later(c.now, own)
 	if c.live && c.begun.IsZero() {
 		c.begun = c.now
 	}

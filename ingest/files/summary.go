@@ -96,9 +96,7 @@ func widen(since, until *time.Time, t time.Time) {
 	if !t.IsZero() && (since.IsZero() || t.Before(*since)) {
 		*since = t
 	}
-	if t.After(*until) {
-		*until = t
-	}
+	*until = record.Later(*until, t)
 }
 
 // MaxDistinct is how far different values are counted, so that memory does not grow with the input.

@@ -64,9 +64,7 @@ func (r *reader) watchStream(file archive.File, doc document.Document, rest next
 	_, _, until := s.clock.span()
 	if errors.Is(fault, io.EOF) {
 		// Only a file that was read to its end vouches for the time after its last record.
-		if fault = nil; r.At.After(until) {
-			until = r.At
-		}
+		fault, until = nil, record.Later(until, r.At)
 	}
 	kindsOf := map[string][]string{}
 	for _, kind := range slices.Sorted(maps.Keys(s.runs)) {
@@ -84,9 +82,8 @@ func (r *reader) watchStream(file archive.File, doc document.Document, rest next
 func (s *watchStream) cover(until time.Time, kinds ...string) error {
 	run := s.runs[kinds[0]]
 	_, since, _ := s.clock.span()
-	if since = cmp.Or(run.since, since); until.Before(since) {
-		until = since
-	}
+	since = cmp.Or(run.since, since)
+	until = record.Later(until, since)
 	span := record.Coverage{Source: run.source, Span: record.Digest(kinds...), Since: since, Until: until, Watched: kinds}
 	return s.emit(s.cluster, record.Batch{Coverage: []record.Coverage{span}})
 }
@@ -105,9 +102,7 @@ func (s *watchStream) runOf(event watchEvent) (_ *watchRun, err error) {
 	} else {
 		s.note("A kind is listed again, so its watch had ended. The time from its last change to that list counts as not recorded.")
 		err = s.cover(last.until, kind)
-		if run.source, run.seenBefore = sourceFrom(event), last.seen; event.at.After(start) {
-			start = event.at
-		}
+		run.source, run.seenBefore, start = sourceFrom(event), last.seen, record.Later(start, event.at)
 	}
 	run.Tracker, s.runs[kind] = track.New(run.source, start, s.redactor), run
 	return run, err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"time"
+
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 const (
@@ -23,7 +25,7 @@ type watchBody struct {
 
 func (in *watchBody) Read(buffer []byte) (int, error) {
 	began := in.kind.api.now()
-	in.kind.update(func(s *status) { s.readingSince, s.drained = began, latest(s.drained, in.emptied) })
+	in.kind.update(func(s *status) { s.readingSince, s.drained = began, record.Later(s.drained, in.emptied) })
 	n, err := in.Reader.Read(buffer)
 	ended := in.kind.api.now()
 	if n < len(buffer) {

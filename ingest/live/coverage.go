@@ -136,7 +136,7 @@ func (w *Watcher) cover(book *spanBuilder, now time.Time) []record.Coverage {
 			unwatched[name] = problem
 			continue
 		case kind.completeSince.After(kind.coveredUntil):
-			listed, listedSince = append(listed, name), latest(listedSince, kind.completeSince)
+			listed, listedSince = append(listed, name), record.Later(listedSince, kind.completeSince)
 		default:
 			continuing[kind.coveredUntil] = append(continuing[kind.coveredUntil], name)
 		}

@@ -282,7 +282,7 @@ func (k *kindWatcher) listAndWatch(ctx context.Context, at endpoint) error {
 // receive reads a watch until it ends. Versions up to backlog were written before it was opened.
 func (k *kindWatcher) receive(body io.Reader, opened time.Time, backlog string) error {
 	events := tree.NewReader(&watchBody{Reader: body, kind: k})
-	k.update(func(s *status) { s.drained = latest(s.drained, opened) })
+	k.update(func(s *status) { s.drained = record.Later(s.drained, opened) })
 	brokeAt := k.caughtUp
 	k.lastTaken = brokeAt
 	for {
@@ -298,7 +298,7 @@ func (k *kindWatcher) receive(body io.Reader, opened time.Time, backlog string) 
 			k.caughtUp = confirmed
 		}
 		// A silent link or a suspended machine delivers late without breaking the watch.
-		silent := now.Sub(latest(k.caughtUp, waiting)) > 2*k.config.Heartbeat+5*time.Second || k.api.stalledAfter(opened)
+		silent := now.Sub(record.Later(k.caughtUp, waiting)) > 2*k.config.Heartbeat+5*time.Second || k.api.stalledAfter(opened)
 		switch {
 		case errors.Is(err, io.EOF):
 			// The server also ends a watch that cannot keep up, and that one has not been waiting.
@@ -319,8 +319,11 @@ func (k *kindWatcher) receive(body io.Reader, opened time.Time, backlog string) 
 			// More of the backlog may follow, so the kind is not vouched for yet.
 			k.update(func(s *status) { s.liveSince = now })
 			signal(k.beatSoon)
-		} else if k.caughtUp = latest(k.caughtUp, k.current().drained.Add(-deliveryTime)); now.Sub(k.caughtUp) > promptly+deliveryTime {
-			sighting.NotBefore = k.caughtUp
+		} else {
+			k.caughtUp = record.Later(k.caughtUp, k.current().drained.Add(-deliveryTime))
+			if now.Sub(k.caughtUp) > promptly+deliveryTime {
+				sighting.NotBefore = k.caughtUp
+			}
 		}
 		k.position = version
 		k.report(sighting)
@@ -338,11 +341,4 @@ func statusError(status tree.Map) error {
 		err = json.Unmarshal(text, &failure.ErrStatus)
 	}
 	return errors.Join(&failure, err)
-}
-
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

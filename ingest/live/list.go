@@ -48,7 +48,7 @@ func (k *kindWatcher) list(ctx context.Context, at endpoint) error {
 		}
 		if answered.IsZero() {
 			// A clock set back must not date a sighting before the listing that vouches for it.
-			answered = latest(k.api.now(), k.started)
+			answered = record.Later(k.api.now(), k.started)
 		}
 		page, err := readPage(tree.NewReader(body), func(object tree.Map) error {
 			// The items of built-in lists have neither.

@@ -106,7 +106,7 @@ func (w *Watcher) resume() *spanBuilder {
 	case source.SecretsIn != w.config.Rules.SecretsIn:
 		w.config.Log.Info().Msg("--secrets-in has changed; sending every object again")
 		return w.begin(record.WatchSource)
-	case wentBack(w.api.now(), latest(until, source.Started)):
+	case wentBack(w.api.now(), record.Later(until, source.Started)):
 		w.config.Log.Warn().Msg(clockWentBack + "; sending every object again")
 		return w.begin(record.ClockSource)
 	}
@@ -117,7 +117,7 @@ func (w *Watcher) resume() *spanBuilder {
 	}
 	for _, groupKind := range spans.Open {
 		if kind := recalled[groupKind]; kind != nil {
-			kind.coveredUntil, kind.caughtUp = until, latest(kind.caughtUp, until.Add(-settleTime))
+			kind.coveredUntil, kind.caughtUp = until, record.Later(kind.caughtUp, until.Add(-settleTime))
 		}
 	}
 	w.mu.Lock()

@@ -195,7 +195,7 @@ func (r *recorder) covered(kind string) []record.Coverage {
 	var joined []record.Coverage
 	for _, span := range spans {
 		if last := len(joined) - 1; last >= 0 && !span.Since.After(joined[last].Until) {
-			joined[last].Until = latest(joined[last].Until, span.Until)
+			joined[last].Until = record.Later(joined[last].Until, span.Until)
 		} else {
 			joined = append(joined, span)
 		}

@@ -27,7 +27,7 @@ type Cluster struct {
 func newCluster(spans []record.Coverage) *Cluster {
 	c := &Cluster{Spans: spans, byKind: map[string][]*record.Coverage{}}
 	for i := range spans {
-		c.now = Later(c.now, spans[i].Until)
+		c.now = record.Later(c.now, spans[i].Until)
 	}
 	return c
 }
@@ -108,9 +108,9 @@ func gaps(spans []*record.Coverage, since, until time.Time) []Interval {
 	var found []Interval
 	for _, span := range spans {
 		if span.Since.After(since) && since.Before(until) {
-			found = append(found, Interval{since, Earlier(span.Since, until)})
+			found = append(found, Interval{since, record.Earlier(span.Since, until)})
 		}
-		since = Later(since, span.Until)
+		since = record.Later(since, span.Until)
 	}
 	if since.Before(until) {
 		found = append(found, Interval{since, until})
@@ -129,7 +129,7 @@ func (c *Cluster) VouchedUntil(sources []string, groupKind string, limit time.Ti
 	var until time.Time
 	for _, span := range c.watching(groupKind) {
 		if span.Since.Before(limit) && slices.Contains(sources, span.Source) {
-			until = Later(until, Earlier(span.Until, limit))
+			until = record.Later(until, record.Earlier(span.Until, limit))
 		}
 	}
 	return until

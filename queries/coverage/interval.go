@@ -3,6 +3,8 @@ package coverage
 import (
 	"slices"
 	"time"
+
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 // Interval is a stretch of time.
@@ -16,7 +18,7 @@ func (i Interval) Duration() time.Duration { return max(0, i.Until.Sub(i.Since))
 
 // Clip returns the part of i that lies within bounds, which may be empty.
 func (i Interval) Clip(bounds Interval) Interval {
-	return Interval{Later(i.Since, bounds.Since), Earlier(i.Until, bounds.Until)}
+	return Interval{record.Later(i.Since, bounds.Since), record.Earlier(i.Until, bounds.Until)}
 }
 
 // Stretch returns the least interval that holds both i and an instant. The zero interval holds nothing.
@@ -24,7 +26,7 @@ func (i Interval) Stretch(to time.Time) Interval {
 	if i.Since.IsZero() {
 		return Interval{to, to}
 	}
-	return Interval{Earlier(i.Since, to), Later(i.Until, to)}
+	return Interval{record.Earlier(i.Since, to), record.Later(i.Until, to)}
 }
 
 // Holds includes both ends.
@@ -38,9 +40,9 @@ func (i Interval) Or(other Interval) Interval {
 	case i.Since.IsZero() && i.Until.IsZero():
 		return other
 	case i.Since.IsZero():
-		i.Since = Earlier(other.Since, i.Until)
+		i.Since = record.Earlier(other.Since, i.Until)
 	case i.Until.IsZero():
-		i.Until = Later(other.Until, i.Since)
+		i.Until = record.Later(other.Until, i.Since)
 	}
 	return i
 }
@@ -59,22 +61,6 @@ func Total(intervals []Interval) (total time.Duration) {
 	return total
 }
 
-// Earlier returns the earlier of two times.
-func Earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
-
-// Later returns the later of two times.
-func Later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
 // Less returns in order the parts of i that none of the others covers.
 func (i Interval) Less(others ...Interval) []Interval {
 	var rest []Interval
@@ -82,10 +68,10 @@ func (i Interval) Less(others ...Interval) []Interval {
 		if other.Duration() == 0 {
 			continue
 		}
-		if before := (Interval{i.Since, Earlier(other.Since, i.Until)}); before.Duration() > 0 {
+		if before := (Interval{i.Since, record.Earlier(other.Since, i.Until)}); before.Duration() > 0 {
 			rest = append(rest, before)
 		}
-		i.Since = Later(i.Since, other.Until)
+		i.Since = record.Later(i.Since, other.Until)
 	}
 	if i.Duration() > 0 {
 		rest = append(rest, i)

@@ -1,9 +1,9 @@
 package evidence
 
 import (
+	"cmp"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
@@ -30,11 +30,7 @@ type Verdict struct {
 }
 
 // At asks for the subject to be judged again by a time.
-func (v *Verdict) At(due time.Time) {
-	if v.Due.IsZero() || due.Before(v.Due) {
-		v.Due = due
-	}
-}
+func (v *Verdict) At(due time.Time) { v.Due = record.Earlier(cmp.Or(v.Due, due), due) }
 
 // Refresh keeps the duration of something that still lasts within 1% of the truth, or within a second to ten minutes.
 // A fleet can have hundreds of stalls that are weeks old, and each look at one makes a dozen queries.
@@ -43,4 +39,4 @@ func (v *Verdict) Refresh(start, now time.Time) {
 }
 
 // Unsure notes that a gap ends at a time.
-func (v *Verdict) Unsure(until time.Time) { v.UnsureUntil = coverage.Later(v.UnsureUntil, until) }
+func (v *Verdict) Unsure(until time.Time) { v.UnsureUntil = record.Later(v.UnsureUntil, until) }

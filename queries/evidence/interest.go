@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 // Target is a part of the records. An empty cluster or namespace stands for any.
@@ -53,6 +54,6 @@ func (q *Reader) Interests(about coverage.Interval) Interests {
 // Add takes in other interests.
 func (i Interests) Add(others Interests) {
 	for target, until := range others {
-		i[target] = coverage.Later(i[target], until)
+		i[target] = record.Later(i[target], until)
 	}
 }

@@ -165,8 +165,8 @@ func (q *Reader) Listed(cluster string, items []gjson.Result) []*lifecycle.Life 
 // Whenever returns the parts of a range in which an object existed and its content passed a test.
 // The test may depend only on paths with the prefixes.
 func (q *Reader) Whenever(life *lifecycle.Life, within coverage.Interval, test func(*Object) bool, prefixes ...string) []coverage.Interval {
-	if within.Since = coverage.Later(within.Since, life.Born.Latest); life.Gone != nil {
-		within.Until = coverage.Earlier(within.Until, life.Gone.Latest)
+	if within.Since = record.Later(within.Since, life.Born.Latest); life.Gone != nil {
+		within.Until = record.Earlier(within.Until, life.Gone.Latest)
 	}
 	if within.Duration() == 0 {
 		return nil
@@ -174,7 +174,7 @@ func (q *Reader) Whenever(life *lifecycle.Life, within coverage.Interval, test f
 	var parts []coverage.Interval
 	passing := false
 	for _, version := range q.Versions(life, within, prefixes...) {
-		at, passes := coverage.Later(within.Since, version.Time), version.Body != nil && test(version)
+		at, passes := record.Later(within.Since, version.Time), version.Body != nil && test(version)
 		if passes && !passing && at.Before(within.Until) {
 			parts, passing = append(parts, coverage.Interval{Since: at, Until: within.Until}), true
 		} else if !passes && passing {

@@ -47,7 +47,7 @@ func FoldCoverage(spans, records []Coverage) []Coverage {
 			spans = append(spans, c)
 			continue
 		}
-		until := slices.MaxFunc([]time.Time{spans[i].Until, c.Until}, time.Time.Compare)
+		until := Later(spans[i].Until, c.Until)
 		if c.HasKinds() {
 			spans[i] = c
 		}

@@ -42,6 +42,22 @@ func ParseInstant(text string) (t time.Time, ok bool) {
 	return time.Time{}, false
 }
 
+// Earlier returns the earlier of two times.
+func Earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// Later returns the later of two times.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
 // Week returns the Monday (UTC) of t's week.
 func Week(t time.Time) time.Time {
 	// Go's zero time is a Monday.

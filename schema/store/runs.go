@@ -95,9 +95,7 @@ func join(runs []run) (joined []run) {
 			joined = append(joined, run{first: r.first, since: r.since})
 		}
 		into := &joined[len(joined)-1]
-		if into.last = max(into.last, r.last); r.since.Before(into.since) {
-			into.since = r.since
-		}
+		into.last, into.since = max(into.last, r.last), record.Earlier(into.since, r.since)
 		into.held = record.FoldCoverage(into.held, r.held)
 	}
 	return joined

@@ -49,9 +49,7 @@ func touchRows(batches map[string]*record.Batch) [][]any {
 		if !seen || since.Before(t.Since) {
 			t.Since = since
 		}
-		if until.After(t.Until) {
-			t.Until = until
-		}
+		t.Until = record.Later(t.Until, until)
 		touches[subject{topic, key}] = t
 	}
 	for cluster, batch := range batches {

@@ -96,12 +96,7 @@ func (l *Log) cover(e *Entry) {
 		l.coverage = record.Coverage{Source: record.AuditSource + record.Digest(e.AuditID, e.Time.String()), Since: e.Time}
 		l.memory = newMemory(l.coverage.Source, l.redactor)
 	}
-	if e.Time.Before(l.coverage.Since) {
-		l.coverage.Since = e.Time
-	}
-	if e.Time.After(l.coverage.Until) {
-		l.coverage.Until = e.Time
-	}
+	l.coverage.Since, l.coverage.Until = record.Earlier(l.coverage.Since, e.Time), record.Later(l.coverage.Until, e.Time)
 }
 
 // Coverage runs to the last entry, or to until if that is later. It vouches only for the kinds whose every write had its response logged.
@@ -110,9 +105,7 @@ func (l *Log) Coverage(until time.Time) []record.Coverage {
 		return nil
 	}
 	span := l.coverage
-	if until.After(span.Until) {
-		span.Until = until
-	}
+	span.Until = record.Later(span.Until, until)
 	for _, kind := range l.resources {
 		if kind.seen && !kind.missed && kind.Kind != "Event" {
 			span.Watched = append(span.Watched, record.GroupKind(kind.Group, kind.Kind))

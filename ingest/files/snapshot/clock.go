@@ -26,9 +26,7 @@ type Clock struct {
 }
 
 func (c *Clock) note(kind string, latest time.Time) {
-	if latest.After(c.newest) {
-		c.newest = latest
-	}
+	c.newest = record.Later(c.newest, latest)
 	switch {
 	case kind == "Lease" || kind == "Node":
 		c.believing = withHeartbeats

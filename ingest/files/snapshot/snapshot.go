@@ -77,9 +77,7 @@ func (p *Spool) Add(s *Snapshot, object tree.Map, captured time.Time) error {
 	ref, version := track.RefOf(object), tree.String(object, "metadata", "resourceVersion")
 	s.Objects, s.digest = s.Objects+1, s.digest+xxhash.Sum64String(ref.UID+version)
 	s.note(ref.Kind, track.OwnTime(object))
-	if captured.After(s.Stated) {
-		s.Stated = captured
-	}
+	s.Stated = record.Later(s.Stated, captured)
 	if ref.IsNamespace() && ref.Name == "kube-system" {
 		s.ClusterUID = tree.String(object, "metadata", "uid")
 	}
@@ -174,9 +172,7 @@ func (s *Snapshot) records(next waiting, redactor *redact.Redactor) (record.Batc
 	case ref.Kind != "Event":
 		s.kinds[ref.GroupKind()] = true
 	}
-	if own.After(at) {
-		at = own
-	}
+	at = record.Later(at, own)
 	records, err := track.New(s.source(), record.MaxTime, redactor).Observe(track.Sighting{Action: track.Listed, Object: object, At: at})
 	records.Kinds = kinds
 	return records, err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/fleetline/fleetline/ingest/object/tree"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 func managedFields(object tree.Map) []any {
@@ -85,12 +86,9 @@ func moved(entries []any, before tree.Map) []any {
 	})
 }
 
-func latest(entries []any) time.Time {
-	var newest time.Time
+func latest(entries []any) (newest time.Time) {
 	for _, entry := range entries {
-		if at := tree.Time(entry, "time"); at.After(newest) {
-			newest = at
-		}
+		newest = record.Later(newest, tree.Time(entry, "time"))
 	}
 	return newest
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/fleetline/fleetline/ingest/object/tree"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 // pastField matches the fields of a status that date what has happened, and not what is due.
@@ -13,11 +14,7 @@ var pastField = regexp.MustCompile(
 
 // OwnTime is the newest time that a version gives of its own past, or zero. It was written then or later.
 func OwnTime(object tree.Map) (newest time.Time) {
-	note := func(t time.Time) {
-		if t.After(newest) {
-			newest = t
-		}
-	}
+	note := func(t time.Time) { newest = record.Later(newest, t) }
 	metadata := object["metadata"]
 	note(tree.Time(metadata, "creationTimestamp"))
 	if due := tree.Time(metadata, "deletionTimestamp"); !due.IsZero() {

@@ -179,9 +179,7 @@ func (t *Tracker) date(c *record.Change, s Sighting, known bool) {
 		c.Precision, c.Earliest = record.Interval, c.Created
 	}
 	// Clocks that disagree must not turn an interval round.
-	if c.Earliest.After(c.Time) {
-		c.Earliest = c.Time
-	}
+	c.Earliest = record.Earlier(c.Earliest, c.Time)
 }
 
 // compare adds what changed since the held version.

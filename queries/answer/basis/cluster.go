@@ -6,6 +6,7 @@ import (
 
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 // The origins of records, as stretches.sql names them.
@@ -73,7 +74,7 @@ func (c *cluster) within(bounds coverage.Interval, fits func(stretch) bool) (par
 func (c *cluster) until(fits func(stretch) bool) (end time.Time) {
 	for _, s := range c.stretches {
 		if fits(s) {
-			end = coverage.Later(end, s.Until)
+			end = record.Later(end, s.Until)
 		}
 	}
 	return end

@@ -11,6 +11,7 @@ import (
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/finding/wording"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 var plurals = map[string]string{
@@ -69,7 +70,7 @@ func (r *reading) gaps(heard []*cluster) string {
 			continue
 		}
 		first := slices.MinFunc(parts, func(a, b coverage.Interval) int { return a.Since.Compare(b.Since) })
-		asked := coverage.Interval{Since: cmp.Or(r.Window.Since, first.Since), Until: coverage.Earlier(r.bounds.Until, c.until(anyStretch))}
+		asked := coverage.Interval{Since: cmp.Or(r.Window.Since, first.Since), Until: record.Earlier(r.bounds.Until, c.until(anyStretch))}
 		for _, gap := range asked.Less(parts...) {
 			if count, total = count+1, total+gap.Duration(); gap.Duration() > longest.Duration() {
 				longest, where = gap, c.name

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/fleetline/fleetline/queries/answer/overview"
-	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/evidence/lookup"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/finding/wording"
+	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
@@ -112,7 +112,7 @@ func (r *reading) nearest(fits func(stretch) bool) string {
 			switch {
 			case !fits(s):
 			case s.Until.Before(r.bounds.Since):
-				before = coverage.Later(before, s.Until)
+				before = record.Later(before, s.Until)
 			case s.Since.After(r.bounds.Until) && (after.IsZero() || s.Since.Before(after)):
 				after = s.Since
 			}

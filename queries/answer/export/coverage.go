@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -59,10 +60,8 @@ func unexpired(span record.Coverage, cluster string, expiry coverage.Expiry) (pa
 func (e *exporter) writeCoverage(spans map[string][]record.Coverage) error {
 	for _, cluster := range e.summary.Clusters {
 		for _, span := range spans[cluster] {
-			if e.summary.Since.IsZero() || span.Since.Before(e.summary.Since) {
-				e.summary.Since = span.Since
-			}
-			e.summary.Until = coverage.Later(e.summary.Until, span.Until)
+			e.summary.Since = record.Earlier(cmp.Or(e.summary.Since, span.Since), span.Since)
+			e.summary.Until = record.Later(e.summary.Until, span.Until)
 			if err := e.out.add(cluster, record.Batch{Coverage: []record.Coverage{span}}); err != nil {
 				return err
 			}

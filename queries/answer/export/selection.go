@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/fleetline/fleetline/queries/analyser"
-	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/detect/stall"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/schema/record"
@@ -71,9 +70,9 @@ func (s Selection) takes(cluster string) bool {
 // clip narrows a stretch of time to the range, in the store's whole microseconds.
 func (s Selection) clip(since, until time.Time) (time.Time, time.Time) {
 	if !s.Until.IsZero() {
-		until = coverage.Earlier(until, s.Until.UTC().Truncate(time.Microsecond))
+		until = record.Earlier(until, s.Until.UTC().Truncate(time.Microsecond))
 	}
-	return coverage.Later(since, s.Since.UTC().Add(time.Microsecond-1).Truncate(time.Microsecond)), until
+	return record.Later(since, s.Since.UTC().Add(time.Microsecond-1).Truncate(time.Microsecond)), until
 }
 
 func (s Selection) params() store.Params {

@@ -46,7 +46,7 @@ func (m *neighbours) absence() *Absent {
 		}
 	case unlisted:
 		absent.DeletedAt = listed
-		absent.DeletedAfter = coverage.Later(m.lastSeen, m.coverage.VouchedUntil(m.sources, m.key.GroupKind(), listed))
+		absent.DeletedAfter = record.Later(m.lastSeen, m.coverage.VouchedUntil(m.sources, m.key.GroupKind(), listed))
 		absent.Notes = append(absent.Notes, "The deletion was not seen: a later list of its kind lacked it.")
 	default:
 		return nil
@@ -101,7 +101,7 @@ func (m *neighbours) doubts() []string {
 			event = "It was deleted"
 		}
 		notes = append(notes, fmt.Sprintf("%s between %s and %s, which may be before this time.",
-			event, clock(coverage.Later(next.Earliest, m.last.Time)), clock(next.Time)))
+			event, clock(record.Later(next.Earliest, m.last.Time)), clock(next.Time)))
 	case m.versionMissing():
 		notes = append(notes, fmt.Sprintf("Version %s came after this one and is not stored; it may have been written by this time.",
 			next.Previous))
@@ -140,7 +140,7 @@ func (m *neighbours) blindSpot(sources []string) string {
 	var ended, resumed time.Time
 	for _, span := range m.spans(sources) {
 		if span.Until.Before(m.at) {
-			ended = coverage.Later(ended, span.Until)
+			ended = record.Later(ended, span.Until)
 		} else if resumed.IsZero() {
 			resumed = span.Since
 		}

@@ -74,7 +74,7 @@ func readFleet(ctx context.Context, db *store.Store, now time.Time) (map[string]
 		c := &Cluster{Name: name, State: Silent}
 		for i := range starts {
 			c.spans, c.CoveredUntil = append(c.spans,
-				coverage.Interval{Since: starts[i], Until: ends[i]}), coverage.Later(c.CoveredUntil, ends[i])
+				coverage.Interval{Since: starts[i], Until: ends[i]}), record.Later(c.CoveredUntil, ends[i])
 		}
 		if fleet[c.Name] = c; record.FromFile(source) {
 			c.State = Imported
@@ -127,7 +127,7 @@ func (c *Cluster) count(f brief, window coverage.Interval) {
 func (c *Cluster) within(window coverage.Interval) Cluster {
 	// A current cluster is always a heartbeat behind, and a gap far shorter than a bucket cannot be drawn.
 	if c.State == Current {
-		window.Until = coverage.Earlier(window.Until, c.CoveredUntil)
+		window.Until = record.Earlier(window.Until, c.CoveredUntil)
 	}
 	c.Gaps = slices.DeleteFunc(append([]coverage.Interval{}, window.Less(c.spans...)...), func(gap coverage.Interval) bool {
 		return gap.Duration() < window.Duration()/Buckets/10

@@ -10,6 +10,7 @@ import (
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/detect/hotloop"
 	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
@@ -64,7 +65,7 @@ func OfLoop(ctx context.Context, db *store.Store, f finding.Finding) (Loop, erro
 	loop := Loop{
 		Window: coverage.Interval{
 			Since: f.Start.Add(-max(before, 0)),
-			Until: coverage.Later(f.Start.Add(length), coverage.Earlier(f.Start.Add(2*length), covered.Now())),
+			Until: record.Later(f.Start.Add(length), record.Earlier(f.Start.Add(2*length), covered.Now())),
 		},
 	}
 	if covered.Covered(kind.GroupKind(), loop.Window.Since, loop.Window.Until) == 0 {

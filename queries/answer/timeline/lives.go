@@ -75,11 +75,11 @@ func (d drawing) addLives() error {
 
 func barOf(life *lifecycle.Life) Life {
 	bar := Life{
-		UID: life.UID, Born: coverage.Earlier(life.Born.Latest, life.KnownUntil), KnownUntil: life.KnownUntil, Reported: life.Reported,
+		UID: life.UID, Born: record.Earlier(life.Born.Latest, life.KnownUntil), KnownUntil: life.KnownUntil, Reported: life.Reported,
 	}
 	if life.Requested != nil {
 		// An object that was first seen deleting is older than the request.
-		bar.Born = coverage.Earlier(bar.Born, life.Requested.Latest)
+		bar.Born = record.Earlier(bar.Born, life.Requested.Latest)
 	}
 	if life.Gone != nil {
 		bar.GoneBy = life.Gone.Latest

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/detect/race"
 	"github.com/fleetline/fleetline/queries/detect/stall"
 	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
@@ -168,7 +167,7 @@ func (t *chooser) tellQuiet() {
 		created += " by " + t.life.Creator()
 	}
 	verdict := fmt.Sprintf("%s was %s, and was not being deleted as of %s. %s",
-		t.life, created, wording.Time(coverage.Earlier(t.KnownUntil, t.until)), t.describeActivity())
+		t.life, created, wording.Time(record.Earlier(t.KnownUntil, t.until)), t.describeActivity())
 	t.Headline = noFinding
 
 	if at := slices.IndexFunc(t.lives, func(l *lifecycle.Life) bool {

@@ -77,7 +77,7 @@ func episodes(s *hublink.Source, found []discrepancy) (all []episode) {
 		if len(all) == 0 || d.start().After(until) {
 			all = append(all, episode{Source: s})
 		}
-		all[len(all)-1].all, until = append(all[len(all)-1].all, d), coverage.Later(until, d.Span.Until)
+		all[len(all)-1].all, until = append(all[len(all)-1].all, d), record.Later(until, d.Span.Until)
 	}
 	return all
 }

@@ -48,12 +48,12 @@ func (r release) unwanted(s *hublink.Source, site *hublink.Site, life *lifecycle
 		}
 	}
 	if life.Requested != nil {
-		span.Until = coverage.Earlier(span.Until, life.Requested.Earliest)
+		span.Until = record.Earlier(span.Until, life.Requested.Earliest)
 	}
 	for _, counterpart := range site.Copies {
 		if held := counterpart.Life; held.Requested != nil && held.ExistedAt(r.at) &&
 			(held.Gone == nil || held.Terminating().Duration() > s.StallAfter) {
-			span.Until = coverage.Earlier(span.Until, held.Requested.Earliest)
+			span.Until = record.Earlier(span.Until, held.Requested.Earliest)
 		}
 	}
 	return span

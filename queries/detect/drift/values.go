@@ -10,7 +10,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
@@ -55,7 +54,7 @@ func (s status) add(entry, path string, value gjson.Result) {
 		}
 	case value.Type != gjson.Null:
 		if at, err := time.Parse(time.RFC3339, value.Str); err == nil {
-			s.updated[entry] = coverage.Later(s.updated[entry], at)
+			s.updated[entry] = record.Later(s.updated[entry], at)
 		} else {
 			// Each cluster hashes with a key of its own, so hashes cannot be compared.
 			s.entries[entry][path] = record.Redacted.ReplaceAllLiteralString(value.String(), "(redacted)")

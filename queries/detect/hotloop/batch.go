@@ -41,7 +41,7 @@ func batches(stretches []stretch) iter.Seq[batch] {
 	var joined []batch
 	for _, s := range stretches {
 		union := func(b batch) coverage.Interval {
-			return coverage.Interval{Since: coverage.Earlier(b.Since, s.Since), Until: coverage.Later(b.Until, s.Until)}
+			return coverage.Interval{Since: record.Earlier(b.Since, s.Since), Until: record.Later(b.Until, s.Until)}
 		}
 		at := slices.IndexFunc(joined, func(b batch) bool { return union(b).Duration() <= max(small, 3*s.Duration()) })
 		if at < 0 {

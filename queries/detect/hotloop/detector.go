@@ -7,7 +7,6 @@ package hotloop
 import (
 	"time"
 
-	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/evidence"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
@@ -94,9 +93,9 @@ func (j *judge) watch(r *run) {
 	v, covered, kind := j.verdicts[r.kind], j.coverageOf(r), r.kind.GroupKind()
 	now := covered.Now()
 	if !r.quietBy(covered, now) {
-		v.At(coverage.Later(r.last, now).Add(Window - covered.Covered(kind, r.last, now)))
+		v.At(record.Later(r.last, now).Add(Window - covered.Covered(kind, r.last, now)))
 	}
-	if gaps := covered.Gaps(kind, r.first.Add(-past), coverage.Earlier(now, r.last.Add(aftermath))); len(gaps) > 0 {
+	if gaps := covered.Gaps(kind, r.first.Add(-past), record.Earlier(now, r.last.Add(aftermath))); len(gaps) > 0 {
 		v.Unsure(gaps[len(gaps)-1].Until)
 	}
 	if r.couldLoop() {

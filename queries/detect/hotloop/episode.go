@@ -69,7 +69,7 @@ func (j *judge) episodes(runs []*run) (all []*episode) {
 			e = &episode{kind: r.kind, digest: g.digest, covered: j.coverageOf(r), originals: originals}
 			all, latest[g] = append(all, e), e
 		}
-		e.runs, e.last = append(e.runs, r), coverage.Later(e.last, r.last)
+		e.runs, e.last = append(e.runs, r), record.Later(e.last, r.last)
 	}
 	for _, e := range all {
 		e.tally()
@@ -144,5 +144,5 @@ func (e *episode) totalRate() float64 {
 }
 
 func (e *episode) unwatched() time.Duration {
-	return coverage.Total(e.covered.Gaps(e.kind.GroupKind(), e.runs[0].first, coverage.Earlier(e.last, e.covered.Now())))
+	return coverage.Total(e.covered.Gaps(e.kind.GroupKind(), e.runs[0].first, record.Earlier(e.last, e.covered.Now())))
 }

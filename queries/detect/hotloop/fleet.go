@@ -88,9 +88,9 @@ func (j *judge) compare(episodes []*episode) {
 		if life, now := j.life(e.subject.Key), e.covered.Now(); e.over() && life != nil && e.subject.Shape != creating {
 			until := e.last.Add(aftermath)
 			if now.Before(until) {
-				j.verdicts[e.kind].At(coverage.Earlier(until, now.Add(stray)))
+				j.verdicts[e.kind].At(record.Earlier(until, now.Add(stray)))
 			}
-			e.after = newSample(life, coverage.Interval{Since: e.last, Until: coverage.Earlier(until, now)})
+			e.after = newSample(life, coverage.Interval{Since: e.last, Until: record.Earlier(until, now)})
 			e.after.withNoOps = e.subject.Class == record.ClassNoOp
 			samples = append(samples, e.after)
 		}

@@ -66,7 +66,7 @@ func (c *recount) countWriters() error {
 			patterns[key] = map[string]uint64{}
 		}
 		m, counts := sums[key], patterns[key]
-		m.End, m.Writes = coverage.Later(m.End, r.last), m.Writes+r.writes
+		m.End, m.Writes = record.Later(m.End, r.last), m.Writes+r.writes
 		if counts[r.digest()] += r.writes; counts[r.digest()] > counts[m.Pattern.digest()] {
 			m.Pattern = r.pattern
 		}

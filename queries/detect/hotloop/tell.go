@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/schema/record"
@@ -56,7 +55,7 @@ func (e *episode) finding() finding.Finding {
 		t.NextSteps = append(t.NextSteps, "See the requests: "+wording.Requests(s.Key))
 	} else if s.Shape != creating {
 		t.NextSteps = append(t.NextSteps,
-			"See the writes: "+wording.Fleetline("history", s.Key, "--since", wording.Time(coverage.Later(s.first, s.last.Add(-stray)))))
+			"See the writes: "+wording.Fleetline("history", s.Key, "--since", wording.Time(record.Later(s.first, s.last.Add(-stray)))))
 	}
 	return t.Tidy()
 }

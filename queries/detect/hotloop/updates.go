@@ -6,6 +6,7 @@ import (
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
 	"github.com/fleetline/fleetline/queries/finding"
+	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
 
@@ -20,8 +21,8 @@ type sample struct {
 }
 
 func newSample(life *lifecycle.Life, within coverage.Interval) *sample {
-	if within.Since = coverage.Later(within.Since, life.Born.Latest); life.Gone != nil {
-		within.Until = coverage.Earlier(within.Until, life.Gone.Latest)
+	if within.Since = record.Later(within.Since, life.Born.Latest); life.Gone != nil {
+		within.Until = record.Earlier(within.Until, life.Gone.Latest)
 	}
 	return &sample{life: life, Interval: within, gaps: life.Coverage.GapsOf(life.Sources, life.GroupKind(), within.Since, within.Until)}
 }

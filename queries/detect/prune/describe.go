@@ -115,7 +115,7 @@ func (d *drop) describeDeleted(m *mistake) finding.Finding {
 func (d *drop) endWith(f *finding.Finding, went []fate) {
 	end := d.at
 	for _, fate := range went {
-		end = coverage.Later(end, fate.life.Requested.Earliest)
+		end = record.Later(end, fate.life.Requested.Earliest)
 	}
 	f.End, f.DurationSeconds = &end, end.Sub(d.at).Seconds()
 }

@@ -116,7 +116,7 @@ func (d *drop) follow(site *hublink.Site) {
 				d.went = append(d.went, f)
 				continue
 			}
-			span.Until = coverage.Earlier(span.Until, asked.Earliest)
+			span.Until = record.Earlier(span.Until, asked.Earliest)
 		}
 		if !d.Doubts(d.Drop) || d.Spares(f.life.Ref, d.Before, d.After) {
 			continue
@@ -137,25 +137,25 @@ func (d *drop) unlisted(undone *hublink.Statement) coverage.Interval {
 		span.Until = undone.During.Since
 	}
 	if asked := d.After.Life.Requested; asked != nil {
-		span.Until = coverage.Earlier(span.Until, asked.Earliest)
+		span.Until = record.Earlier(span.Until, asked.Earliest)
 	}
 	return span
 }
 
 // caused reports whether a deletion can follow from the drop, and not from the hub's object or the site being removed.
 func (d *drop) caused(site *hublink.Site, asked lifecycle.When, unlisted coverage.Interval) bool {
-	until := coverage.Earlier(d.at.Add(slowestAgent), unlisted.Until.Add(lifecycle.Slack+d.skew(site)))
+	until := record.Earlier(d.at.Add(slowestAgent), unlisted.Until.Add(lifecycle.Slack+d.skew(site)))
 	if removed := d.After.Life.Requested; removed != nil {
-		until = coverage.Earlier(until, removed.Earliest)
+		until = record.Earlier(until, removed.Earliest)
 	}
 	for _, s := range d.Standing(coverage.Interval{Since: d.at, Until: until}) {
 		if s.During.Since.After(d.at) && !s.Names(site) {
-			until = coverage.Earlier(until, s.During.Since)
+			until = record.Earlier(until, s.During.Since)
 		}
 	}
 	for _, withdrawn := range site.Withdrawn() {
 		if withdrawn.Until.After(d.at) {
-			until = coverage.Earlier(until, withdrawn.Since)
+			until = record.Earlier(until, withdrawn.Since)
 		}
 	}
 	return asked.Earliest.Before(until)

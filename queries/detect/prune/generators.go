@@ -56,7 +56,7 @@ func (Generators) Judge(q *evidence.Reader, kinds []record.Key) (map[record.Key]
 				continue
 			}
 			for _, g := range suspects(q, entry, returned) {
-				sweeps, until = append(sweeps, g.sweeps()...), coverage.Later(until, g.lastReturn)
+				sweeps, until = append(sweeps, g.sweeps()...), record.Later(until, g.lastReturn)
 			}
 		}
 		v := &evidence.Verdict{}

@@ -26,7 +26,7 @@ func describeMass(q *evidence.Reader, sweeps []sweep) finding.Finding {
 	var children, grounds []record.Key
 	for _, s := range sweeps {
 		casualties, returned, end = append(casualties, s.casualties...), append(returned,
-			s.returned()...), coverage.Later(end, s.during.Until)
+			s.returned()...), record.Later(end, s.during.Until)
 		f.Related, grounds = append(f.Related, s.subject()), append(grounds, s.grounds...)
 		for _, child := range s.children {
 			children = append(children, child.Key)

@@ -61,7 +61,7 @@ func (g generator) sweeps() (sweeps []sweep) {
 		}
 		s.during = coverage.Interval{Since: s.casualties[0].away().Since}
 		for _, c := range s.returned() {
-			s.during.Until = coverage.Later(s.during.Until, c.away().Until)
+			s.during.Until = record.Later(s.during.Until, c.away().Until)
 		}
 		var lived bool
 		if s.life, lived = g.throughout(s.during); lived {

@@ -10,6 +10,7 @@ import (
 	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/finding/wording"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 // The causes of races.
@@ -167,5 +168,5 @@ func (e episode) leaked() bool {
 	if last.Requested != nil {
 		stayedUntil = last.Requested.Earliest
 	}
-	return !e.collected && last.afterEndOf(e.owner) || stayedUntil.Sub(coverage.Later(e.owner.Gone.Latest, last.Born.Latest)) > aftermath
+	return !e.collected && last.afterEndOf(e.owner) || stayedUntil.Sub(record.Later(e.owner.Gone.Latest, last.Born.Latest)) > aftermath
 }

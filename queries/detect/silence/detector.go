@@ -109,7 +109,7 @@ func judge(q *evidence.Reader, w *writer, within coverage.Interval, v *evidence.
 	covered := q.World.CoverageOf(w.Cluster).WithoutAudit()
 	// Subjects passes over a day that is due soon, so one that is being written must always be.
 	if now := covered.Now(); slots[len(slots)-1].Add(slot + q.SilentAfter).After(now) {
-		v.At(coverage.Later(now, slots[0]).Add(q.SilentAfter))
+		v.At(record.Later(now, slots[0]).Add(q.SilentAfter))
 	}
 	for _, p := range w.pauses(within, q.SilentAfter) {
 		e := examination{Reader: q.Fork(), writer: w, pause: p, covered: covered, verdict: v}

@@ -57,7 +57,7 @@ type meanwhile struct {
 
 func (e *examination) silences() (found []finding.Finding) {
 	now, least := e.covered.Now(), e.pause.least
-	rough := coverage.Interval{Since: e.pause.lastSlot, Until: coverage.Earlier(e.pause.nextSlot.Add(slot), now)}
+	rough := coverage.Interval{Since: e.pause.lastSlot, Until: record.Earlier(e.pause.nextSlot.Add(slot), now)}
 	if rough.Duration() < least {
 		// While the last write is fresh, it may not be the last.
 		if due := rough.Since.Add(least); due.After(now) && !now.IsZero() {
@@ -72,7 +72,7 @@ func (e *examination) silences() (found []finding.Finding) {
 		return nil
 	}
 	e.verdict.Interests.Add(evidence.Interests{
-		fieldTarget(e.writer.Key, e.writer.path): coverage.Earlier(e.pause.nextSlot.Add(slot), record.MaxTime),
+		fieldTarget(e.writer.Key, e.writer.path): record.Earlier(e.pause.nextSlot.Add(slot), record.MaxTime),
 	})
 	defer func() { e.verdict.Interests.Add(e.Interests(rough)) }()
 	e.Note(evidence.Target{Cluster: e.writer.Cluster, Kind: e.writer.GroupKind()})
@@ -135,7 +135,7 @@ func (e *examination) split(lives []*lifecycle.Life) (parts []silence) {
 			if last.Until = gap.Since; over {
 				last.ending = resumedUnseen
 			}
-		} else if e.moved(lives, gap.Since, coverage.Earlier(gap.Until.Add(lifecycle.Slack), whole.Until.Add(-time.Microsecond))) {
+		} else if e.moved(lives, gap.Since, record.Earlier(gap.Until.Add(lifecycle.Slack), whole.Until.Add(-time.Microsecond))) {
 			parts = append(parts, silence{Interval: coverage.Interval{Since: last.Since, Until: gap.Since}, ending: resumedUnseen})
 			last.Since = gap.Until
 		}
@@ -201,7 +201,7 @@ func (e *examination) owedUntil(lives []*lifecycle.Life, at time.Time) []time.Ti
 	}
 	for i, life := range lives {
 		if life.Requested != nil {
-			until[i] = coverage.Earlier(until[i], life.Requested.Earliest)
+			until[i] = record.Earlier(until[i], life.Requested.Earliest)
 		}
 	}
 	return until
@@ -212,13 +212,13 @@ func (e *examination) owedUntil(lives []*lifecycle.Life, at time.Time) []time.Ti
 func (e *examination) readMeanwhile(s *silence) {
 	margin := e.period * 5 / 4
 	since := s.Since.Add(margin)
-	until := coverage.Earlier(s.Until.Add(-margin), since.Add(witnessTime))
+	until := record.Earlier(s.Until.Add(-margin), since.Add(witnessTime))
 	params := store.Params{
 		"cluster": e.writer.Cluster, "kind": e.writer.Kind, "actors": e.writer.actors, "stopped": s.Since.UnixMicro(),
 		"reached":      s.reached.UnixMicro(),
 		"witnessSince": since.UnixMicro(), "witnessUntil": until.UnixMicro(),
-		"since": s.Since.Add(-e.period).UnixMicro(), "until": coverage.Later(until, s.reached).UnixMicro(),
+		"since": s.Since.Add(-e.period).UnixMicro(), "until": record.Later(until, s.reached).UnixMicro(),
 	}
 	e.Scan(sqlFile("meanwhile.sql"), params, []any{&s.witnesses, &s.lastWitness, &s.stillWrites, &s.changed}, nil)
-	e.verdict.Interests.Add(evidence.Interests{{Cluster: e.writer.Cluster, Kind: evidence.AnyWrite}: coverage.Later(until, s.reached)})
+	e.verdict.Interests.Add(evidence.Interests{{Cluster: e.writer.Cluster, Kind: evidence.AnyWrite}: record.Later(until, s.reached)})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/finding/wording"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 func (e *examination) controllerGone(l link) *reason {
@@ -41,7 +42,7 @@ func (e *examination) controllerGone(l link) *reason {
 			}
 			r.steps = []string{fmt.Sprintf("Bring %s back%s, and it can finish. This was its manifest: %s", who.called(), where,
 				wording.Fleetline("history", w.Key, "--at",
-					wording.Time(coverage.Later(w.Born.Latest.Add(time.Second), w.Requested.Earliest.Add(-time.Second)))))}
+					wording.Time(record.Later(w.Born.Latest.Add(time.Second), w.Requested.Earliest.Add(-time.Second)))))}
 		}
 		r.afterwards = []string{"Next time, delete the resources and wait for them to go before you delete their controller."}
 		return r

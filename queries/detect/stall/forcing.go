@@ -11,6 +11,7 @@ import (
 	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/finding/wording"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 const (
@@ -73,7 +74,7 @@ func (f *forcing) overtook(dependent *lifecycle.Life) bool {
 	if f.unavailable.IsZero() || dependent.Gone == nil || len(dependent.Last().Finalizers) == 0 && dependent.WentAtOnce() {
 		return false
 	}
-	delay := dependent.Gone.Latest.Sub(coverage.Later(f.unavailable, f.whole.Since))
+	delay := dependent.Gone.Latest.Sub(record.Later(f.unavailable, f.whole.Since))
 	return delay > -briefest && delay <= promptly
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/finding/conclusion"
 	"github.com/fleetline/fleetline/queries/finding/wording"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 var workloadKinds = []string{"Deployment.apps", "StatefulSet.apps", "DaemonSet.apps"}
@@ -132,11 +133,11 @@ func (e *examination) findWorkload(l link, who *holder) {
 	within, first := l.lately(), l.Until
 	var up []coverage.Interval
 	for _, life := range lives {
-		first = coverage.Earlier(first, life.Born.Earliest)
+		first = record.Earlier(first, life.Born.Earliest)
 		up = append(up, life.Existence().Clip(within).Less(e.Whenever(life, within, isDown, "spec.replicas",
 			"status.readyReplicas", "status.numberReady", "status.observedGeneration")...)...)
 	}
-	within.Since = coverage.Later(within.Since, first)
+	within.Since = record.Later(within.Since, first)
 	absent, explains := e.decisive(l, within.Less(up...))
 	at := l.Until
 	if explains {

@@ -34,7 +34,7 @@ func stretchesOf(l *lifecycle.Life) []stretch {
 			if slices.Equal(last.version.Finalizers, version.Finalizers) && last.version.GraceSeconds == version.GraceSeconds {
 				continue
 			}
-			since = coverage.Earlier(coverage.Later(last.Since, version.When.Earliest), whole.Until)
+			since = record.Earlier(record.Later(last.Since, version.When.Earliest), whole.Until)
 			last.Until = since
 		}
 		stretches = append(stretches, stretch{coverage.Interval{Since: since, Until: whole.Until}, version, version.When.Latest})
@@ -50,7 +50,7 @@ func graceOf(whole coverage.Interval, stretches []stretch) coverage.Interval {
 		if i == 0 {
 			grace.Until = deadline
 		}
-		grace.Until = coverage.Earlier(grace.Until, coverage.Later(deadline, s.Since))
+		grace.Until = record.Earlier(grace.Until, record.Later(deadline, s.Since))
 	}
 	return grace.Clip(whole)
 }
@@ -84,7 +84,7 @@ func holdsOf(known *catalogue.Catalogue, l *lifecycle.Life, stretches []stretch,
 			h := &holds[at]
 			h.held, h.until = h.held+s.Duration(), s.Until
 			if len(s.version.Finalizers) == 1 {
-				h.alone += s.Clip(coverage.Interval{Since: coverage.Later(s.sure, grace.Until), Until: s.Until}).Duration()
+				h.alone += s.Clip(coverage.Interval{Since: record.Later(s.sure, grace.Until), Until: s.Until}).Duration()
 			}
 		}
 	}

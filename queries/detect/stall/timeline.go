@@ -8,6 +8,7 @@ import (
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/evidence/lifecycle"
 	"github.com/fleetline/fleetline/queries/finding/wording"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 // timeline is a deletion with all that was worked out on the way.
@@ -46,7 +47,7 @@ func newTimeline(world *lifecycle.World, l *lifecycle.Life, waiting []*lifecycle
 			anyDependent = w
 		}
 	}
-	cuts := []time.Time{t.whole.Since, t.whole.Until, t.grace.Until, coverage.Later(anyDependent.Until, t.whole.Since)}
+	cuts := []time.Time{t.whole.Since, t.whole.Until, t.grace.Until, record.Later(anyDependent.Until, t.whole.Since)}
 	for _, s := range t.stretches {
 		cuts = append(cuts, s.Since)
 	}

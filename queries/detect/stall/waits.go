@@ -71,7 +71,7 @@ func waitsOf(world *lifecycle.World, l *lifecycle.Life, holds []hold) []wait {
 	taken := map[*lifecycle.Life]bool{}
 	add := func(dependent *lifecycle.Life, until time.Time, phase string, known basis) {
 		// What was not seen to go may have stayed past the end of its own coverage, but is not known to have.
-		w := wait{coverage.Interval{Since: whole.Since, Until: coverage.Earlier(until, knownUntil(dependent, l))}, dependent, phase, known}
+		w := wait{coverage.Interval{Since: whole.Since, Until: record.Earlier(until, knownUntil(dependent, l))}, dependent, phase, known}
 		if w.Duration() > 0 && !taken[dependent] && dependent != l {
 			waits, taken[dependent] = append(waits, w), true
 		}
@@ -133,7 +133,7 @@ func awaitedBy(h hold, children []*lifecycle.Life) []*lifecycle.Life {
 		if outlived := child.Gone == nil || child.KnownUntil.Sub(h.until) > briefest; h.Released && outlived {
 			continue
 		}
-		awaited, last = append(awaited, child), coverage.Later(last, child.KnownUntil)
+		awaited, last = append(awaited, child), record.Later(last, child.KnownUntil)
 	}
 	if h.until.Sub(last) > lifecycle.Slack {
 		return nil
@@ -147,7 +147,7 @@ func criticalPath(waits []wait) []wait {
 	var candidates []wait
 	for _, w := range waits {
 		if w.dependent.Requested != nil {
-			if w.Since = coverage.Later(w.Since, w.dependent.Terminating().Since); w.Duration() >= briefest {
+			if w.Since = record.Later(w.Since, w.dependent.Terminating().Since); w.Duration() >= briefest {
 				candidates = append(candidates, w)
 			}
 		}
@@ -161,7 +161,7 @@ func criticalPath(waits []wait) []wait {
 	var path []wait
 	for _, w := range candidates {
 		if len(path) > 0 {
-			w.Until = coverage.Earlier(w.Until, path[len(path)-1].Since)
+			w.Until = record.Earlier(w.Until, path[len(path)-1].Since)
 		}
 		if w.Duration() >= briefest {
 			path = append(path, w)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/schema/record"
 )
 
 // Join sorts intervals, and makes one of those that touch. It drops empty ones.
@@ -12,7 +13,7 @@ func Join(intervals []coverage.Interval) (joined []coverage.Interval) {
 		switch last := len(joined) - 1; {
 		case next.Duration() == 0:
 		case last >= 0 && !next.Since.After(joined[last].Until):
-			joined[last].Until = coverage.Later(joined[last].Until, next.Until)
+			joined[last].Until = record.Later(joined[last].Until, next.Until)
 		default:
 			joined = append(joined, next)
 		}

@@ -27,7 +27,7 @@ func (s *Source) Spares(resource record.Ref, statements ...*Statement) bool {
 // a mark that keeps it, a new owner, or another object's list. The resource was last listed at an instant.
 func (s *Source) Unclaimed(site *Site, resource *lifecycle.Life, listed time.Time, span coverage.Interval) coverage.Interval {
 	// Most resources go in time, and cost no further lookup.
-	if coverage.Earlier(span.Until, s.loader.Coverage(s.Key.Cluster).Now()).Sub(span.Since) < s.DriftAfter {
+	if record.Earlier(span.Until, s.loader.Coverage(s.Key.Cluster).Now()).Sub(span.Since) < s.DriftAfter {
 		return span
 	}
 	removal := s.Mirror.Removal
@@ -39,7 +39,7 @@ func (s *Source) Unclaimed(site *Site, resource *lifecycle.Life, listed time.Tim
 		first = cmp.Or(first, v)
 		passed := slices.ContainsFunc(removal.Marks, func(path string) bool { return v.Text(path) != first.Text(path) })
 		if !v.Known() || passed || removal.KeepMarked.Any(v.Get) || changedOwners(site, first, v) {
-			span.Until = coverage.Earlier(span.Until, v.During.Since)
+			span.Until = record.Earlier(span.Until, v.During.Since)
 		}
 	}
 	if span.Duration() >= s.DriftAfter {
@@ -95,7 +95,7 @@ func (s *Source) adopted(site *Site, resource *lifecycle.Life, span coverage.Int
 		for _, other := range s.statements(s.loader.versions[name], map[string]*Site{}) {
 			if other.During.Clip(span).Duration() > 0 && other.Names(site) &&
 				slices.ContainsFunc(other.Listed, Item{Ref: resource.Ref}.fits) {
-				span.Until, site.Grounds = coverage.Later(span.Since, other.During.Since), append(site.Grounds, other.Life.Key)
+				span.Until, site.Grounds = record.Later(span.Since, other.During.Since), append(site.Grounds, other.Life.Key)
 			}
 		}
 	}

@@ -64,7 +64,7 @@ func (s *Site) String() string { return cmp.Or(s.Cluster, s.Name) }
 func (v *Version) Undisturbed() coverage.Interval {
 	during := v.During
 	if v.Life.Requested != nil {
-		during.Until = coverage.Earlier(during.Until, v.Life.Requested.Earliest)
+		during.Until = record.Earlier(during.Until, v.Life.Requested.Earliest)
 	}
 	return during
 }

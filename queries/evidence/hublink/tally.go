@@ -62,15 +62,15 @@ func (t Tally) Open() bool { return t.Span.Until.Equal(record.MaxTime) }
 // Count weighs a disagreement about a site, and has the source judged again when more coverage could change the result.
 // Without a site, only the hub's coverage counts.
 func (s *Source) Count(site *Site, span coverage.Interval, sides ...Side) Tally {
-	span.Until = coverage.Earlier(span.Until, s.detached(site))
+	span.Until = record.Earlier(span.Until, s.detached(site))
 	t, now, needed := Tally{Span: span}, record.MaxTime, s.DriftAfter
 	if span.Duration() < needed {
 		return t
 	}
 	for _, side := range sides {
-		now = coverage.Earlier(now, s.Coverage(side.cluster).Now())
+		now = record.Earlier(now, s.Coverage(side.cluster).Now())
 	}
-	seen := coverage.Interval{Since: span.Since, Until: coverage.Earlier(span.Until, now)}
+	seen := coverage.Interval{Since: span.Since, Until: record.Earlier(span.Until, now)}
 	t.Counted = []coverage.Interval{seen}
 	for _, side := range sides {
 		t.Counted = Subtract(t.Counted, side.gaps(s.Coverage(side.cluster), seen))
@@ -89,7 +89,7 @@ func (s *Source) Count(site *Site, span coverage.Interval, sides ...Side) Tally 
 	if t.Long {
 		s.verdict.Refresh(span.Since, now)
 	} else {
-		s.verdict.At(coverage.Later(now, span.Since).Add(needed - coverage.Total(t.Counted)))
+		s.verdict.At(record.Later(now, span.Since).Add(needed - coverage.Total(t.Counted)))
 	}
 	s.verdict.At(span.Until)
 	return t

@@ -85,7 +85,7 @@ func (h *history) versions() (versions []*Version) {
 		until = h.life.Gone.Latest
 	}
 	for _, v := range slices.Backward(versions) {
-		v.During = coverage.Interval{Since: coverage.Earlier(v.Time, until), Until: until}
+		v.During = coverage.Interval{Since: record.Earlier(v.Time, until), Until: until}
 		until = v.During.Since
 	}
 	return versions

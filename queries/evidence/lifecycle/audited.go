@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
@@ -135,7 +134,7 @@ func (l *Life) standInForStart(r *record.Request, graceSeconds int64) {
 		return
 	}
 	l.Requested = new(exactly(r.Time, ""))
-	l.KnownUntil = coverage.Later(l.KnownUntil, r.Time)
+	l.KnownUntil = record.Later(l.KnownUntil, r.Time)
 	at := slices.IndexFunc(l.Versions, func(v Version) bool { return v.Deleting() || v.Deleted() })
 	if at < 0 {
 		at = len(l.Versions)

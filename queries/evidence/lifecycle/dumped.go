@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/schema/record"
 )
@@ -18,7 +17,7 @@ func (l *Life) date() {
 	}
 	// Both times are cut to the second, and a deletion of no length would have no phase to name what holds it.
 	if l.Dating != "" && l.Requested != nil {
-		l.KnownUntil = coverage.Later(l.KnownUntil, l.Requested.Latest.Add(time.Second))
+		l.KnownUntil = record.Later(l.KnownUntil, l.Requested.Latest.Add(time.Second))
 	}
 }
 
@@ -38,7 +37,7 @@ func (l *Life) DatingDoubt() []string {
 	if assumed == "" || l.Gone != nil {
 		return nil
 	}
-	taken := coverage.Later(l.lastSeen, l.Coverage.VouchedUntil(l.Sources, l.GroupKind(), record.MaxTime))
+	taken := record.Later(l.lastSeen, l.Coverage.VouchedUntil(l.Sources, l.GroupKind(), record.MaxTime))
 	return []string{
 		"When the dump was taken. This goes by " + fmt.Sprintf(assumed, wording.Time(taken)) + ". Import it with --at to settle that.",
 	}

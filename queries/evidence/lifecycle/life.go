@@ -87,9 +87,9 @@ func newLife(key record.Key, sightings []record.Change, covered *coverage.Cluste
 		l.end(last.When)
 		return l
 	}
-	l.KnownUntil = coverage.Later(l.proven, covered.VouchedUntil(l.Sources, l.GroupKind(), record.MaxTime))
+	l.KnownUntil = record.Later(l.proven, covered.VouchedUntil(l.Sources, l.GroupKind(), record.MaxTime))
 	l.date()
-	if listed, lacked := covered.FirstListAfter(l.Sources, l.GroupKind(), coverage.Later(l.KnownUntil, l.lastSeen)); lacked {
+	if listed, lacked := covered.FirstListAfter(l.Sources, l.GroupKind(), record.Later(l.KnownUntil, l.lastSeen)); lacked {
 		l.vanish(listed)
 	}
 	return l
@@ -109,10 +109,10 @@ func (l *Life) add(sightings []record.Change) {
 		})
 		earliest := slices.MaxFunc([]time.Time{best.Earliest, best.Created, l.proven,
 			l.Coverage.VouchedUntil(unaware, l.GroupKind(), best.Time)}, time.Time.Compare)
-		when = When{Earliest: coverage.Earlier(earliest, best.Time), Latest: best.Time, Precision: record.Interval}
+		when = When{Earliest: record.Earlier(earliest, best.Time), Latest: best.Time, Precision: record.Interval}
 	}
 	for _, sighting := range sightings {
-		l.lastSeen, l.proven = coverage.Later(l.lastSeen, sighting.Time), coverage.Later(l.proven, existedAt(&sighting))
+		l.lastSeen, l.proven = record.Later(l.lastSeen, sighting.Time), record.Later(l.proven, existedAt(&sighting))
 		if !slices.Contains(l.Sources, sighting.Source) {
 			l.Sources = append(l.Sources, sighting.Source)
 		}
@@ -145,7 +145,7 @@ func (l *Life) request() *When {
 	if first == nil {
 		return nil
 	}
-	asked := stamped(coverage.Earlier(first.Time, first.DeletionTimestamp.Add(-time.Duration(first.GraceSeconds)*time.Second)))
+	asked := stamped(record.Earlier(first.Time, first.DeletionTimestamp.Add(-time.Duration(first.GraceSeconds)*time.Second)))
 	// An audit log may lack the version that began it.
 	unbroken := !record.FromAudit(first.Source) || !first.Deleted() && first.Time.Sub(asked.Latest) < requestLag
 	if first.Precision == record.Exact && first.Touches("metadata.deletionTimestamp") && first != &l.Versions[0] && unbroken {
@@ -158,14 +158,14 @@ func (l *Life) end(gone When) {
 	if l.Requested == nil || l.WentAtOnce() {
 		l.Requested = &gone
 	}
-	gone.Earliest = coverage.Later(gone.Earliest, l.Requested.Earliest)
-	gone.Latest = coverage.Later(gone.Latest, gone.Earliest)
+	gone.Earliest = record.Later(gone.Earliest, l.Requested.Earliest)
+	gone.Latest = record.Later(gone.Latest, gone.Earliest)
 	l.Gone, l.KnownUntil = &gone, gone.Earliest
 }
 
 // vanish ends a life whose last moment nobody saw.
 func (l *Life) vanish(by time.Time) {
-	l.end(When{Earliest: coverage.Earlier(l.KnownUntil, by), Latest: by, Precision: record.Interval})
+	l.end(When{Earliest: record.Earlier(l.KnownUntil, by), Latest: by, Precision: record.Interval})
 }
 
 // Deletes reports whether the object has a deletion that can be timed. An Event that a request
@@ -199,11 +199,11 @@ func (l *Life) Creator() string {
 // Terminating is the time for which the object is known to have been deleting.
 // Where an end is uncertain it takes the shorter reading.
 func (l *Life) Terminating() coverage.Interval {
-	start := coverage.Earlier(l.Requested.Latest, l.KnownUntil)
+	start := record.Earlier(l.Requested.Latest, l.KnownUntil)
 	if l.WentAtOnce() {
 		start = l.Gone.Latest
 	}
-	return coverage.Interval{Since: start, Until: coverage.Later(start, l.KnownUntil)}
+	return coverage.Interval{Since: start, Until: record.Later(start, l.KnownUntil)}
 }
 
 // Existence is the time for which the object may have existed.
@@ -224,7 +224,7 @@ func (l *Life) Gaps(within coverage.Interval) []coverage.Interval {
 	if l.Reported {
 		return nil
 	}
-	gaps := l.Coverage.GapsOf(l.Sources, l.GroupKind(), within.Since, coverage.Earlier(within.Until, l.Coverage.Now()))
+	gaps := l.Coverage.GapsOf(l.Sources, l.GroupKind(), within.Since, record.Earlier(within.Until, l.Coverage.Now()))
 	// An object's own timestamps are truncated, so they can precede the coverage by less than a second.
 	return slices.DeleteFunc(gaps, func(gap coverage.Interval) bool { return gap.Duration() < time.Second })
 }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/fleetline/fleetline/queries/catalogue"
-	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/queries/evidence/mention"
 	"github.com/fleetline/fleetline/schema/record"
 )
@@ -110,7 +109,7 @@ func (l *Life) hear(m mention.Mention, known *catalogue.Catalogue) {
 	l.Mentions = append(l.Mentions, m)
 	when := momentOf(m)
 	if m.Means != catalogue.Noted && l.Gone == nil {
-		l.KnownUntil, l.lastSeen = coverage.Later(l.KnownUntil, when.Earliest), m.Time
+		l.KnownUntil, l.lastSeen = record.Later(l.KnownUntil, when.Earliest), m.Time
 	}
 	if m.Request != nil && m.Request.Deletes() && m.Means != catalogue.Noted && l.Requested == nil {
 		l.AskedBy = m.Request
@@ -123,7 +122,7 @@ func (l *Life) hear(m mention.Mention, known *catalogue.Catalogue) {
 		if m.Means == catalogue.Created && l.Versions[0].Op != record.OpCreate {
 			l.Born, l.Versions[0].When, l.Versions[0].Op, l.Versions[0].Actor = when, when, record.OpCreate, m.Reporter
 		}
-		l.KnownUntil = coverage.Later(l.KnownUntil, l.Born.Latest.Add(-slackOf(l.Mentions[0])))
+		l.KnownUntil = record.Later(l.KnownUntil, l.Born.Latest.Add(-slackOf(l.Mentions[0])))
 		return
 	}
 	if l.Requested == nil {

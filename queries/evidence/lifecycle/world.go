@@ -63,7 +63,7 @@ func (w *World) add(name record.Key, sightings map[string][]record.Change, menti
 		// A name holds one object at a time.
 		if i+1 < len(lives) && (life.Gone == nil || life.Gone.Precision == record.Interval) {
 			if next := lives[i+1].Born.Latest; life.Gone == nil || next.Before(life.Gone.Latest) {
-				life.vanish(coverage.Later(next, life.lastSeen))
+				life.vanish(record.Later(next, life.lastSeen))
 			}
 		}
 		w.namesakes[inCluster{name.Cluster, name.Name}] = append(w.namesakes[inCluster{name.Cluster, name.Name}], life)

@@ -36,9 +36,7 @@ func (a *Authority) Issue(cluster string, term time.Duration) ([]byte, error) {
 	if term != 0 {
 		expires = a.now.Add(term)
 	}
-	if expires.After(entry.Expires) {
-		entry.Expires = expires
-	}
+	entry.Expires = record.Later(entry.Expires, expires)
 	entry.Salt, entry.RevokedAt = cmp.Or(entry.Salt, newSalt()), time.Time{}
 	a.ledger.Clusters[cluster] = entry
 	return a.clusterCredential(cluster, entry.Salt, expires)
