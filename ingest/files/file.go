@@ -93,8 +93,7 @@ func (r *reader) sections(file archive.File) error {
 			return cmp.Or(append(strangers, foreign{errEmpty})...)
 		}
 		for _, stranger := range strangers {
-			var fault *Fault
-			if errors.As(stranger, &fault) {
+			if fault, ok := errors.AsType[*Fault](stranger); ok {
 				r.skip("passage", "no objects or Events", place(file, fault.Line), 1)
 			}
 		}

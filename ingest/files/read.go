@@ -9,15 +9,11 @@ import (
 	"time"
 
 	"github.com/fleetline/fleetline/ingest/files/archive"
-	"github.com/fleetline/fleetline/ingest/files/document"
 	"github.com/fleetline/fleetline/ingest/files/paste"
 	"github.com/fleetline/fleetline/ingest/files/snapshot"
 	"github.com/fleetline/fleetline/ingest/object/redact"
 	"github.com/fleetline/fleetline/schema/record"
 )
-
-// MaxDocumentBytes limits one JSON or YAML document, or one item of a list.
-const MaxDocumentBytes = document.MaxBytes
 
 // Fault is a place in a file that cannot be used.
 type Fault = paste.Fault

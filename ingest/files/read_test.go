@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/fleetline/fleetline/ingest/files/document"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
@@ -111,7 +112,7 @@ func TestAFaultNamesItsLineAndKeepsWhatCameBefore(t *testing.T) {
 		{"no name", edited(`"name"`, `"title"`), 3, "metadata.name"},
 		{"a name in capitals", edited(`"name"`, `"Name"`), 3, "metadata.name"},
 		{"a numeric version", edited(`Version":"3"`, `Version":3`), 3, "is not text"},
-		{"a document over the limit", good + `"` + strings.Repeat("x", 2*MaxDocumentBytes), 3, "limit of 16 MiB"},
+		{"a document over the limit", good + `"` + strings.Repeat("x", 2*document.MaxBytes), 3, "limit of 16 MiB"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			options := east

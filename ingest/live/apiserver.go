@@ -191,8 +191,7 @@ func (a *apiServer) clusterUID(ctx context.Context) string {
 
 // explain turns a failure to connect into what to do about it.
 func explain(host string, err error) error {
-	var transport *url.Error
-	if errors.As(err, &transport) {
+	if transport, ok := errors.AsType[*url.Error](err); ok {
 		err = transport.Err
 	}
 	var certificate *tls.CertificateVerificationError

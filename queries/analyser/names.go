@@ -69,12 +69,8 @@ func (n names) Judge(q *evidence.Reader, subjects []record.Key) (map[record.Key]
 			keepFresh(v, lives[len(lives)-1], verdict.Unsettled)
 		}
 	}
-	q.Try(func() error {
-		return conclusion.Replace(q.Ctx, q.DB, conclusion.Deletions, deletions, conclusion.Keys{})
-	})
-	q.Try(func() error {
-		return conclusion.Replace(q.Ctx, q.DB, conclusion.Recreations, recreations, conclusion.Keys{})
-	})
+	replace(q, conclusion.Deletions, deletions)
+	replace(q, conclusion.Recreations, recreations)
 	q.Try(func() error { return refine(q, n.compare) })
 	return verdicts, q.Err()
 }

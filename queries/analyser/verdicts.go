@@ -58,10 +58,12 @@ func judge(q *evidence.Reader, detector evidence.Detector, subjects []record.Key
 		}
 	}
 	// A pass that fails between these is run again whole.
-	q.Try(func() error { return conclusion.Replace(q.Ctx, q.DB, conclusion.Findings, findings, conclusion.Keys{}) })
-	q.Try(func() error {
-		return conclusion.Replace(q.Ctx, q.DB, conclusion.Interests, interests, conclusion.Keys{})
-	})
-	q.Try(func() error { return conclusion.Replace(q.Ctx, q.DB, conclusion.Revisits, revisits, conclusion.Keys{}) })
+	replace(q, conclusion.Findings, findings)
+	replace(q, conclusion.Interests, interests)
+	replace(q, conclusion.Revisits, revisits)
 	return q.Err()
+}
+
+func replace(q *evidence.Reader, table conclusion.Table, set conclusion.Set) {
+	q.Try(func() error { return conclusion.Replace(q.Ctx, q.DB, table, set, conclusion.Keys{}) })
 }

@@ -22,9 +22,12 @@ var ErrNotFound = errors.New("no such finding")
 
 // List returns a page of findings, of one type or else of all.
 func List(ctx context.Context, db *store.Store, filter conclusion.Filter, findingType string) (conclusion.Page[Finding], error) {
-	return conclusion.List[Finding](ctx, db, conclusion.Findings, filter, conclusion.Condition{
-		SQL: "{type:String} IN ('', type)", Params: store.Params{"type": findingType},
-	})
+	return conclusion.List[Finding](ctx, db, conclusion.Findings, filter, OfType(findingType))
+}
+
+// OfType selects the findings of one type or, if that is empty, of all.
+func OfType(findingType string) conclusion.Condition {
+	return conclusion.Condition{SQL: "{type:String} IN ('', type)", Params: store.Params{"type": findingType}}
 }
 
 // Get returns one finding.

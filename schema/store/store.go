@@ -62,8 +62,7 @@ func OpenServer(ctx context.Context, dsn string) (*Store, error) {
 	}
 	if err := s.Ping(ctx); err != nil && !isException(err, unknownDatabase) {
 		_ = s.Close()
-		var transport *url.Error
-		if errors.As(err, &transport) {
+		if transport, ok := errors.AsType[*url.Error](err); ok {
 			err = transport.Err
 		}
 		return nil, fmt.Errorf("cannot use ClickHouse at %s (%w); check --clickhouse and that the server is running",

@@ -54,8 +54,7 @@ func (s *Sink) persist(ctx context.Context, insert func(context.Context) error) 
 // blamesTheRows reports whether the same rows would always fail. Every error that
 // is not known to is an outage: a full disk must not send good records to quarantine.
 func blamesTheRows(err error) bool {
-	var encoding *driver.BlockError
-	if errors.As(err, &encoding) {
+	if encoding, ok := errors.AsType[*driver.BlockError](err); ok {
 		return encoding.Op == "AppendRow"
 	}
 	var exception *clickhouse.Exception

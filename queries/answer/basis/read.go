@@ -45,7 +45,7 @@ func (r *reading) readHubKinds(ctx context.Context, db *store.Store) error {
 	return nil
 }
 
-func (r *reading) query() store.Query {
+func (r *reading) params() store.Params {
 	kinds := []string{}
 	for _, kind := range r.Kinds {
 		if !r.ExactKinds {
@@ -53,12 +53,12 @@ func (r *reading) query() store.Query {
 		}
 		kinds = append(kinds, kind)
 	}
-	return store.Query{SQL: sqlFile("stretches.sql", r.Cluster != ""), Params: store.Params{
+	return store.Params{
 		"cluster": r.Cluster, "since": r.bounds.Since.UnixMicro(), "until": r.bounds.Until.UnixMicro(),
 		"kinds": kinds, "exact": r.ExactKinds, "hubKinds": append([]string{}, r.hubKinds...),
 		"audit": record.AuditSource, "table": record.TableSource, "snapshot": record.SnapshotSource,
 		"given": string(record.DatedByUser) + "@",
-	}}
+	}
 }
 
 // group is a row of stretches.sql.
@@ -80,14 +80,13 @@ func (r *reading) readClusters(ctx context.Context, db *store.Store) error {
 		return err
 	}
 	groups := map[string][]group{}
-	err = db.Each(ctx, r.query(), func(row store.Row) error {
-		var g group
-		err := row.Scan(&g.cluster, &g.origin, &g.hasKinds, &g.hasHubKinds, &g.partial, &g.source, &g.offsetMillis,
-			&g.starts, &g.ends, &g.unwatched, &g.lastUnwatched)
+	var g group
+	columns := []any{&g.cluster, &g.origin, &g.hasKinds, &g.hasHubKinds, &g.partial, &g.source, &g.offsetMillis,
+		&g.starts, &g.ends, &g.unwatched, &g.lastUnwatched}
+	err = db.Scan(ctx, sqlFile("stretches.sql", r.Cluster != ""), r.params(), columns, func() {
 		if chosen(g.cluster) {
 			groups[g.cluster] = append(groups[g.cluster], g)
 		}
-		return err
 	})
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -52,10 +53,7 @@ func List(ctx context.Context, db *store.Store, key record.Key, filter Filter) (
 }
 
 func (s subject) page(ctx context.Context, filter Filter, at cursor) (Page, error) {
-	limit := min(filter.Limit, MaxLimit)
-	if limit <= 0 {
-		limit = DefaultLimit
-	}
+	limit := min(cmp.Or(max(filter.Limit, 0), DefaultLimit), MaxLimit)
 	positions, err := s.positions(ctx, window{since: filter.Since, until: filter.Until, after: at.After, limit: limit + 1})
 	if err != nil {
 		return Page{}, err

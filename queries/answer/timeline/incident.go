@@ -111,11 +111,7 @@ func recorded(lives []*lifecycle.Life, story why.Story) (window coverage.Interva
 func kin(q *evidence.Reader, life *lifecycle.Life) (names []record.Key) {
 	var lives []*lifecycle.Life
 	for _, owner := range life.Last().Owners {
-		// An ownerReference does not say whether the owner is namespaced.
-		name := record.Key{Cluster: life.Cluster, Ref: record.Ref{Group: owner.Group, Kind: owner.Kind, Name: owner.Name}}
-		beside := name
-		beside.Namespace = life.Namespace
-		lives = append(lives, q.Lives(beside, name)...)
+		lives = append(lives, q.Lives(lifecycle.OwnerNames(life, owner)...)...)
 	}
 	for _, relation := range q.Catalogue.RelationsFrom(life.GroupKind()) {
 		lives = append(lives, q.Follow(relation, life, life.KnownUntil)...)

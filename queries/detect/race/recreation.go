@@ -50,11 +50,6 @@ func (b birth) recreation() Recreation {
 	return r
 }
 
-// List returns a page of recreations.
-func List(ctx context.Context, db *store.Store, filter conclusion.Filter) (conclusion.Page[Recreation], error) {
-	return conclusion.List[Recreation](ctx, db, conclusion.Recreations, filter, conclusion.Condition{})
-}
-
 // Under returns the latest recreations of one name, up to until.
 func Under(ctx context.Context, db *store.Store, name record.Key, until time.Time) ([]Recreation, error) {
 	page, err := conclusion.List[Recreation](ctx, db, conclusion.Recreations,

@@ -64,12 +64,9 @@ func readRhythm(q *evidence.Reader, w *writer, p pause) *rhythm {
 		"until": p.nextSlot.Add(slot).UnixMicro(),
 	}
 	var all []member
-	q.Try(func() (err error) {
-		all, err = store.Select(q.Ctx, q.DB, sqlFile("beats.sql"), params, func(m *member) []any {
-			return append(store.KeyColumns(&m.Key), &m.beats, &m.lastVersion, &m.actor, &m.resumed, &m.resumedVersion)
-		})
-		return err
-	})
+	var read member
+	columns := append(store.KeyColumns(&read.Key), &read.beats, &read.lastVersion, &read.actor, &read.resumed, &read.resumedVersion)
+	q.Scan(sqlFile("beats.sql"), params, columns, func() { all = append(all, read) })
 	r := &rhythm{}
 	var periods []time.Duration
 	for _, m := range all {

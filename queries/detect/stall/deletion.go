@@ -84,11 +84,6 @@ type Phase struct {
 	Inferred bool `json:"inferred,omitempty"`
 }
 
-// List returns a page of deletions.
-func List(ctx context.Context, db *store.Store, filter conclusion.Filter) (conclusion.Page[Deletion], error) {
-	return conclusion.List[Deletion](ctx, db, conclusion.Deletions, filter, conclusion.Condition{})
-}
-
 // Under returns the latest deletions of one name that had begun by until.
 func Under(ctx context.Context, db *store.Store, name record.Key, until time.Time) ([]Deletion, error) {
 	page, err := conclusion.List[Deletion](ctx, db, conclusion.Deletions, conclusion.Filter{Cluster: name.Cluster, Until: until},

@@ -23,14 +23,8 @@ func Join(intervals []coverage.Interval) (joined []coverage.Interval) {
 
 // Subtract returns the parts of some intervals that lie outside all the holes.
 func Subtract(intervals, holes []coverage.Interval) (left []coverage.Interval) {
-	holes = Join(holes)
-	for _, rest := range Join(intervals) {
-		for _, hole := range holes {
-			if rest.Clip(hole).Duration() > 0 {
-				left, rest.Since = append(left, coverage.Interval{Since: rest.Since, Until: hole.Since}), hole.Until
-			}
-		}
-		left = append(left, rest)
+	for _, interval := range Join(intervals) {
+		left = append(left, interval.Less(holes...)...)
 	}
-	return Join(left)
+	return left
 }

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -59,7 +60,7 @@ func (w *World) Content(l *Life) []*Life {
 
 // Owner resolves one of l's ownerReferences. It is nil if the owner was not recorded.
 func (w *World) Owner(l *Life, owner record.Owner) *Life {
-	for _, name := range ownerNames(l, owner) {
+	for _, name := range OwnerNames(l, owner) {
 		if i := slices.IndexFunc(w.names[name], func(candidate *Life) bool { return candidate.UID == owner.UID }); i >= 0 {
 			return w.names[name][i]
 		}
@@ -89,14 +90,14 @@ func (w *World) parentNames(l *Life) []record.Key {
 	names := []record.Key{namespaceName(l), w.crdName(l)}
 	for _, version := range l.Versions {
 		for _, owner := range version.Owners {
-			names = append(names, ownerNames(l, owner)...)
+			names = append(names, OwnerNames(l, owner)...)
 		}
 	}
 	return slices.DeleteFunc(names, func(name record.Key) bool { return name.Name == "" })
 }
 
-// An ownerReference does not say whether the owner is namespaced.
-func ownerNames(l *Life, owner record.Owner) []record.Key {
+// OwnerNames gives two, since an ownerReference does not say whether the owner is namespaced.
+func OwnerNames(l *Life, owner record.Owner) []record.Key {
 	name := record.Key{Cluster: l.Cluster, Ref: record.Ref{Group: owner.Group, Kind: owner.Kind, Name: owner.Name}}
 	beside := name
 	beside.Namespace = l.Namespace
@@ -134,9 +135,7 @@ func Hints(l *Life) []string {
 	if l.IsNamespace() {
 		hints = []string{l.Name}
 	}
-	for _, value := range l.Versions[0].Labels {
-		hints = append(hints, value)
-	}
+	hints = slices.AppendSeq(hints, maps.Values(l.Versions[0].Labels))
 	slices.Sort(hints)
 	return slices.DeleteFunc(slices.Compact(hints), func(hint string) bool { return hint == "" })
 }

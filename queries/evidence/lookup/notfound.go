@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 )
@@ -146,12 +147,5 @@ func suggestClusters(name string, clusters []string) string {
 	if near := Closest(name, clusters); len(near) > 0 {
 		return "try --cluster " + strings.Join(near, " or ")
 	}
-	return "give --cluster one of " + someOf(clusters)
-}
-
-func someOf(names []string) string {
-	if rest := len(names) - maxSuggestions; rest > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxSuggestions], ", "), rest)
-	}
-	return strings.Join(names, ", ")
+	return "give --cluster one of " + wording.Some(clusters)
 }

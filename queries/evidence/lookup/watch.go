@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/schema/record"
 )
 
@@ -56,7 +57,7 @@ func watchOf(kind string, clusters []string, fleet coverage.Fleet) kindWatch {
 func (w kindWatch) String() string {
 	var clauses []string
 	for missing, clusters := range w.lacking {
-		clause := missing.state + " on " + someOf(clusters)
+		clause := missing.state + " on " + wording.Some(clusters)
 		if missing.why != "" {
 			clause += " (" + missing.why + ")"
 		}
@@ -67,7 +68,7 @@ func (w kindWatch) String() string {
 		clauses = append(clauses[:maxSuggestions], "is lacking on others, as the clusters view shows")
 	}
 	if len(w.watched) > 0 {
-		clauses = slices.Insert(clauses, 0, "was watched on "+someOf(w.watched))
+		clauses = slices.Insert(clauses, 0, "was watched on "+wording.Some(w.watched))
 	}
 	return w.kind + " " + strings.Join(clauses, ", and ")
 }

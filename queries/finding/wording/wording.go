@@ -65,6 +65,15 @@ func List(items []string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
+// Some gives "a, b" or "a, b, c, d, e and 4 more", for names that may be a whole fleet's.
+func Some(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
 // Command quotes words for a shell, since an object's name can hold anything.
 func Command(words ...string) string { return shellescape.QuoteCommand(words) }
 

@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/fleetline/fleetline/ingest/live"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/services/shipper"
 )
@@ -32,12 +33,12 @@ func (c Config) checkCluster(ctx context.Context, n notes, cluster shipper.Clust
 	}
 	n.ok("connection", "%s answers", connection.Host)
 	if len(survey.SilentGroups) > 0 {
-		n.add("discovery", Warn, "these APIs do not answer, so their kinds are not recorded: "+some(survey.SilentGroups),
+		n.add("discovery", Warn, "these APIs do not answer, so their kinds are not recorded: "+wording.Some(survey.SilentGroups),
 			"find the APIService that is not Available with `kubectl get apiservices` in this same context; "+
 				"it also keeps namespaces from being deleted")
 	}
 	if len(survey.Unused) > 0 {
-		n.add("kinds", Warn, "no kind matches "+some(survey.Unused),
+		n.add("kinds", Warn, "no kind matches "+wording.Some(survey.Unused),
 			"check --include and --exclude; a kind that is installed later is picked up")
 	}
 	if err := checkRights(ctx, n, connection, survey.Wanted); err != nil {
@@ -90,7 +91,7 @@ func checkRights(ctx context.Context, n notes, connection *rest.Config, wanted [
 			"bind a ClusterRole with list and watch to this user, as the shipper's chart does")
 	case len(names) > 0:
 		n.add("permissions", Warn, fmt.Sprintf("may list and watch %d of %d kinds, and not %s",
-			len(wanted)-len(names), len(wanted), some(names)),
+			len(wanted)-len(names), len(wanted), wording.Some(names)),
 			"grant list and watch on them, or leave them out with --include or --exclude; findings name each kind that was not watched")
 	default:
 		n.ok("permissions", "may list and watch all %d kinds", len(wanted))

@@ -26,7 +26,6 @@ const (
 	checkTimeout = time.Minute
 	// Times within the fleet are compared to about a second, and HTTP tells the time only in whole ones.
 	clockTolerance = 2 * time.Second
-	namesShown     = 5
 )
 
 // Config names what is to be checked. What it leaves empty is skipped.
@@ -118,12 +117,4 @@ func (n notes) clock(offset time.Duration) {
 	}
 	n.add("clock", Warn, fmt.Sprintf("%s %s this machine's", offset.Abs().Round(time.Second), direction),
 		"run NTP on both; where clocks differ, Fleetline cannot say which of two clusters acted first")
-}
-
-// some names the first few.
-func some(names []string) string {
-	if len(names) > namesShown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:namesShown], ", "), len(names)-namesShown)
-	}
-	return strings.Join(names, ", ")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/fleetline/fleetline/ingest/stream"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/services/internal/monitor"
 	"github.com/fleetline/fleetline/services/shipper"
 )
@@ -114,7 +115,7 @@ func checkStream(ctx context.Context, n notes, conn *nats.Conn) {
 		n.add("stream", Warn, fmt.Sprintf("it is %d%% full", info.State.Bytes*100/uint64(info.Config.MaxBytes)),
 			"read the sink's log, or raise --stream-size")
 	case len(lagging) > 0:
-		n.add("stream", Warn, "its copy is down or behind on "+some(lagging), "bring that server back before another fails")
+		n.add("stream", Warn, "its copy is down or behind on "+wording.Some(lagging), "bring that server back before another fails")
 	case info.Config.Replicas < 2 && conn.ConnectedClusterName() != "":
 		n.add("stream", Warn, "only one server of the cluster keeps it", "give the sink --stream-replicas 3")
 	default:

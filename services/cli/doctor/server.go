@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetline/fleetline/queries/answer/overview"
 	"github.com/fleetline/fleetline/queries/coverage"
+	"github.com/fleetline/fleetline/queries/finding/wording"
 	"github.com/fleetline/fleetline/services/cli/access"
 	"github.com/fleetline/fleetline/services/cli/client"
 )
@@ -45,7 +46,8 @@ func checkService(ctx context.Context, n notes, server *client.Client) {
 		}
 	}
 	if len(behind) > 0 {
-		n.add("fleet", Warn, fmt.Sprintf("%d of %d clusters are silent or lagging: %s", len(behind), len(fleet.Clusters), some(behind)),
+		n.add("fleet", Warn,
+			fmt.Sprintf("%d of %d clusters are silent or lagging: %s", len(behind), len(fleet.Clusters), wording.Some(behind)),
 			"read their shippers' logs, or run doctor with their kubeconfigs and credentials")
 	} else {
 		n.ok("fleet", "clusters recorded: %d; none is silent or lagging", len(fleet.Clusters))
@@ -61,7 +63,7 @@ func checkService(ctx context.Context, n notes, server *client.Client) {
 	}
 	for _, problem := range coverage.Problems {
 		if names := clusters[problem]; len(names) > 0 {
-			n.add(problem, Warn, "in the last hour on "+some(names), examples[problem])
+			n.add(problem, Warn, "in the last hour on "+wording.Some(names), examples[problem])
 		}
 	}
 }

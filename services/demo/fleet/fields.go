@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"github.com/fleetline/fleetline/ingest/object/tree"
 )
 
@@ -34,32 +36,14 @@ func merge(into, patch tree.Map) {
 				if at := slices.IndexFunc(list, func(old any) bool { return tree.String(old, key) == tree.String(item, key) }); at >= 0 {
 					merge(list[at].(tree.Map), item.(tree.Map))
 				} else {
-					list = append(list, clone(item))
+					list = append(list, runtime.DeepCopyJSONValue(item))
 				}
 			}
 			into[field] = list
 		default:
-			into[field] = clone(value)
+			into[field] = runtime.DeepCopyJSONValue(value)
 		}
 	}
-}
-
-func clone(node any) any {
-	switch value := node.(type) {
-	case tree.Map:
-		copied := make(tree.Map, len(value))
-		for key, child := range value {
-			copied[key] = clone(child)
-		}
-		return copied
-	case []any:
-		copied := make([]any, len(value))
-		for i, child := range value {
-			copied[i] = clone(child)
-		}
-		return copied
-	}
-	return node
 }
 
 // fieldsOf spells a node as managedFields do.

@@ -93,7 +93,7 @@ func New(config Config) (*Fleet, error) {
 }
 
 // Advance gives emit what has been written from the last call up to a time after the start: a batch for each
-// site that has news, with the hub's part of that site, and last the hub's heartbeat.
+// site that has new records, with the hub's part of that site, and last the hub's heartbeat.
 func (f *Fleet) Advance(until time.Duration, emit func(cluster string, batch record.Batch) error) error {
 	until = min(until, f.config.Length)
 	now := f.config.Start.Add(until)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"github.com/fleetline/fleetline/ingest/object/redact"
 	"github.com/fleetline/fleetline/ingest/object/track"
 	"github.com/fleetline/fleetline/ingest/object/tree"
@@ -92,7 +94,7 @@ func (c *cluster) observe(sighting track.Sighting) {
 		c.trackers[kind] = track.New(map[bool]string{true: hubSource, false: siteSource}[c.name == Hub], c.Start.Add(c.skew), c.redactor)
 	}
 	// The tracker redacts in place.
-	sighting.Object = clone(sighting.Object).(tree.Map)
+	sighting.Object = runtime.DeepCopyJSONValue(sighting.Object).(tree.Map)
 	batch, err := c.trackers[kind].Observe(sighting)
 	c.failure = cmp.Or(c.failure, err, c.keep(batch))
 }

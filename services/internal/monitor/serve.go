@@ -68,8 +68,7 @@ func Listen(address Address) (net.Listener, error) { return ListenAs("--listen",
 func ListenAs(flag string, address Address) (net.Listener, error) {
 	listener, err := net.Listen("tcp", string(address))
 	if err != nil {
-		var failure *net.OpError
-		if errors.As(err, &failure) {
+		if failure, ok := errors.AsType[*net.OpError](err); ok {
 			err = failure.Err
 		}
 		return nil, fmt.Errorf("cannot listen on %s (%w); choose another address with %s", address, err, flag)

@@ -2,7 +2,6 @@ package api
 
 import (
 	"cmp"
-	"context"
 	"encoding/base64"
 	"net/http"
 	"slices"
@@ -15,34 +14,27 @@ import (
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/queries/finding/conclusion"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/schema/store"
 )
 
 func (s *server) findings(w http.ResponseWriter, request *http.Request) error {
 	p := paramsOf(request)
-	findingType := p.findingType()
-	return list(w, request, s.Store, p,
-		func(ctx context.Context, db *store.Store, filter conclusion.Filter) (conclusion.Page[finding.Finding], error) {
-			return finding.List(ctx, db, filter, findingType)
-		})
+	return list[finding.Finding](s, w, request, p, conclusion.Findings, finding.OfType(p.findingType()))
 }
 
 func (s *server) deletions(w http.ResponseWriter, request *http.Request) error {
-	return list(w, request, s.Store, paramsOf(request), stall.List)
+	return list[stall.Deletion](s, w, request, paramsOf(request), conclusion.Deletions, conclusion.Condition{})
 }
 
 func (s *server) recreations(w http.ResponseWriter, request *http.Request) error {
-	return list(w, request, s.Store, paramsOf(request), race.List)
+	return list[race.Recreation](s, w, request, paramsOf(request), conclusion.Recreations, conclusion.Condition{})
 }
 
-type lister[T any] func(context.Context, *store.Store, conclusion.Filter) (conclusion.Page[T], error)
-
-func list[T any](w http.ResponseWriter, request *http.Request, db *store.Store, p *params, read lister[T]) error {
+func list[T any](s *server, w http.ResponseWriter, request *http.Request, p *params, from conclusion.Table, c conclusion.Condition) error {
 	filter := p.filter()
 	if err := p.check(); err != nil {
 		return err
 	}
-	page, err := read(request.Context(), db, filter)
+	page, err := conclusion.List[T](request.Context(), s.Store, from, filter, c)
 	if err != nil {
 		return err
 	}
