@@ -31,7 +31,7 @@ func WithAdmin(api http.Handler, admin Admin) http.Handler {
 		router.Post(Prefix+"/admin/"+path, func(w http.ResponseWriter, request *http.Request) {
 			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(AdminTimeout))
 			rows, err := work(request.Context(), request.URL.Query().Get(parameter))
-			if err = reply(w)(Done{rows}, err); err != nil {
+			if err = newCall(w, request).reply(Done{rows}, err); err != nil {
 				writeError(w, classify(err))
 			}
 		})

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"errors"
-	"net/http"
 	"strings"
 	"time"
 
@@ -17,33 +16,31 @@ import (
 )
 
 // basis goes beside a list, which as a JSON array has no room to say what it rests on.
-func (s *server) basis(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
+func (s *server) basis(c *call) error {
 	question := basis.Question{
-		Cluster: p.text("cluster"), Clusters: overview.Clusters{Cluster: p.text("match"), Label: p.text("label")}, Window: p.window(),
-		Changes: p.flag("changes"), Type: p.findingType(), Namespace: p.text("namespace"),
+		Cluster: c.text("cluster"), Clusters: overview.Clusters{Cluster: c.text("match"), Label: c.text("label")}, Window: c.window(),
+		Changes: c.flag("changes"), Type: c.findingType(), Namespace: c.text("namespace"),
 	}
-	if kind := p.text("kind"); kind != "" {
+	if kind := c.text("kind"); kind != "" {
 		question.Kinds = []string{kind}
 	}
 	if question.Cluster != "" && question.Clusters.Cluster != "" {
-		p.refuse("give cluster or match, not both")
+		c.refuse("give cluster or match, not both")
 	}
-	if err := p.check(); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
-	return reply(w)(basis.Read(request.Context(), s.Store, question, time.Now()))
+	return c.reply(basis.Read(c.Context(), s.Store, question, time.Now()))
 }
 
 // historyBasis takes the parameters of a list of versions.
-func (s *server) historyBasis(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
-	object, window := p.object(), p.window()
-	key, err := s.objectOf(request, p, object)
+func (s *server) historyBasis(c *call) error {
+	object, window := c.object(), c.window()
+	key, err := s.objectOf(c, object)
 	if err != nil {
-		return s.explainMissing(request.Context(), err, key, window)
+		return s.explainMissing(c.Context(), err, key, window)
 	}
-	return reply(w)(basis.Read(request.Context(), s.Store, basis.About(key, window), time.Now()))
+	return c.reply(basis.Read(c.Context(), s.Store, basis.About(key, window), time.Now()))
 }
 
 // explainMissing tells an object that was not there from one that may have been there unseen. The name is zero if none was found.

@@ -1,8 +1,6 @@
 package api
 
 import (
-	"net/http"
-
 	"github.com/fleetline/fleetline/queries/answer/export"
 	"github.com/fleetline/fleetline/queries/finding"
 )
@@ -10,24 +8,23 @@ import (
 // ExportType is the media type of an export.
 const ExportType = "application/x-ndjson"
 
-func (s *server) export(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
-	id, selection := p.text("finding"), export.Selection{Cluster: p.text("cluster")}
-	selection.Since, selection.Until = p.timeRange()
-	if err := p.check(); err != nil {
+func (s *server) export(c *call) error {
+	id, selection := c.text("finding"), export.Selection{Cluster: c.text("cluster")}
+	selection.Since, selection.Until = c.timeRange()
+	if err := c.check(); err != nil {
 		return err
 	}
 	if id != "" {
-		found, err := finding.Get(request.Context(), s.Store, id)
+		found, err := finding.Get(c.Context(), s.Store, id)
 		if err != nil {
 			return err
 		}
 		// Whole histories, since a finding can rest on what came before its start, such as who added a finalizer.
-		if selection.Objects, err = export.EvidenceOf(request.Context(), s.Store, found); err != nil {
+		if selection.Objects, err = export.EvidenceOf(c.Context(), s.Store, found); err != nil {
 			return err
 		}
 	}
-	w.Header().Set("Content-Type", ExportType)
-	_, err := export.Write(request.Context(), s.Store, w, selection)
+	c.w.Header().Set("Content-Type", ExportType)
+	_, err := export.Write(c.Context(), s.Store, c.w, selection)
 	return err
 }

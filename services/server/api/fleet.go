@@ -2,7 +2,6 @@ package api
 
 import (
 	"cmp"
-	"net/http"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/answer/overview"
@@ -10,50 +9,46 @@ import (
 	"github.com/fleetline/fleetline/queries/answer/search"
 )
 
-func (s *server) fleet(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
+func (s *server) fleet(c *call) error {
 	filter := overview.Filter{
-		Clusters:  overview.Clusters{Cluster: p.text("cluster"), Label: p.text("label")},
-		Namespace: p.text("namespace"), Kind: p.text("kind"), Type: p.findingType(), Cause: p.text("cause"),
-		Window: p.window(), Examples: p.limit(),
+		Clusters:  overview.Clusters{Cluster: c.text("cluster"), Label: c.text("label")},
+		Namespace: c.text("namespace"), Kind: c.text("kind"), Type: c.findingType(), Cause: c.text("cause"),
+		Window: c.window(), Examples: c.limit(),
 	}
-	if err := p.check(); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
-	return reply(w)(overview.Read(request.Context(), s.Store, filter, time.Now().UTC()))
+	return c.reply(overview.Read(c.Context(), s.Store, filter, time.Now().UTC()))
 }
 
-func (s *server) choices(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
-	cluster := p.text("cluster")
-	if err := p.check(); err != nil {
+func (s *server) choices(c *call) error {
+	cluster := c.text("cluster")
+	if err := c.check(); err != nil {
 		return err
 	}
-	return reply(w)(overview.ReadChoices(request.Context(), s.Store, cluster))
+	return c.reply(overview.ReadChoices(c.Context(), s.Store, cluster))
 }
 
-func (s *server) writes(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
+func (s *server) writes(c *call) error {
 	selection := rate.Selection{
-		Clusters: p.list("cluster"), Namespace: p.text("namespace"), Kind: p.text("kind"), Window: p.window(), Buckets: overview.Buckets,
+		Clusters: c.list("cluster"), Namespace: c.text("namespace"), Kind: c.text("kind"), Window: c.window(), Buckets: overview.Buckets,
 	}
 	if count := len(selection.Clusters); count == 0 || count > rate.MaxClusters || selection.Window.Since.IsZero() ||
 		selection.Window.Until.IsZero() {
-		p.refuse("give since, until, and cluster 1 to %d times", rate.MaxClusters)
+		c.refuse("give since, until, and cluster 1 to %d times", rate.MaxClusters)
 	}
-	if err := p.check(); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
-	return reply(w)(rate.OfClusters(request.Context(), s.Store, selection))
+	return c.reply(rate.OfClusters(c.Context(), s.Store, selection))
 }
 
-func (s *server) search(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
+func (s *server) search(c *call) error {
 	asked := search.Request{
-		Text: p.required("q"), Cluster: p.text("cluster"), Namespace: p.text("namespace"), Limit: cmp.Or(p.limit(), search.DefaultLimit),
+		Text: c.required("q"), Cluster: c.text("cluster"), Namespace: c.text("namespace"), Limit: cmp.Or(c.limit(), search.DefaultLimit),
 	}
-	if err := p.check(); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
-	return reply(w)(search.Find(request.Context(), s.Store, asked, time.Now()))
+	return c.reply(search.Find(c.Context(), s.Store, asked, time.Now()))
 }

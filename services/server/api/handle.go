@@ -21,7 +21,7 @@ import (
 )
 
 // endpoint writes its answer, or returns why it cannot.
-type endpoint func(http.ResponseWriter, *http.Request) error
+type endpoint func(*call) error
 
 func (s *server) handle(timeout time.Duration, answer endpoint) http.HandlerFunc {
 	return func(plain http.ResponseWriter, request *http.Request) {
@@ -31,7 +31,7 @@ func (s *server) handle(timeout time.Duration, answer endpoint) http.HandlerFunc
 		_ = http.NewResponseController(plain).SetWriteDeadline(time.Now().Add(timeout + time.Minute))
 		w := middleware.NewWrapResponseWriter(plain, request.ProtoMajor)
 
-		err := s.attempt(answer, w, request.WithContext(ctx))
+		err := s.attempt(answer, newCall(w, request.WithContext(ctx)))
 		if err == nil {
 			return
 		}
@@ -47,7 +47,7 @@ func (s *server) handle(timeout time.Duration, answer endpoint) http.HandlerFunc
 	}
 }
 
-func (s *server) attempt(answer endpoint, w http.ResponseWriter, request *http.Request) (err error) {
+func (s *server) attempt(answer endpoint, c *call) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.Log.Error().Bytes("stack", debug.Stack()).Msg("a request panicked")
@@ -57,7 +57,7 @@ func (s *server) attempt(answer endpoint, w http.ResponseWriter, request *http.R
 	if err := s.Pipeline.Migrated(); err != nil {
 		return newError(CodeUnavailable, "%s", err)
 	}
-	return answer(w, request)
+	return answer(c)
 }
 
 func newRequestMetric(registry prometheus.Registerer) *prometheus.HistogramVec {
@@ -77,10 +77,10 @@ func (s *server) observe(next http.Handler) http.Handler {
 	})
 }
 
-func readBody(w http.ResponseWriter, request *http.Request, limit int64) ([]byte, error) {
-	control := http.NewResponseController(w)
+func (c *call) readBody(limit int64) ([]byte, error) {
+	control := http.NewResponseController(c.w)
 	_ = control.SetReadDeadline(time.Now().Add(RequestTimeout))
-	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, limit))
+	body, err := io.ReadAll(http.MaxBytesReader(c.w, c.Body, limit))
 	switch {
 	case errors.As(err, new(*http.MaxBytesError)):
 		return nil, newError(CodeTooLarge, "the request is longer than the limit of %d KiB", limit>>10)
@@ -103,24 +103,22 @@ func writeJSON(w http.ResponseWriter, status int, value any) error {
 	return err
 }
 
-// reply returns a function that takes a query's results, and writes the first unless the second is an error.
-func reply(w http.ResponseWriter) func(any, error) error {
-	return func(value any, err error) error {
-		if err != nil {
-			return err
-		}
-		return writeJSON(w, http.StatusOK, value)
+// reply takes a query's results, and writes the first unless the second is an error.
+func (c *call) reply(value any, err error) error {
+	if err != nil {
+		return err
 	}
+	return writeJSON(c.w, http.StatusOK, value)
 }
 
 // writePage links to the next page, if there is one.
-func writePage[T any](w http.ResponseWriter, request *http.Request, items []T, next string) error {
+func writePage[T any](c *call, items []T, next string) error {
 	if next != "" {
-		query := request.URL.Query()
+		query := c.URL.Query()
 		query.Set("cursor", next)
 		// RequestURI still has the base path, and is empty for a call within the process.
-		path, _, _ := strings.Cut(cmp.Or(request.RequestURI, request.URL.Path), "?")
-		w.Header().Set("Link", fmt.Sprintf(`<%s?%s>; rel="next"`, path, query.Encode()))
+		path, _, _ := strings.Cut(cmp.Or(c.RequestURI, c.URL.Path), "?")
+		c.w.Header().Set("Link", fmt.Sprintf(`<%s?%s>; rel="next"`, path, query.Encode()))
 	}
-	return writeJSON(w, http.StatusOK, append([]T{}, items...))
+	return writeJSON(c.w, http.StatusOK, append([]T{}, items...))
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/fleetline/fleetline/ingest/stream"
 	"github.com/fleetline/fleetline/schema/record"
-	"github.com/fleetline/fleetline/schema/store"
 )
 
 // Accepted answers /ingest.
@@ -19,19 +18,18 @@ type Totals struct {
 	Quarantined uint64 `json:"quarantined"`
 }
 
-func (s *server) ingest(w http.ResponseWriter, request *http.Request) error {
-	if v := callerOf(request); v.readOnly {
+func (s *server) ingest(c *call) error {
+	if v := callerOf(c.Request); v.readOnly {
 		return newError(CodeForbidden, "%s may read but not add records; the server's --importers names those who may", v.Name)
 	}
-	p := paramsOf(request)
-	cluster := p.text("cluster")
+	cluster := c.text("cluster")
 	if err := record.CheckClusterName(cluster); err != nil {
-		p.refuse("%s", err)
+		c.refuse("%s", err)
 	}
-	if err := p.check(); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
-	body, err := readBody(w, request, stream.MaxBatchBytes)
+	body, err := c.readBody(stream.MaxBatchBytes)
 	if err != nil {
 		return err
 	}
@@ -39,26 +37,23 @@ func (s *server) ingest(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return newError(CodeBadRequest, "%s", err)
 	}
-	if err := s.Pipeline.Forward(request.Context(), cluster, batch, body); err != nil {
+	if err := s.Pipeline.Forward(c.Context(), cluster, batch, body); err != nil {
 		return err
 	}
-	if v := callerOf(request); v.Via != "" {
+	if v := callerOf(c.Request); v.Via != "" {
 		s.Log.Info().Str("user", v.Name).Str("cluster", cluster).Int("records", batch.Len()).Msg("imported")
 	}
-	return writeJSON(w, http.StatusAccepted, Accepted{Records: batch.Len()})
+	return writeJSON(c.w, http.StatusAccepted, Accepted{Records: batch.Len()})
 }
 
-func (s *server) sync(w http.ResponseWriter, request *http.Request) error {
-	if err := paramsOf(request).check(); err != nil {
+func (s *server) sync(c *call) error {
+	if err := c.check(); err != nil {
 		return err
 	}
-	if err := s.Pipeline.CatchUp(request.Context()); err != nil {
+	if err := s.Pipeline.CatchUp(c.Context()); err != nil {
 		return err
 	}
 	const count = "SELECT (SELECT count() FROM findings), (SELECT count() FROM quarantine)"
-	totals, err := store.Select(request.Context(), s.Store, count, nil, func(t *Totals) []any { return []any{&t.Findings, &t.Quarantined} })
-	if err != nil {
-		return err
-	}
-	return writeJSON(w, http.StatusOK, totals[0])
+	var totals Totals
+	return c.reply(&totals, s.Store.Scan(c.Context(), count, nil, []any{&totals.Findings, &totals.Quarantined}, nil))
 }

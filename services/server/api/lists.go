@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"encoding/base64"
-	"net/http"
 	"slices"
 
 	"github.com/go-chi/chi/v5"
@@ -16,71 +15,68 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 )
 
-func (s *server) findings(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
-	return list[finding.Finding](s, w, request, p, conclusion.Findings, finding.OfType(p.findingType()))
+func (s *server) findings(c *call) error {
+	return list[finding.Finding](s, c, conclusion.Findings, finding.OfType(c.findingType()))
 }
 
-func (s *server) deletions(w http.ResponseWriter, request *http.Request) error {
-	return list[stall.Deletion](s, w, request, paramsOf(request), conclusion.Deletions, conclusion.Condition{})
+func (s *server) deletions(c *call) error {
+	return list[stall.Deletion](s, c, conclusion.Deletions, conclusion.Condition{})
 }
 
-func (s *server) recreations(w http.ResponseWriter, request *http.Request) error {
-	return list[race.Recreation](s, w, request, paramsOf(request), conclusion.Recreations, conclusion.Condition{})
+func (s *server) recreations(c *call) error {
+	return list[race.Recreation](s, c, conclusion.Recreations, conclusion.Condition{})
 }
 
-func list[T any](s *server, w http.ResponseWriter, request *http.Request, p *params, from conclusion.Table, c conclusion.Condition) error {
-	filter := p.filter()
-	if err := p.check(); err != nil {
+func list[T any](s *server, c *call, from conclusion.Table, condition conclusion.Condition) error {
+	filter := c.filter()
+	if err := c.check(); err != nil {
 		return err
 	}
-	page, err := conclusion.List[T](request.Context(), s.Store, from, filter, c)
+	page, err := conclusion.List[T](c.Context(), s.Store, from, filter, condition)
 	if err != nil {
 		return err
 	}
-	return writePage(w, request, page.Items, page.Next)
+	return writePage(c, page.Items, page.Next)
 }
 
-func (s *server) finding(w http.ResponseWriter, request *http.Request) error {
-	return reply(w)(s.findingOf(request))
+func (s *server) finding(c *call) error {
+	return c.reply(s.findingOf(c))
 }
 
 // findingOf is for the paths that take an ID and nothing else.
-func (s *server) findingOf(request *http.Request) (finding.Finding, error) {
-	if err := paramsOf(request).check(); err != nil {
+func (s *server) findingOf(c *call) (finding.Finding, error) {
+	if err := c.check(); err != nil {
 		return finding.Finding{}, err
 	}
-	return finding.Get(request.Context(), s.Store, chi.URLParam(request, "id"))
+	return finding.Get(c.Context(), s.Store, chi.URLParam(c.Request, "id"))
 }
 
 // clusters pages in memory, since even a large fleet has only thousands.
-func (s *server) clusters(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
-	limit := cmp.Or(p.limit(), conclusion.DefaultLimit)
-	after, err := base64.RawURLEncoding.DecodeString(p.text("cursor"))
+func (s *server) clusters(c *call) error {
+	limit := cmp.Or(c.limit(), conclusion.DefaultLimit)
+	after, err := base64.RawURLEncoding.DecodeString(c.text("cursor"))
 	if err != nil {
 		return conclusion.ErrBadCursor
 	}
-	if err := p.check(); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
-	clusters, err := coverage.Summaries(request.Context(), s.Store)
+	clusters, err := coverage.Summaries(c.Context(), s.Store)
 	if err != nil {
 		return err
 	}
-	clusters = slices.DeleteFunc(clusters, func(c coverage.Summary) bool { return c.Cluster <= string(after) })
+	clusters = slices.DeleteFunc(clusters, func(s coverage.Summary) bool { return s.Cluster <= string(after) })
 	if len(clusters) <= limit {
-		return writePage(w, request, clusters, "")
+		return writePage(c, clusters, "")
 	}
-	return writePage(w, request, clusters[:limit], base64.RawURLEncoding.EncodeToString([]byte(clusters[limit-1].Cluster)))
+	return writePage(c, clusters[:limit], base64.RawURLEncoding.EncodeToString([]byte(clusters[limit-1].Cluster)))
 }
 
-func (s *server) warnings(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
-	cluster, window := p.text("cluster"), p.window()
-	if err := p.check(); err != nil {
+func (s *server) warnings(c *call) error {
+	cluster, window := c.text("cluster"), c.window()
+	if err := c.check(); err != nil {
 		return err
 	}
-	return reply(w)(coverage.Warnings(request.Context(), s.Store, cluster,
+	return c.reply(coverage.Warnings(c.Context(), s.Store, cluster,
 		window.Or(coverage.Interval{Since: record.MinTime, Until: record.MaxTime})))
 }

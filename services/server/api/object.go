@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/answer/basis"
@@ -16,26 +15,26 @@ import (
 )
 
 // objectOf checks the parameters, of which none may be read afterwards, and finds the name that they mean.
-func (s *server) objectOf(request *http.Request, p *params, object lookup.Request) (record.Key, error) {
-	kind, group := p.text("kind"), p.text("group")
+func (s *server) objectOf(c *call, object lookup.Request) (record.Key, error) {
+	kind, group := c.text("kind"), c.text("group")
 	if kind == "" && group != "" || kind != "" && (object.Cluster == "" || object.Name == "") {
-		p.refuse("to name an object exactly, give cluster, kind and name, and its group and namespace if it has any")
+		c.refuse("to name an object exactly, give cluster, kind and name, and its group and namespace if it has any")
 	}
-	if err := p.check(); err != nil {
+	if err := c.check(); err != nil {
 		return record.Key{}, err
 	}
 	if kind == "" {
-		return lookup.Find(request.Context(), s.Store, object)
+		return lookup.Find(c.Context(), s.Store, object)
 	}
 	return record.Key{
 		Cluster: object.Cluster, Ref: record.Ref{Group: group, Kind: kind, Namespace: object.Namespace, Name: object.Name},
 	}, nil
 }
 
-func (s *server) why(w http.ResponseWriter, request *http.Request) error {
-	ctx, p := request.Context(), paramsOf(request)
-	object, until := p.object(), p.time("until")
-	key, err := s.objectOf(request, p, object)
+func (s *server) why(c *call) error {
+	ctx := c.Context()
+	object, until := c.object(), c.time("until")
+	key, err := s.objectOf(c, object)
 	var story why.Story
 	if err == nil {
 		story, err = why.Ask(ctx, s.Store, key, until, time.Now())
@@ -43,7 +42,7 @@ func (s *server) why(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return s.explainMissing(ctx, err, key, coverage.Interval{Until: until})
 	}
-	return writeJSON(w, http.StatusOK, story)
+	return c.reply(story, nil)
 }
 
 // Snapshot is the answer of /history with at.
@@ -55,30 +54,30 @@ type Snapshot struct {
 	Age []string `json:"age"`
 }
 
-func (s *server) history(w http.ResponseWriter, request *http.Request) error {
-	ctx, p := request.Context(), paramsOf(request)
-	object, at := p.object(), p.time("at")
-	filter := history.Filter{Limit: p.limit(), Cursor: p.text("cursor")}
-	filter.Since, filter.Until = p.timeRange()
+func (s *server) history(c *call) error {
+	ctx := c.Context()
+	object, at := c.object(), c.time("at")
+	filter := history.Filter{Limit: c.limit(), Cursor: c.text("cursor")}
+	filter.Since, filter.Until = c.timeRange()
 	window := coverage.Interval{Since: filter.Since, Until: filter.Until}
 	if !at.IsZero() {
 		// The last heartbeat of a cluster that is current is a little older than now.
 		if window = (coverage.Interval{Since: at.Add(-overview.Behind), Until: at}); filter != (history.Filter{}) {
-			p.refuse("at asks for one version, so it does not go with since, until, limit or cursor")
+			c.refuse("at asks for one version, so it does not go with since, until, limit or cursor")
 		}
 	}
-	key, err := s.objectOf(request, p, object)
+	key, err := s.objectOf(c, object)
 	if err != nil {
 		return s.explainMissing(ctx, err, key, window)
 	}
 	if !at.IsZero() {
-		return reply(w)(s.snapshot(ctx, key, at))
+		return c.reply(s.snapshot(ctx, key, at))
 	}
 	page, err := history.List(ctx, s.Store, key, filter)
 	if err != nil {
 		return err
 	}
-	return writePage(w, request, page.Versions, page.Next)
+	return writePage(c, page.Versions, page.Next)
 }
 
 func (s *server) snapshot(ctx context.Context, key record.Key, at time.Time) (Snapshot, error) {
@@ -98,22 +97,21 @@ type Detail struct {
 	Redacted []string `json:"redacted"`
 }
 
-func (s *server) version(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
-	object, at := p.object(), p.time("at")
-	place := history.Place{UID: p.text("uid"), ResourceVersion: p.text("resourceVersion"), Deleted: p.flag("deleted")}
+func (s *server) version(c *call) error {
+	object, at := c.object(), c.time("at")
+	place := history.Place{UID: c.text("uid"), ResourceVersion: c.text("resourceVersion"), Deleted: c.flag("deleted")}
 	if placed := place.UID != "" && place.ResourceVersion != ""; placed != at.IsZero() {
-		p.refuse("give either at, or uid and resourceVersion")
+		c.refuse("give either at, or uid and resourceVersion")
 	}
-	key, err := s.objectOf(request, p, object)
+	key, err := s.objectOf(c, object)
 	if err != nil {
 		return err
 	}
 	var detail history.Detail
 	if at.IsZero() {
-		detail, err = history.DetailOf(request.Context(), s.Store, key, place)
+		detail, err = history.DetailOf(c.Context(), s.Store, key, place)
 	} else {
-		detail, err = history.DetailAt(request.Context(), s.Store, key, at)
+		detail, err = history.DetailAt(c.Context(), s.Store, key, at)
 	}
-	return reply(w)(Detail{detail, redacted.Paths(detail.Version.Object)}, err)
+	return c.reply(Detail{detail, redacted.Paths(detail.Version.Object)}, err)
 }

@@ -17,21 +17,20 @@ import (
 const CannotTellHeader = "Fleetline-Cannot-Tell"
 
 // report takes the acknowledged problems as a POST's body, in place of the service's own.
-func (s *server) report(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
+func (s *server) report(c *call) error {
 	asked := report.Request{
-		Period: p.period(s.Report.Location()), Clusters: overview.Clusters{Cluster: p.text("cluster"), Label: p.text("label")},
-		OwnerLabel: p.text("ownerLabel"),
+		Period: c.period(s.Report.Location()), Clusters: overview.Clusters{Cluster: c.text("cluster"), Label: c.text("label")},
+		OwnerLabel: c.text("ownerLabel"),
 	}
-	format, links := cmp.Or(p.choice("format", render.Names), "json"), p.links(request)
-	source := hint.Source(p.text("commandFlags"))
-	if source != "" && request.Method == http.MethodGet {
-		p.refuse("commandFlags changes the commands that readers paste, which only a POST may")
+	format, links := cmp.Or(c.choice("format", render.Names), "json"), c.links()
+	source := hint.Source(c.text("commandFlags"))
+	if source != "" && c.Method == http.MethodGet {
+		c.refuse("commandFlags changes the commands that readers paste, which only a POST may")
 	}
-	if err := p.check(); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
-	body, err := readBody(w, request, report.MaxAcknowledgedBytes)
+	body, err := c.readBody(report.MaxAcknowledgedBytes)
 	if err != nil {
 		return err
 	}
@@ -42,7 +41,7 @@ func (s *server) report(w http.ResponseWriter, request *http.Request) error {
 		}
 		asked.Acknowledged = append([]report.Acknowledgement{}, entries...)
 	}
-	document, err := s.Report.Make(request.Context(), s.Store, asked)
+	document, err := s.Report.Make(c.Context(), s.Store, asked)
 	if err != nil {
 		return err
 	}
@@ -52,26 +51,26 @@ func (s *server) report(w http.ResponseWriter, request *http.Request) error {
 		return err
 	}
 	if document.CannotTell != "" {
-		w.Header().Set(CannotTellHeader, url.PathEscape(document.CannotTell))
+		c.w.Header().Set(CannotTellHeader, url.PathEscape(document.CannotTell))
 	}
-	w.Header().Set("Content-Type", render.Formats[format].ContentType)
-	w.Header().Set("Content-Disposition",
+	c.w.Header().Set("Content-Type", render.Formats[format].ContentType)
+	c.w.Header().Set("Content-Disposition",
 		mime.FormatMediaType("inline", map[string]string{"filename": render.FileName(asked.Period, format)}))
-	w.Header().Set("Content-Security-Policy", render.Policy+"; frame-ancestors 'self'")
-	_, err = w.Write(file)
+	c.w.Header().Set("Content-Security-Policy", render.Policy+"; frame-ancestors 'self'")
+	_, err = c.w.Write(file)
 	return err
 }
 
 // period is a week or a range, and by default the last whole week.
-func (p *params) period(zone *time.Location) (period report.Period) {
-	week, window, err := p.text("week"), p.window(), error(nil)
-	if name := p.text("zone"); name != "" {
+func (c *call) period(zone *time.Location) (period report.Period) {
+	week, window, err := c.text("week"), c.window(), error(nil)
+	if name := c.text("zone"); name != "" {
 		zone, err = report.Zone(name)
 	}
 	switch ranged := !window.Since.IsZero() || !window.Until.IsZero(); {
 	case err != nil:
 	case ranged && (week != "" || window.Since.IsZero()):
-		p.refuse("give a week, or since with or without until")
+		c.refuse("give a week, or since with or without until")
 	case ranged:
 		period, err = report.Range(window.Since, cmp.Or(window.Until, time.Now().Truncate(time.Second)), zone)
 	case week != "":
@@ -80,20 +79,20 @@ func (p *params) period(zone *time.Location) (period report.Period) {
 		period = report.LastWholeWeek(time.Now().In(zone))
 	}
 	if err != nil {
-		p.refuse("%s", err)
+		c.refuse("%s", err)
 	}
 	return period
 }
 
 // links is where a report's links lead. Anyone can make a browser send a GET, so that may name no other site.
-func (p *params) links(request *http.Request) string {
-	links, err := render.ParseURL(p.text("url"))
+func (c *call) links() string {
+	links, err := render.ParseURL(c.text("url"))
 	address, _ := url.Parse(links) // It has been parsed once.
 	switch {
 	case err != nil:
-		p.refuse("url is wrong; %s", err)
-	case links != "" && request.Method == http.MethodGet && address.Host != request.Host:
-		p.refuse("url names another host than this one, which only a POST may")
+		c.refuse("url is wrong; %s", err)
+	case links != "" && c.Method == http.MethodGet && address.Host != c.Host:
+		c.refuse("url names another host than this one, which only a POST may")
 	}
 	return links
 }

@@ -71,11 +71,11 @@ func (r SQLRequest) check() (adhoc.Request, error) {
 var errNoQuery = newError(CodeBadRequest,
 	`send the query as JSON, like {"query": "SELECT count() FROM changes"} or {"recipe": "new-warnings", "params": {"since": "2h"}}`)
 
-func (s *server) sql(w http.ResponseWriter, request *http.Request) error {
-	if err := paramsOf(request).check(); err != nil {
+func (s *server) sql(c *call) error {
+	if err := c.check(); err != nil {
 		return err
 	}
-	body, err := readBody(w, request, maxSQLRequestBytes)
+	body, err := c.readBody(maxSQLRequestBytes)
 	if err != nil {
 		return err
 	}
@@ -87,15 +87,15 @@ func (s *server) sql(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return err
 	}
-	answer := &sqlAnswer{w: w, format: tabular.Formats[cmp.Or(sent.Format, "json")], long: asked.Limits.ResultBytes > 0}
+	answer := &sqlAnswer{w: c.w, format: tabular.Formats[cmp.Or(sent.Format, "json")], long: asked.Limits.ResultBytes > 0}
 	answer.rows = answer.format.New(answer)
-	s.audit(request, sent)
-	truncated, err := adhoc.Stream(request.Context(), cmp.Or(s.SQLStore, s.Store), asked, answer)
+	s.audit(c.Request, sent)
+	truncated, err := adhoc.Stream(c.Context(), cmp.Or(s.SQLStore, s.Store), asked, answer)
 	switch {
 	case err == nil:
 		return answer.end(truncated)
-	case answer.flowing && strings.Contains(request.Header.Get("TE"), "trailers"):
-		w.Header().Set(ErrorTrailer, url.PathEscape(classify(err).Message))
+	case answer.flowing && strings.Contains(c.Header.Get("TE"), "trailers"):
+		c.w.Header().Set(ErrorTrailer, url.PathEscape(classify(err).Message))
 		return nil
 	}
 	return err
@@ -176,13 +176,13 @@ func (a *sqlAnswer) end(truncated bool) error {
 	return a.release()
 }
 
-func (s *server) schema(w http.ResponseWriter, request *http.Request) error {
-	if err := paramsOf(request).check(); err != nil {
+func (s *server) schema(c *call) error {
+	if err := c.check(); err != nil {
 		return err
 	}
-	return reply(w)(adhoc.Schema(request.Context(), s.Store))
+	return c.reply(adhoc.Schema(c.Context(), s.Store))
 }
 
-func (*server) recipes(w http.ResponseWriter, request *http.Request) error {
-	return reply(w)(recipe.All(), paramsOf(request).check())
+func (*server) recipes(c *call) error {
+	return c.reply(recipe.All(), c.check())
 }

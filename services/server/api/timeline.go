@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"encoding/json"
-	"net/http"
 	"time"
 
 	"github.com/fleetline/fleetline/queries/answer/rate"
@@ -21,51 +20,49 @@ type TracksRequest struct {
 	Edges   []time.Time  `json:"edges"`
 }
 
-func (s *server) findingTimeline(w http.ResponseWriter, request *http.Request) error {
-	found, err := s.findingOf(request)
+func (s *server) findingTimeline(c *call) error {
+	found, err := s.findingOf(c)
 	if err != nil {
 		return err
 	}
-	return reply(w)(timeline.OfFinding(request.Context(), s.Store, found))
+	return c.reply(timeline.OfFinding(c.Context(), s.Store, found))
 }
 
-func (s *server) findingRate(w http.ResponseWriter, request *http.Request) error {
-	found, err := s.findingOf(request)
+func (s *server) findingRate(c *call) error {
+	found, err := s.findingOf(c)
 	if err != nil {
 		return err
 	}
 	if found.Type != finding.HotLoop {
 		return newError(CodeBadRequest, "%s is a %s; only a hot loop has a rate", found.ID, found.Type)
 	}
-	return reply(w)(rate.OfLoop(request.Context(), s.Store, found))
+	return c.reply(rate.OfLoop(c.Context(), s.Store, found))
 }
 
-func (s *server) objectTimeline(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
-	key, err := s.objectOf(request, p, p.object())
+func (s *server) objectTimeline(c *call) error {
+	key, err := s.objectOf(c, c.object())
 	if err != nil {
 		return err
 	}
-	return reply(w)(timeline.OfObject(request.Context(), s.Store, key))
+	return c.reply(timeline.OfObject(c.Context(), s.Store, key))
 }
 
-func (s *server) browse(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
+func (s *server) browse(c *call) error {
 	scope := timeline.Scope{
-		Cluster: p.required("cluster"), Namespace: p.text("namespace"), Kind: p.text("kind"), Name: p.text("name"),
-		Window: p.window(), Unchanged: p.flag("unchanged"),
+		Cluster: c.required("cluster"), Namespace: c.text("namespace"), Kind: c.text("kind"), Name: c.text("name"),
+		Window: c.window(), Unchanged: c.flag("unchanged"),
 	}
-	if err := p.check(); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
-	return reply(w)(timeline.Browse(request.Context(), s.Store, scope))
+	return c.reply(timeline.Browse(c.Context(), s.Store, scope))
 }
 
-func (s *server) tracks(w http.ResponseWriter, request *http.Request) error {
-	if err := paramsOf(request).check(); err != nil {
+func (s *server) tracks(c *call) error {
+	if err := c.check(); err != nil {
 		return err
 	}
-	body, err := readBody(w, request, maxTracksRequestBytes)
+	body, err := c.readBody(maxTracksRequestBytes)
 	if err != nil {
 		return err
 	}
@@ -73,16 +70,15 @@ func (s *server) tracks(w http.ResponseWriter, request *http.Request) error {
 	if err := json.Unmarshal(body, &asked); err != nil {
 		return newError(CodeBadRequest, "send objects and edges as JSON: %s", err)
 	}
-	return reply(w)(timeline.Tracks(request.Context(), s.Store, asked.Objects, asked.Edges))
+	return c.reply(timeline.Tracks(c.Context(), s.Store, asked.Objects, asked.Edges))
 }
 
-func (s *server) remarks(w http.ResponseWriter, request *http.Request) error {
-	p := paramsOf(request)
-	object, window := p.object(), p.window()
-	key, err := s.objectOf(request, p, object)
+func (s *server) remarks(c *call) error {
+	object, window := c.object(), c.window()
+	key, err := s.objectOf(c, object)
 	if err != nil {
 		return err
 	}
 	window = coverage.Interval{Since: cmp.Or(window.Since, record.MinTime), Until: cmp.Or(window.Until, record.MaxTime)}
-	return reply(w)(timeline.ListRemarks(request.Context(), s.Store, key, window))
+	return c.reply(timeline.ListRemarks(c.Context(), s.Store, key, window))
 }
