@@ -3,11 +3,7 @@ INSERT INTO marks
 SELECT 'version', cityHash64(cluster, uid, argMax(resource_version, (toUInt128OrZero(resource_version), time)))
 FROM change_records
 WHERE tuple(cluster) IN {clusters:Array(Tuple(String))} AND (cluster, week) IN (SELECT cluster, toDate(since) FROM expired WHERE NOT refilled)
-GROUP BY cluster, uid
-HAVING NOT max(deleted) AND (cluster, uid) NOT IN (
-    SELECT cluster, uid FROM deletion_records FINAL
-    WHERE tuple(cluster) IN {clusters:Array(Tuple(String))} AND NOT withdrawn AND end IS NOT NULL
-        AND (cluster, toMonday(assumeNotNull(end))) IN (SELECT cluster, toDate(since) FROM expired WHERE NOT refilled));
+{{template "outlived.sql"}};
 -- The same of what a restore brought back, whose last version may follow one with a higher number, or a deletion.
 INSERT INTO marks
 WITH restored AS (
@@ -22,11 +18,7 @@ FROM (
 ) AS versions
 JOIN (SELECT cluster, uid, max(time) AS restored_at FROM restored GROUP BY cluster, uid) AS restores USING (cluster, uid)
 WHERE time >= restored_at
-GROUP BY cluster, uid
-HAVING NOT max(deleted) AND (cluster, uid) NOT IN (
-    SELECT cluster, uid FROM deletion_records FINAL
-    WHERE tuple(cluster) IN {clusters:Array(Tuple(String))} AND NOT withdrawn AND end IS NOT NULL
-        AND (cluster, toMonday(assumeNotNull(end))) IN (SELECT cluster, toDate(since) FROM expired WHERE NOT refilled));
+{{template "outlived.sql"}};
 -- A week begins with a keyframe, unless a better sighting from another source took its place. Then its chain reaches back.
 INSERT INTO marks
 SELECT 'version', cityHash64(cluster, uid, argMin(if(patch = '', resource_version, previous_version), toUInt128OrZero(resource_version)))

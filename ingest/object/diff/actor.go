@@ -144,7 +144,7 @@ func childFields(fields tree.Map, s step) tree.Map {
 	if !s.isItem {
 		return tree.Get[tree.Map](fields, "f:"+s.field)
 	}
-	if scalar(s.item) {
+	if tree.IsScalar(s.item) {
 		return tree.Get[tree.Map](fields, "v:"+encoding(s.item))
 	}
 	for key := range fields {

@@ -231,7 +231,7 @@ func identifies(key string, items []any) bool {
 	seen := make(map[any]bool, len(items))
 	for _, item := range items {
 		id := tree.Get[any](item, key)
-		if !scalar(id) || seen[id] {
+		if !tree.IsScalar(id) || seen[id] {
 			return false
 		}
 		seen[id] = true

@@ -41,14 +41,6 @@ func (p path) String() string {
 	return strings.TrimPrefix(text.String(), ".")
 }
 
-func scalar(value any) bool {
-	switch value.(type) {
-	case string, json.Number:
-		return true
-	}
-	return false
-}
-
 // encoding is canonical, since maps marshal with sorted keys.
 func encoding(value any) string {
 	text, _ := json.Marshal(value) // It came from JSON.

@@ -88,11 +88,3 @@ func (r *Redactor) hashAll(node any) any {
 	}
 	return node
 }
-
-func literal(node any) bool {
-	switch node.(type) {
-	case string, json.Number:
-		return true
-	}
-	return false
-}

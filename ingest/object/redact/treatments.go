@@ -13,7 +13,7 @@ func (w *walker) labels(node any) any {
 		return w.walk(node)
 	}
 	for key, value := range labels {
-		if literal(value) {
+		if tree.IsScalar(value) {
 			labels[key] = w.walk(value)
 		} else {
 			w.object(tree.Map{key: value})
@@ -53,7 +53,7 @@ func (w *walker) environment(node any) any {
 		return variables
 	case tree.Map:
 		for name, value := range variables {
-			if literal(value) {
+			if tree.IsScalar(value) {
 				variables[name] = w.hashAll(value)
 			} else {
 				variables[name] = w.variable(value)

@@ -37,7 +37,7 @@ func (w *walker) object(object tree.Map) {
 		}
 		w.path = append(w.path, step{object, key})
 		// Maps and lists are changed in place, and few values are changed at all.
-		if redacted := w.field(object, key, child); literal(child) && redacted != child {
+		if redacted := w.field(object, key, child); tree.IsScalar(child) && redacted != child {
 			object[key] = redacted
 		}
 		w.path = w.path[:len(w.path)-1]
@@ -88,7 +88,7 @@ func (w *walker) field(holder tree.Map, key string, node any) any {
 func (w *walker) byName(holder tree.Map, key string, node any) any {
 	switch named := credentialName(key); {
 	case named == noCredential, key == "key" && w.selectsAKey(holder), node == "true", node == "false":
-	case named == oneCredential && literal(node):
+	case named == oneCredential && tree.IsScalar(node):
 		return w.hashAll(node)
 	case tree.Get[tree.Map](node) == nil || w.path[0].key != "status":
 		// A status has maps by the names of clusters and objects, which can end in anything.

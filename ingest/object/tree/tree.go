@@ -30,6 +30,15 @@ func Int(node any, path ...string) int64 {
 	return number
 }
 
+// IsScalar reports whether a node is a text or a number.
+func IsScalar(node any) bool {
+	switch node.(type) {
+	case string, json.Number:
+		return true
+	}
+	return false
+}
+
 // Strings returns the texts in the list at a path.
 func Strings(node any, path ...string) []string {
 	var texts []string

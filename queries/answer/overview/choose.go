@@ -5,7 +5,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"strings"
 
@@ -63,14 +62,6 @@ func (c Clusters) Chooser(ctx context.Context, db *store.Store) (func(cluster st
 		}
 	}
 	return func(cluster string) bool { return named(cluster) && selector.Matches(labelled[cluster]) }, q.Err()
-}
-
-func keepChosen(ctx context.Context, db *store.Store, choice Clusters, fleet map[string]*Cluster) error {
-	chosen, err := choice.Chooser(ctx, db)
-	if err == nil {
-		maps.DeleteFunc(fleet, func(name string, _ *Cluster) bool { return !chosen(name) })
-	}
-	return err
 }
 
 // Choices are what filters can be set to, in order.

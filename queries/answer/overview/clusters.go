@@ -3,7 +3,6 @@ package overview
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -145,7 +144,7 @@ func unwatched(clusters []Cluster) []Unwatched {
 		}
 	}
 	list := []Unwatched{}
-	for entry := range maps.Values(all) {
+	for _, entry := range all {
 		list = append(list, *entry)
 	}
 	slices.SortFunc(list, func(a, b Unwatched) int {

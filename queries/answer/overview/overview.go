@@ -4,6 +4,7 @@ package overview
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -67,9 +68,11 @@ func Read(ctx context.Context, db *store.Store, filter Filter, now time.Time) (O
 	if len(fleet) > 0 {
 		o.Stored = new(stored)
 	}
-	if err := keepChosen(ctx, db, filter.Clusters, fleet); err != nil {
+	isChosen, err := filter.Chooser(ctx, db)
+	if err != nil {
 		return Overview{}, err
 	}
+	maps.DeleteFunc(fleet, func(name string, _ *Cluster) bool { return !isChosen(name) })
 	findings = slices.DeleteFunc(findings, func(f brief) bool { return fleet[f.Cluster] == nil })
 	for _, f := range findings {
 		stored = stored.Stretch(f.Start)

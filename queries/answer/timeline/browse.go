@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/fleetline/fleetline/queries/analyser"
 	"github.com/fleetline/fleetline/queries/coverage"
 	"github.com/fleetline/fleetline/schema/store"
@@ -36,20 +34,16 @@ func Browse(ctx context.Context, db *store.Store, scope Scope) (Outline, error) 
 			"catalogue": q.Catalogue.Version(),
 		})
 	}
-	var group errgroup.Group
-	group.Go(q.Err)
-	group.Go(func() error {
+	err = store.Together(q.Err, func() error {
 		busy, err := busyTimes(q, sqlFile("scope.sql"), params(), o.Window)
 		o.Lulls = lulls(o.Window, busy)
 		return err
-	})
-	group.Go(func() error {
+	}, func() error {
 		if err := o.findLanes(ctx, db, params(), scope.Unchanged); err != nil {
 			return err
 		}
 		return o.findHolds(ctx, db)
 	})
-	err = group.Wait()
 	return o, err
 }
 

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/fleetline/fleetline/queries/analyser"
 	"github.com/fleetline/fleetline/queries/answer/history"
 	"github.com/fleetline/fleetline/queries/coverage"
@@ -84,11 +82,7 @@ func Tracks(ctx context.Context, db *store.Store, names []record.Key, edges []ti
 		}
 	}
 	// Each fills in fields of its own, and only addLives changes the reader.
-	var group errgroup.Group
-	for _, add := range []func() error{d.addCells, d.addRemarks, d.addLives} {
-		group.Go(add)
-	}
-	if err := group.Wait(); err != nil {
+	if err := store.Together(d.addCells, d.addRemarks, d.addLives); err != nil {
 		return nil, err
 	}
 	if err := d.addExpiry(); err != nil {

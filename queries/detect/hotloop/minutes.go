@@ -92,10 +92,10 @@ func updateMinutes(q *evidence.Reader, stretches []stretch) ([]record.Key, error
 		keys := conclusion.Keys{From: minuteKey(b.Since), To: minuteKey(b.Until)}
 		worth := c.survey(keys)
 		if worth.objects {
-			q.Try(c.countObjects)
+			c.countObjects()
 		}
 		if worth.writers {
-			q.Try(c.countWriters)
+			c.countWriters()
 		}
 		if worth.owners {
 			q.Try(c.countOwners)

@@ -19,14 +19,15 @@ const normalExcess = 4
 func SpreadWrites(t evidence.Thresholds) int { return 10 * t.HotWrites }
 
 // readSpread returns in order a run for each object and minute, without what is catalogued as normal.
-func readSpread(q *evidence.Reader, params store.Params) (parts []*run, err error) {
+func readSpread(q *evidence.Reader, params store.Params) (parts []*run) {
 	params["least"], params["hot"] = SpreadWrites(q.Thresholds), q.HotWrites
-	err = q.DB.Each(q.Ctx, store.Query{SQL: sqlFile("spread.sql"), Params: params}, func(row store.Row) error {
-		var actor, class string
-		r := &run{pieces: 1}
-		err := row.Scan(append(store.KeyColumns(&r.Key), &actor, &class, &r.Paths, &r.writes, &r.first,
-			&r.last, &r.firstVersion, &r.lastVersion)...)
-		r.kind, r.Shape, r.Class, r.Actors = r.OfKind(), spread, record.Class(class), []string{actor}
+	var actor string
+	read := run{pieces: 1}
+	columns := append(store.KeyColumns(&read.Key), &actor, (*string)(&read.Class), &read.Paths, &read.writes, &read.first,
+		&read.last, &read.firstVersion, &read.lastVersion)
+	q.Scan(sqlFile("spread.sql"), params, columns, func() {
+		r := new(read)
+		r.kind, r.Shape, r.Actors = r.OfKind(), spread, []string{actor}
 		onTime := slices.ContainsFunc(r.Paths, func(path string) bool {
 			entry := q.Catalogue.RegularWriter(r.GroupKind(), path, actor)
 			return entry != nil && float64(r.writes) <= max(1, normalExcess/entry.Every.Minutes())
@@ -34,13 +35,12 @@ func readSpread(q *evidence.Reader, params store.Params) (parts []*run, err erro
 		if !onTime && !isHeartbeat(q.Catalogue, r.Ref, r.pattern) {
 			parts = append(parts, r)
 		}
-		return err
 	})
-	return parts, err
+	return parts
 }
 
 // countWriters finds the minutes in which one writer's meaningless writes add up, and the part minutes on either side.
-func (c *recount) countWriters() error {
+func (c *recount) countWriters() {
 	type writerMinute struct {
 		kind   record.Key
 		actor  string
@@ -49,7 +49,7 @@ func (c *recount) countWriters() error {
 	of := func(r *run, shift time.Duration) writerMinute {
 		return writerMinute{r.kind, r.Actors[0], r.first.Add(shift).Truncate(time.Minute).Unix()}
 	}
-	parts, err := readSpread(c.Reader, c.params(reach))
+	parts := readSpread(c.Reader, c.params(reach))
 	totals, least := map[writerMinute]int{}, SpreadWrites(c.Thresholds)
 	for _, r := range parts {
 		totals[of(r, 0)] += int(r.writes)
@@ -74,7 +74,6 @@ func (c *recount) countWriters() error {
 	for key, m := range sums {
 		c.add(key.kind, *m)
 	}
-	return err
 }
 
 // crowd is the proof that many objects loop together. Its members are those of its first minutes.
@@ -92,11 +91,7 @@ func (j *judge) confirmSpread(runs []*run) {
 		stretches, ofKind[r.kind] = append(stretches, stretch{r.kind, opening(r)}), append(ofKind[r.kind], r)
 	}
 	for b := range batches(stretches) {
-		var parts []*run
-		j.Try(func() (err error) {
-			parts, err = readSpread(j.Reader, b.params(0))
-			return err
-		})
+		parts := readSpread(j.Reader, b.params(0))
 		found := map[*run]map[record.Key]*run{}
 		for _, part := range parts {
 			for _, r := range ofKind[part.kind] {

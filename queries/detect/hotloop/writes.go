@@ -41,7 +41,7 @@ func hot(writes []write, threshold int) []write {
 }
 
 // countObjects finds the hot minutes of single objects.
-func (c *recount) countObjects() error {
+func (c *recount) countObjects() {
 	var object record.Key
 	var writes []write
 	params := c.params(reach)
@@ -50,7 +50,7 @@ func (c *recount) countObjects() error {
 	var w write
 	var actor string
 	columns := append(store.KeyColumns(&key), &w.version, &w.at, (*string)(&w.Class), &w.Paths, &actor, &w.content, &w.owners, &w.patch)
-	err := c.DB.Scan(c.Ctx, sqlFile("writes.sql"), params, columns, func() {
+	c.Scan(sqlFile("writes.sql"), params, columns, func() {
 		if key != object {
 			c.countObject(object, writes)
 			object, writes = key, nil
@@ -60,7 +60,6 @@ func (c *recount) countObjects() error {
 		}
 	})
 	c.countObject(object, writes)
-	return err
 }
 
 func (c *recount) countObject(object record.Key, writes []write) {
