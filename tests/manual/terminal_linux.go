@@ -18,9 +18,6 @@ const terminalColumns = 120
 // unseen is a line that was erased, or a colour.
 var unseen = regexp.MustCompile(`(?m)^.*\r\x1b\[K|\x1b\[[\d;]*m`)
 
-// A known fault: on a terminal, the embedded engine prints this line at random. Remove this once its console log is turned off.
-var engineNoise = regexp.MustCompile(`(?m)^.*ThreadStatus.*: current_thread contains invalid address\n`)
-
 // onTerminal gives run the path of a new terminal, and returns what stays on its screen.
 func onTerminal(t testing.TB, run func(path string)) string {
 	master, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
@@ -45,5 +42,5 @@ func onTerminal(t testing.TB, run func(path string)) string {
 	run(path)
 	require.NoError(t, held.Close())
 	text := strings.ReplaceAll(string(<-screen), "\r\n", "\n")
-	return unseen.ReplaceAllString(engineNoise.ReplaceAllString(text, ""), "")
+	return unseen.ReplaceAllString(text, "")
 }

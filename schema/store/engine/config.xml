@@ -1,5 +1,7 @@
 <!-- Fleetline writes this file at each start. -->
 <clickhouse>
+  <!-- On a terminal the engine would print its own log, in which a harmless line about its threads is marked Fatal. -->
+  <logger><console>0</console></logger>
   <merge_tree>
     <!-- Coverage and checkpoints are inserted after what they vouch for, and must not reach the disk before it. -->
     <fsync_after_insert>1</fsync_after_insert>
