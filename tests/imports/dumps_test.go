@@ -49,6 +49,23 @@ func TestOneDumpFollowsANamespaceToWhatHoldsIt(t *testing.T) {
 	assertSays(t, "ns/shop", "<- Widget shop/w: example.com/hold", "kubectl patch widget.example.com/w")
 }
 
+func TestOneDumpDoesNotCallAStoppedControllerAlive(t *testing.T) {
+	t.Parallel()
+	binary.Start(t, "serve").AwaitReady()
+	for name, c := range map[string]struct{ workload, says string }{
+		"running":  {"spec: {replicas: 1}\nstatus: {observedGeneration: 1, readyReplicas: 1}", "ALIVE: Deployment shop/running is running"},
+		"scaled":   {"spec: {replicas: 0}\nstatus: {observedGeneration: 1}", "shop/scaled is scaled to 0, and the records do not show since"},
+		"crashing": {"spec: {replicas: 1}\nstatus: {observedGeneration: 1}", "shop/crashing has no ready Pod, and the records do not show"},
+	} {
+		held := widget(name, 5, 2, fmt.Sprintf("finalizers: [example.com/hold], deletionTimestamp: '%s', managedFields: [{manager: %s, "+
+			`operation: Update, fieldsV1: {'f:metadata': {'f:finalizers': {'v:"example.com/hold"': {}}}}}]`, at(time.Hour), name), "")
+		workload := strings.NewReplacer("example.com/v1", "apps/v1", "Widget", "Deployment", "uid: u-", "uid: d-").
+			Replace(widget(name, 6, 1, "", c.workload))
+		load(t, save(t, held+workload, 2*time.Hour), "--cluster", name)
+		assertSays(t, "widget/"+name, c.says)
+	}
+}
+
 func TestSuccessiveSnapshotsAreAHistory(t *testing.T) {
 	t.Parallel()
 	binary.Start(t, "serve").AwaitReady()

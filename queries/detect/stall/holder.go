@@ -169,15 +169,27 @@ func (e *examination) findWorkload(l link, who *holder) {
 		who.state, who.absent, who.standing = finding.Gone, absent, fmt.Sprintf("%s went %s", e.top.name(w), e.when(w.Cluster, *w.Gone))
 	case w.Gone == nil && l.Until.Sub(w.KnownUntil) > trail:
 		who.standing = fmt.Sprintf("%s was last recorded at %s", w, wording.Time(w.KnownUntil))
-	case explains && e.Object(w, at).Text("spec.replicas") == "0":
-		who.state, who.absent, who.standing = finding.Gone, absent, fmt.Sprintf("%s %s scaled to 0", e.top.name(w), l.tense("is", "was"))
 	case explains:
-		who.state, who.absent, who.standing = finding.Gone, absent, fmt.Sprintf("%s %s no ready Pod", e.top.name(w), l.tense("has", "had"))
+		who.state, who.absent, who.standing = finding.Gone, absent, e.whyDown(l, w, at)
 	case slices.ContainsFunc(up, func(i coverage.Interval) bool { return !i.Until.Before(l.Until) }):
+		// A dump shows a workload only as it is at the end, which makes no stretch of time in which it was down.
+		if isDown(e.Object(w, at)) && !slices.ContainsFunc(lives, func(life *lifecycle.Life) bool {
+			return life.ExistedAt(at) && !isDown(e.Object(life, at))
+		}) {
+			who.standing = e.whyDown(l, w, at) + ", and the records do not show since when"
+			return
+		}
 		who.state, who.standing = finding.Alive, fmt.Sprintf("%s %s running", e.top.name(w), l.tense("is", "was"))
 	default:
 		who.standing = fmt.Sprintf("%s %s just stopped", w, l.tense("has", "had"))
 	}
+}
+
+func (e *examination) whyDown(l link, workload *lifecycle.Life, at time.Time) string {
+	if e.Object(workload, at).Text("spec.replicas") == "0" {
+		return fmt.Sprintf("%s %s scaled to 0", e.top.name(workload), l.tense("is", "was"))
+	}
+	return fmt.Sprintf("%s %s no ready Pod", e.top.name(workload), l.tense("has", "had"))
 }
 
 func (e *examination) findSilence(l link, who *holder) {
