@@ -14,7 +14,7 @@ LINT_DIR = $(shell scripts/cache-dir)/golangci-lint-$(LINT_VERSION)
 # These act out incidents in real time, where a starved machine would cause real stalls, so each runs alone.
 PACED = $(shell go list ./tests/faults ./tests/incidents ./tests/live)
 
-.PHONY: build web engine demo test bench lint install dist images compose
+.PHONY: build web engine demo test test-full bench lint install dist images compose
 
 web/node_modules/.package-lock.json: web/package-lock.json
 	cd web && npm ci --ignore-scripts --no-audit --no-fund
@@ -31,14 +31,21 @@ engine:
 demo: build engine
 	bin/fleetline demo
 
-# Each package starts an engine or a control plane of its own, so few run at once. The race detector needs cgo.
+# Each package starts an engine or a control plane of its own, so few run at once. `make lint` does the vetting.
+GO_TEST = go test -vet=off -timeout 30m $(TESTFLAGS)
+
 test: build engine
+	$(GO_TEST) -short -p 3 ./...
+	cd web && npm test
+
+# The race detector needs cgo. It cannot see into the programs that ./tests starts, so those packages run without it.
+test-full: build engine
 	@scripts/fetch-kube || echo "Without Kubernetes, the tests that need a control plane are skipped." >&2
 	@scripts/fetch-deploy-tools || echo "Without helm and docker-compose, the tests of the charts and the compose file are skipped." >&2
-	CGO_ENABLED=1 go test -race -p 2 -timeout 45m $(filter-out $(PACED),$(shell go list ./...))
-	CGO_ENABLED=1 go test -race -p 1 -timeout 30m $(PACED)
-	go test ./tests/bench -run '^$$' -bench . -benchtime 1x -timeout 30m -tiny
-	cd web && npm test
+	CGO_ENABLED=1 $(GO_TEST) -race -p 2 ./schema/... ./ingest/... ./queries/... ./services/...
+	$(GO_TEST) -p 2 $(filter-out $(PACED),$(shell go list ./tests/...))
+	$(GO_TEST) -p 1 $(PACED)
+	$(GO_TEST) ./tests/bench -run '^$$' -bench . -benchtime 1x -tiny
 	@if scripts/find-chromium >/dev/null; then cd web && npm run test:browser; else test -z "$$CI"; fi
 
 # BENCH=Sink runs one; docs/performance.md has the rest.
@@ -49,7 +56,6 @@ bench: build engine
 
 lint: web/node_modules/.package-lock.json
 	cd web && npm run check
-	go vet ./...
 	test -x "$(LINT_DIR)/golangci-lint" || GOBIN="$(LINT_DIR)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 	"$(LINT_DIR)/golangci-lint" run ./...
 

@@ -20,6 +20,7 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/storetest"
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 var defaultPolicy = retention.Policy{Changes: retention.DefaultChanges, Findings: retention.DefaultFindings}
@@ -44,7 +45,7 @@ func (f fleet) count(t *testing.T, from string) int {
 // Every story's records expire at once, which is the worst that retention can do to them.
 func TestRetentionChangesNoVerdict(t *testing.T) {
 	t.Parallel()
-	for _, group := range []string{"causes", "deletions", "races", "fleet"} {
+	for _, group := range suite.Variants("deletions", "causes", "races", "fleet") {
 		t.Run(group, func(t *testing.T) {
 			t.Parallel()
 			paths, err := filepath.Glob("testdata/" + group + "/*.txtar")

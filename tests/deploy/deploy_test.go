@@ -17,6 +17,7 @@ import (
 	"github.com/fleetline/fleetline/schema/store/storetest"
 	"github.com/fleetline/fleetline/tests/support/binary"
 	"github.com/fleetline/fleetline/tests/support/controlplane"
+	"github.com/fleetline/fleetline/tests/support/suite"
 	"github.com/fleetline/fleetline/tests/support/watchstream"
 )
 
@@ -29,6 +30,7 @@ func read(t *testing.T, path string) string {
 }
 
 func promtool(t *testing.T, args ...string) {
+	suite.FullOnly(t, "it needs promtool")
 	path, err := exec.Command("../../scripts/fetch-promtool").Output()
 	if err != nil {
 		storetest.Missing(t, "promtool is not installed; scripts/fetch-promtool says why")

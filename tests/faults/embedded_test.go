@@ -11,11 +11,11 @@ import (
 )
 
 func TestOneProcessRecoversFromAFullDiskByItself(t *testing.T) {
+	plane := controlplane.Start(t, controlplane.Options{ModernEtcd: true})
 	data := newDisk(t, "256m")
 	if !data.mounted {
 		t.Skip("this user may not mount a file system to fill")
 	}
-	plane := controlplane.Start(t, controlplane.Options{ModernEtcd: true})
 	up := &part{Process: binary.Start(t, "up", "--kubeconfig", plane.Kubeconfig, "--data", data.data(), "--include", "configmaps,leases")}
 	up.AwaitReady()
 	r := &rig{t: t, writer: startWriter(t, plane.Admin, 1)}

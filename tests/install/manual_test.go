@@ -35,9 +35,6 @@ type reader struct {
 }
 
 func TestTheManualsInstallOnAFleet(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it needs control planes")
-	}
 	t.Parallel()
 	r := newReader(t)
 	for _, step := range manual.Read(t, manual.FleetPage) {

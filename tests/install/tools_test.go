@@ -15,6 +15,7 @@ import (
 	"github.com/fleetline/fleetline/schema/store/storetest"
 	"github.com/fleetline/fleetline/tests/support/binary"
 	"github.com/fleetline/fleetline/tests/support/controlplane"
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 const (
@@ -50,6 +51,7 @@ var (
 )
 
 func tool(t *testing.T, name string) string {
+	suite.FullOnly(t, "it needs "+name)
 	if name == "nats-server" {
 		path, err := natsServer()
 		require.NoError(t, err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 func load(t *testing.T, form string) {
@@ -20,25 +21,33 @@ func load(t *testing.T, form string) {
 
 const versions = "SELECT kind, name, op, resource_version, time FROM changes ORDER BY ALL"
 
-func TestAuditLogsAloneAndWithTheWatches(t *testing.T) {
+// loadAndCheck imports some forms of the recordings, of which one is the audit log.
+func loadAndCheck(t *testing.T, forms ...string) []finding.Finding {
+	binary.Start(t, "serve").AwaitReady()
+	for _, form := range forms {
+		load(t, form)
+	}
+	checkAuditAnswers(t)
+	findings := binary.JSON[[]finding.Finding](t, "findings")
+	checkExports(t, findings)
+	return findings
+}
+
+func TestAuditLogsAlone(t *testing.T) {
+	t.Parallel()
+	loadAndCheck(t, "audit")
+}
+
+func TestAuditLogsWithTheWatchesInEitherOrder(t *testing.T) {
+	suite.FullOnly(t, "it reads each recording five times")
+	t.Parallel()
 	load(t, "watch")
 	watched, together := rows(t, versions), map[string][]finding.Finding{}
-	for _, order := range []string{"audit", "watch audit", "audit watch"} {
+	for _, order := range []string{"watch audit", "audit watch"} {
 		t.Run(order, func(t *testing.T) {
-			binary.Start(t, "serve").AwaitReady()
-			for form := range strings.FieldsSeq(order) {
-				load(t, form)
-			}
-			checkAuditAnswers(t)
-			findings := binary.JSON[[]finding.Finding](t, "findings")
-			assert.Equal(t, findings, reimport(t))
-			for _, f := range findings {
-				assert.Contains(t, summaries(reimport(t, "--finding", f.ID)), f.Summary)
-			}
-			if together[order] = findings; order != "audit" {
-				assert.Equal(t, watched, rows(t, versions), "the log adds no version")
-				assert.Len(t, binary.JSON[[]any](t, "history", "widget/w1"), 7)
-			}
+			together[order] = loadAndCheck(t, strings.Fields(order)...)
+			assert.Equal(t, watched, rows(t, versions), "the log adds no version")
+			assert.Len(t, binary.JSON[[]any](t, "history", "widget/w1"), 7)
 		})
 	}
 	assert.Equal(t, together["watch audit"], together["audit watch"])

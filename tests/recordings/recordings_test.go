@@ -16,6 +16,7 @@ import (
 	"github.com/fleetline/fleetline/queries/finding"
 	"github.com/fleetline/fleetline/tests/support/binary"
 	"github.com/fleetline/fleetline/tests/support/shared"
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 var names = []string{"two-finalizers", "namespace-stuck", "status-hot-loop", "recreate-after-delete"}
@@ -33,14 +34,15 @@ const counts = `SELECT (SELECT count() FROM changes), (SELECT count() FROM event
 	(SELECT sum(updates) FROM update_rates), (SELECT count() FROM coverage)`
 
 func TestTheRightAnswers(t *testing.T) {
+	t.Parallel()
 	recording(t, names[0])
 	// Every recording is from one control plane, so they must not disturb each other under one name either.
-	for label, clusterOf := range map[string]func(string) string{"apart": strings.Clone, "together": func(string) string { return "lab" }} {
+	for _, label := range suite.Variants("together", "apart") {
 		t.Run(label, func(t *testing.T) {
 			binary.Start(t, "serve").AwaitReady()
 			load := func() {
 				for _, name := range names {
-					binary.Output(t, "import", "--cluster", clusterOf(name), recording(t, name))
+					binary.Output(t, "import", "--cluster", map[string]string{"together": "lab", "apart": name}[label], recording(t, name))
 				}
 			}
 			load()
@@ -50,11 +52,15 @@ func TestTheRightAnswers(t *testing.T) {
 			load()
 			assert.Equal(t, before, rows(t, counts))
 			assert.Equal(t, findings, binary.JSON[[]finding.Finding](t, "findings"))
-			assert.Equal(t, findings, reimport(t))
-			for _, f := range findings {
-				assert.Contains(t, summaries(reimport(t, "--finding", f.ID)), f.Summary)
-			}
+			checkExports(t, findings)
 		})
+	}
+}
+
+func checkExports(t *testing.T, findings []finding.Finding) {
+	assert.Equal(t, findings, reimport(t))
+	for _, f := range suite.Variants(findings...) {
+		assert.Contains(t, summaries(reimport(t, "--finding", f.ID)), f.Summary)
 	}
 }
 

@@ -47,6 +47,7 @@ var tallyFields = map[string]string{
 }
 
 func TestEverySampleGivesItsCountedAnswers(t *testing.T) {
+	t.Parallel()
 	folder, answers := samples(t)
 	binary.Start(t, "serve").AwaitReady()
 	taken := time.Date(2026, 12, 1, 0, 0, 0, 0, time.UTC)

@@ -20,6 +20,7 @@ import (
 	"github.com/fleetline/fleetline/schema/store/engine"
 	"github.com/fleetline/fleetline/schema/store/storetest"
 	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 // Debian's.
@@ -33,6 +34,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestTheMigrationsMakeTheSameTablesReplicated(t *testing.T) {
+	suite.FullOnly(t, "it needs ZooKeeper")
 	if _, err := os.Stat(zooKeeper); err != nil {
 		storetest.Missing(t, "the Debian package zookeeper is not installed")
 	}

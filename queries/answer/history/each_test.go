@@ -13,6 +13,7 @@ import (
 	"github.com/fleetline/fleetline/queries/answer/history"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 var (
@@ -58,7 +59,7 @@ func mutate(random *rand.Rand, node any) any {
 }
 
 func TestInterleavedSourcesRebuildToWhatTheServerHeld(t *testing.T) {
-	for seed := range uint64(3) {
+	for _, seed := range suite.Variants[uint64](0, 1, 2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			l, steady, patchy := life{"u", 0}, newSource(t, "steady", 0), newSource(t, "patchy", 0)

@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 // Version is the Kubernetes release that scripts/fetch-kube installs.
@@ -15,6 +17,7 @@ const Version = "1.34.3"
 // test is skipped; with CI=true it fails instead.
 func Binary(t testing.TB, name string) string {
 	t.Helper()
+	suite.FullOnly(t, "it needs Kubernetes")
 	path, err := findBinary(name)
 	if err != nil {
 		if os.Getenv("CI") == "true" {
