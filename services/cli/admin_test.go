@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleetline/fleetline/schema/store/storetest"
 	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 func TestEraseLeavesNoRowOfOneClusterAndEveryRowOfTheOthers(t *testing.T) {
@@ -53,6 +54,7 @@ func TestEraseAndBackupAreNotOnTheNetwork(t *testing.T) {
 }
 
 func TestABackupOfARunningServiceRestoresWhole(t *testing.T) {
+	suite.FullOnly(t, "it starts the engine many times")
 	t.Parallel()
 	dir := t.TempDir()
 	backup, restored := filepath.Join(dir, "it's a backup"), filepath.Join(dir, "restored")
@@ -94,6 +96,7 @@ func TestANewerStoreIsRefusedUntouched(t *testing.T) {
 }
 
 func TestSeveralServicesOfEachSortGiveOneAnswer(t *testing.T) {
+	suite.FullOnly(t, "it starts many services")
 	t.Parallel()
 	nats, dsn := startNATS(t), storetest.DSN(t)
 	var services []*binary.Process

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleetline/fleetline/schema/store/storetest"
 	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/suite"
 	"github.com/fleetline/fleetline/tests/support/watchstream"
 )
 
@@ -49,7 +50,7 @@ func TestAQuestionThatWasNotCoveredExitsWith3InEveryForm(t *testing.T) {
 	binary.Start(t, "serve")
 	cannotTell := func(line, says string) {
 		t.Helper()
-		for _, format := range []string{"table", "json", "csv"} {
+		for _, format := range suite.Variants("json", "table", "csv") {
 			result := binary.Run(t, append(strings.Fields(line), "-o", format)...)
 			assert.Equal(t, 3, result.Status, "%s -o %s: %s", line, format, result.Stderr)
 			assert.Contains(t, result.Stderr, "fleetline: cannot tell: ", line)

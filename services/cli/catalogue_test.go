@@ -8,9 +8,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 func TestACatalogueAppliesToStoredHistory(t *testing.T) {
+	suite.FullOnly(t, "it analyses its history many times")
 	t.Parallel()
 	importIncident(t, "lab")
 	said := func(flags ...string) string {

@@ -9,9 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 func TestTheDemosCommandsWorkAsPrinted(t *testing.T) {
+	suite.FullOnly(t, "it loads the demo twice")
 	t.Parallel()
 	demo := binary.Start(t, "demo")
 	shown := findings(t, "--server", demo.URL)
@@ -35,6 +37,7 @@ func TestTheDemosCommandsWorkAsPrinted(t *testing.T) {
 }
 
 func TestTheDemoShowsAGeneratedFleet(t *testing.T) {
+	suite.FullOnly(t, "it analyses a generated fleet")
 	t.Parallel()
 	assertOneMessage(t, binary.Run(t, "demo", "--clusters", "3501"), 2, "between 1 and 3500")
 	demo := binary.Start(t, "demo", "--clusters", "2")

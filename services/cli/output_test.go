@@ -13,6 +13,7 @@ import (
 	"github.com/fleetline/fleetline/queries/answer/adhoc"
 	"github.com/fleetline/fleetline/queries/finding/conclusion"
 	"github.com/fleetline/fleetline/tests/support/binary"
+	"github.com/fleetline/fleetline/tests/support/suite"
 	"github.com/fleetline/fleetline/tests/support/watchstream"
 )
 
@@ -136,6 +137,7 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 }
 
 func TestAnExportImportsToTheSameFindings(t *testing.T) {
+	suite.FullOnly(t, "it makes a data folder for each finding")
 	t.Parallel()
 	binary.Start(t, "serve")
 	importIncident(t, "hub")

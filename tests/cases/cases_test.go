@@ -16,6 +16,7 @@ import (
 
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store/storetest"
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 func TestMain(m *testing.M) { storetest.Run(m) }
@@ -50,6 +51,7 @@ func TestCases(t *testing.T) {
 }
 
 func TestRandomStories(t *testing.T) {
+	suite.FullOnly(t, "its stories have no expected answers, and are only compared across ways")
 	t.Parallel()
 	var trials []*trial
 	for seed := range uint64(2) {

@@ -13,6 +13,7 @@ import (
 	"github.com/fleetline/fleetline/queries/answer/why"
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store/storetest"
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 // longStory has a drift that ends, two that last and a prune. Then each object on the hub changes so many times in what is compared.
@@ -42,6 +43,7 @@ func longStory(times int) string {
 }
 
 func TestAFindingStaysHoweverOftenItsObjectChanges(t *testing.T) {
+	suite.FullOnly(t, "it analyses thousands of versions three times")
 	t.Parallel()
 	want := []string{
 		"stale-status root 10 400", "orphaned-on-managed bundle 100 2200", "inventory-dropped store 200 2100", "stale-status root 500 1800",
@@ -82,6 +84,7 @@ func TestALateRecordCorrectsARememberedHistory(t *testing.T) {
 }
 
 func TestAFindingWithVeryManyObjectsSurvivesItsExport(t *testing.T) {
+	suite.FullOnly(t, "it analyses a very large finding twice")
 	t.Parallel()
 	f := played(t, `1 create Mirror/ops/thin-$i copies=700
 1 set Mirror/ops/thin-$i status.synced=$time by=syncer times=4 every=120 copies=700 apart=0.17

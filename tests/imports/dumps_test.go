@@ -40,6 +40,7 @@ func TestADumpIsTimedByItsFileUntilTheUserSaysBetter(t *testing.T) {
 
 func TestOneDumpFollowsANamespaceToWhatHoldsIt(t *testing.T) {
 	t.Parallel()
+	binary.Start(t, "serve").AwaitReady()
 	asked := "deletionTimestamp: '" + at(time.Hour) + "'"
 	namespace := "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop, uid: ns, creationTimestamp: '" +
 		at(0) + "', " + asked + "}\nspec: {finalizers: [kubernetes]}\n"
@@ -100,6 +101,7 @@ func TestAGenerationFarTooHighForItsAge(t *testing.T) {
 
 func TestAStreamWithoutTimesDoesNotBlameTheNamespace(t *testing.T) {
 	t.Parallel()
+	binary.Start(t, "serve").AwaitReady()
 	event := func(action, kind, name string, version int, metadata, rest string) string {
 		return fmt.Sprintf("---\ntype: %s\nobject: {apiVersion: v1, kind: %s, metadata: {name: %s, uid: "+
 			"%[3]s, resourceVersion: '%d', creationTimestamp: '%s', %s}, %s}\n", action, kind, name, version, at(0), metadata, rest)

@@ -13,10 +13,12 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/fleetline/fleetline/services/demo/fleet"
+	"github.com/fleetline/fleetline/tests/support/binary"
 )
 
 func TestAHoleBetweenJoinedRecordingsIsAGapAndNoSilence(t *testing.T) {
 	t.Parallel()
+	binary.Start(t, "serve").AwaitReady()
 	ended, resumed := start.Add(time.Hour), start.Add(90*time.Minute)
 	var file strings.Builder
 	write := func(action string, at time.Time, object []byte) {

@@ -13,6 +13,7 @@ import (
 	"github.com/fleetline/fleetline/schema/record"
 	"github.com/fleetline/fleetline/schema/store"
 	"github.com/fleetline/fleetline/schema/store/storetest"
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 // The object is changed, deleted and replaced. A restore undoes all that, and the cluster uses the same numbers again.
@@ -34,6 +35,7 @@ func restored(t *testing.T, prefix string, reused int) (before, after *source) {
 }
 
 func TestHistoryAndObjectsFollowARestore(t *testing.T) {
+	suite.FullOnly(t, "it makes thousands of queries")
 	// A source that does not say which numbers were used before has no branch.
 	for prefix, reused := range map[string]int{record.RestoredSource + "18-": 12, record.RestoredSource: 11} {
 		before, after := restored(t, prefix, reused)
