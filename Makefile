@@ -34,8 +34,11 @@ demo: build engine
 # Each package starts an engine or a control plane of its own, so few run at once. `make lint` does the vetting.
 GO_TEST = go test -vet=off -timeout 30m $(TESTFLAGS)
 
+# -short would skip nearly all of these, so they are not even linked.
+FULL_ONLY = $(shell go list ./tests/bench ./tests/deploy ./tests/faults ./tests/install ./tests/live ./tests/replicated ./tests/support/...)
+
 test: build engine
-	$(GO_TEST) -short -p 3 ./...
+	$(GO_TEST) -short -p 3 $(filter-out $(FULL_ONLY),$(shell go list ./...))
 	cd web && npm test
 
 # The race detector needs cgo. It cannot see into the programs that ./tests starts, so those packages run without it.

@@ -18,6 +18,7 @@ import (
 	"github.com/fleetline/fleetline/schema/store/storetest"
 	"github.com/fleetline/fleetline/tests/support/binary"
 	"github.com/fleetline/fleetline/tests/support/controlplane"
+	"github.com/fleetline/fleetline/tests/support/suite"
 	"github.com/fleetline/fleetline/tests/support/watchstream"
 )
 
@@ -56,6 +57,7 @@ func awaitOutput(t *testing.T, want string, args ...string) {
 }
 
 func TestServeWaitsForTheSinkAndEveryWayInMeetsThere(t *testing.T) {
+	suite.FullOnly(t, "it starts many services")
 	t.Parallel()
 	nats, dsn := startNATS(t), storetest.DSN(t)
 	file := writeFile(t, "incident.jsonl", watchstream.Incident())

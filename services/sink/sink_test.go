@@ -42,7 +42,7 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	r := &rig{T: t, db: storetest.Empty(t), dir: t.TempDir()}
+	r := &rig{T: t, db: storetest.Open(t), dir: t.TempDir()}
 	r.startNATS()
 	r.openSink()
 	return r

@@ -14,7 +14,6 @@ import (
 	"github.com/fleetline/fleetline/tests/support/binary"
 	"github.com/fleetline/fleetline/tests/support/controlplane"
 	"github.com/fleetline/fleetline/tests/support/link"
-	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 // site is a service, and a way to it for shippers.
@@ -25,7 +24,6 @@ type site struct {
 }
 
 func newSite(t *testing.T) site {
-	suite.FullOnly(t, "it needs Kubernetes")
 	t.Parallel()
 	serve := binary.Start(t, "serve", "--nats-listen", "127.0.0.1:0", "--stall-after", "2s")
 	return site{t, serve, link.To(t, serve.AwaitLog(`nats://(\S+)`)[1])}

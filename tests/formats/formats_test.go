@@ -28,6 +28,7 @@ import (
 	"github.com/fleetline/fleetline/services/server/broker"
 	"github.com/fleetline/fleetline/tests/support/binary"
 	"github.com/fleetline/fleetline/tests/support/controlplane"
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 const (
@@ -60,8 +61,11 @@ func eachSample(t *testing.T, test func(t *testing.T, dir string)) {
 	for version := store.FirstVersion; version <= store.LatestVersion; version++ {
 		dir := sampleOf(version)
 		t.Run(filepath.Base(dir), func(t *testing.T) {
-			t.Parallel()
 			require.DirExists(t, dir, "save a sample of this build; docs/development.md says how")
+			if version > store.FirstVersion {
+				suite.FullOnly(t, "the first version's sample passes through every migration")
+			}
+			t.Parallel()
 			test(t, dir)
 		})
 	}

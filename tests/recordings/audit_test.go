@@ -34,6 +34,7 @@ func loadAndCheck(t *testing.T, forms ...string) []finding.Finding {
 }
 
 func TestAuditLogsAlone(t *testing.T) {
+	suite.FullOnly(t, "it reads each recording three times")
 	t.Parallel()
 	loadAndCheck(t, "audit")
 }

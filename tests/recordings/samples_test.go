@@ -17,6 +17,7 @@ import (
 
 	"github.com/fleetline/fleetline/tests/support/binary"
 	"github.com/fleetline/fleetline/tests/support/shared"
+	"github.com/fleetline/fleetline/tests/support/suite"
 )
 
 func samples(t *testing.T) (folder, answers string) {
@@ -47,6 +48,7 @@ var tallyFields = map[string]string{
 }
 
 func TestEverySampleGivesItsCountedAnswers(t *testing.T) {
+	suite.FullOnly(t, "it imports dozens of files")
 	t.Parallel()
 	folder, answers := samples(t)
 	binary.Start(t, "serve").AwaitReady()

@@ -73,38 +73,48 @@ func Engine(t testing.TB) *engine.Engine {
 // the embedded engine served over loopback HTTP. It is dropped after the test.
 func DSN(t testing.TB) string {
 	t.Helper()
+	return dsnOf(t, Empty(t))
+}
+
+// MigratedDSN is DSN for a database such as Open returns.
+func MigratedDSN(t testing.TB) string {
+	t.Helper()
+	return dsnOf(t, Open(t))
+}
+
+func dsnOf(t testing.TB, db *store.Store) string {
 	server := os.Getenv("FLEETLINE_TEST_CLICKHOUSE")
 	if server == "" {
 		loopback := httptest.NewServer(Engine(t))
 		t.Cleanup(loopback.Close)
 		server = loopback.URL
 	}
+	return withDatabase(t, server, db.Database())
+}
+
+func withDatabase(t testing.TB, server, name string) string {
 	dsn, err := url.Parse(server)
 	require.NoError(t, err)
-	dsn.Path = newName()
-	db, err := store.OpenServer(t.Context(), dsn.String())
-	require.NoError(t, err)
-	dropAfter(t, db)
+	dsn.Path = name
 	return dsn.String()
 }
 
 // Empty opens a database that has not been created yet.
 func Empty(t testing.TB) *store.Store {
 	t.Helper()
-	if os.Getenv("FLEETLINE_TEST_CLICKHOUSE") != "" {
-		return Connect(t, DSN(t))
-	}
-	db, err := store.OpenEmbedded(Engine(t), newName())
-	require.NoError(t, err)
-	dropAfter(t, db)
+	db := connect(t, newName())
+	t.Cleanup(func() { drop(db) })
 	return db
 }
 
-// Open returns a new, migrated database.
-func Open(t testing.TB) *store.Store {
+func connect(t testing.TB, name string) *store.Store {
 	t.Helper()
-	db := Empty(t)
-	require.NoError(t, db.Migrate(t.Context(), store.Plain))
+	if server := os.Getenv("FLEETLINE_TEST_CLICKHOUSE"); server != "" {
+		return Connect(t, withDatabase(t, server, name))
+	}
+	db, err := store.OpenEmbedded(Engine(t), name)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = db.Close() })
 	return db
 }
 
@@ -128,10 +138,7 @@ func Rows(t testing.TB, db *store.Store, sql string) []string {
 
 func newName() string { return "fleetline_test_" + rand.Text()[:10] }
 
-func dropAfter(t testing.TB, db *store.Store) {
-	t.Cleanup(func() {
-		// This fails if the test never created the database.
-		_ = db.Exec(context.Background(), "DROP DATABASE IF EXISTS "+db.Database()+" SYNC", nil)
-		_ = db.Close()
-	})
+// drop fails, harmlessly, if the test never created the database.
+func drop(db *store.Store) {
+	_ = db.Exec(context.Background(), "DROP DATABASE IF EXISTS "+db.Database()+" SYNC", nil)
 }

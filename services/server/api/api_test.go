@@ -49,7 +49,7 @@ type service struct {
 
 func start(t *testing.T, clusters ...string) *service {
 	t.Parallel()
-	return startOn(t, storetest.DSN(t), clusters...)
+	return startOn(t, storetest.MigratedDSN(t), clusters...)
 }
 
 func startOn(t *testing.T, dsn string, clusters ...string) *service {
