@@ -97,6 +97,25 @@ func TestChangeRoundTripsWhateverItsText(t *testing.T) {
 	require.Equal(t, []record.Change{want}, got)
 }
 
+func TestNoRowInheritsFromTheOneBefore(t *testing.T) {
+	type row struct {
+		Text   string
+		List   []string
+		Labels map[string]string
+		Doc    map[string]int
+	}
+	const sql = `SELECT * FROM values('text Nullable(String), list Array(String), labels Map(String, String), doc String',
+		('a', ['a'], map('a', 'a'), '{"a": 1}'), (NULL, ['b'], map('b', 'b'), '{"b": 2}'))`
+	rows, err := store.Select(t.Context(), storetest.Open(t), sql, nil, func(r *row) []any {
+		return []any{&r.Text, &r.List, &r.Labels, store.JSON(&r.Doc)}
+	})
+	require.NoError(t, err)
+	require.Equal(t, []row{
+		{"a", []string{"a"}, map[string]string{"a": "a"}, map[string]int{"a": 1}},
+		{"", []string{"b"}, map[string]string{"b": "b"}, map[string]int{"b": 2}},
+	}, rows)
+}
+
 func TestLongKeyListsAreSplit(t *testing.T) {
 	db := storetest.Open(t)
 	var batch record.Batch
