@@ -14,7 +14,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"reflect"
 	"strings"
 	"sync"
 
@@ -161,12 +160,6 @@ func (s *Store) Each(ctx context.Context, query Query, visit func(Row) error) er
 // Scan reads each row into the addresses in columns, and then calls visit, unless that is nil. Rows share no memory.
 func (s *Store) Scan(ctx context.Context, sql string, params Params, columns []any, visit func()) error {
 	return s.Each(ctx, Query{SQL: sql, Params: params}, func(row Row) error {
-		// For a NULL the driver may leave the previous row's value.
-		for _, column := range columns {
-			if address := reflect.ValueOf(column); address.Kind() == reflect.Pointer {
-				address.Elem().SetZero()
-			}
-		}
 		err := row.Scan(columns...)
 		if err == nil && visit != nil {
 			visit()

@@ -99,7 +99,7 @@ func TestChangeRoundTripsWhateverItsText(t *testing.T) {
 
 func TestNoRowInheritsFromTheOneBefore(t *testing.T) {
 	type row struct {
-		Text   string
+		Text   *string
 		List   []string
 		Labels map[string]string
 		Doc    map[string]int
@@ -111,8 +111,8 @@ func TestNoRowInheritsFromTheOneBefore(t *testing.T) {
 	})
 	require.NoError(t, err)
 	require.Equal(t, []row{
-		{"a", []string{"a"}, map[string]string{"a": "a"}, map[string]int{"a": 1}},
-		{"", []string{"b"}, map[string]string{"b": "b"}, map[string]int{"b": 2}},
+		{new("a"), []string{"a"}, map[string]string{"a": "a"}, map[string]int{"a": 1}},
+		{nil, []string{"b"}, map[string]string{"b": "b"}, map[string]int{"b": 2}},
 	}, rows)
 }
 
