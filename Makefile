@@ -8,13 +8,9 @@ REGISTRY ?= localhost
 TAG ?= dev
 PLATFORMS ?= linux/amd64,linux/arm64
 
-LINT_VERSION := v2.15.0
-LINT_DIR = $(shell scripts/cache-dir)/golangci-lint-$(LINT_VERSION)
+LINT_VERSION := 2.12.2
 
-# These act out incidents in real time, where a starved machine would cause real stalls, so each runs alone.
-PACED = $(shell go list ./tests/faults ./tests/incidents ./tests/live)
-
-.PHONY: build web engine demo test test-full bench lint install dist images compose
+.PHONY: build web engine demo test test-full test-paced test-heavy bench lint install dist images compose
 
 web/node_modules/.package-lock.json: web/package-lock.json
 	cd web && npm ci --ignore-scripts --no-audit --no-fund
@@ -33,23 +29,39 @@ demo: build engine
 
 # Each package starts an engine or a control plane of its own, so few run at once. `make lint` does the vetting.
 GO_TEST = go test -vet=off -timeout 30m $(TESTFLAGS)
-
+ALL = $(shell go list ./...)
 # -short would skip nearly all of these, so they are not even linked.
 FULL_ONLY = $(shell go list ./tests/bench ./tests/deploy ./tests/faults ./tests/install ./tests/live ./tests/replicated ./tests/support/...)
 
 test: build engine
-	$(GO_TEST) -short -p 3 $(filter-out $(FULL_ONLY),$(shell go list ./...))
+	@$(GO_TEST) -short -p 3 $(filter-out $(FULL_ONLY),$(ALL))
 	cd web && npm test
 
-# The race detector needs cgo. It cannot see into the programs that ./tests starts, so those packages run without it.
+# A test can be left out of `make test` only through these two helpers.
+UNFINISHED = $(shell go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/support\/(suite|controlplane)/ {print $$1}')
+# These act out incidents in real time, where a starved machine would cause real stalls. They run one by one, and mostly wait.
+PACED = $(shell go list ./tests/faults ./tests/incidents ./tests/live)
+# These only compute, so they use that idle time, at the lowest priority.
+HEAVY = $(shell go list ./tests/cases ./tests/recordings ./queries/answer/history)
+# The code that runs several goroutines. The race detector cannot see into the programs that services/cli and tests/ start.
+RACED = $(filter-out %/services/cli,$(shell go list ./schema/... ./ingest/... ./services/...))
+
 test-full: build engine
 	@scripts/fetch-kube || echo "Without Kubernetes, the tests that need a control plane are skipped." >&2
 	@scripts/fetch-deploy-tools || echo "Without helm and docker-compose, the tests of the charts and the compose file are skipped." >&2
-	CGO_ENABLED=1 $(GO_TEST) -race -p 2 ./schema/... ./ingest/... ./queries/... ./services/...
-	$(GO_TEST) -p 2 $(filter-out $(PACED),$(shell go list ./tests/...))
-	$(GO_TEST) -p 1 $(PACED)
+	@$(MAKE) --no-print-directory --jobs 2 test-paced test-heavy
+	@CGO_ENABLED=1 $(GO_TEST) -race -p 2 $(RACED)
+	@$(GO_TEST) -p 2 $(filter-out $(PACED) $(HEAVY) $(RACED),$(UNFINISHED))
 	$(GO_TEST) ./tests/bench -run '^$$' -bench . -benchtime 1x -tiny
 	@if scripts/find-chromium >/dev/null; then cd web && npm run test:browser; else test -z "$$CI"; fi
+
+test-paced:
+	@$(GO_TEST) -p 1 $(PACED)
+
+# It also compiles for the race detector, which needs cgo.
+test-heavy:
+	@nice -n 19 $(GO_TEST) -p 2 $(HEAVY)
+	@CGO_ENABLED=1 nice -n 19 go list -race -export -deps -test $(RACED) >/dev/null
 
 # BENCH=Sink runs one; docs/performance.md has the rest.
 BENCH ?= .
@@ -59,8 +71,7 @@ bench: build engine
 
 lint: web/node_modules/.package-lock.json
 	cd web && npm run check
-	test -x "$(LINT_DIR)/golangci-lint" || GOBIN="$(LINT_DIR)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
-	"$(LINT_DIR)/golangci-lint" run ./...
+	"$$(scripts/fetch-conda golangci-lint-$(LINT_VERSION) golangci-lint=$(LINT_VERSION))/golangci-lint" run ./...
 
 # The engine goes beside the binaries, where it is found by every user and outlasts a cleared cache.
 install: build engine

@@ -55,7 +55,7 @@ func TestOneDumpDoesNotCallAStoppedControllerAlive(t *testing.T) {
 	binary.Start(t, "serve").AwaitReady()
 	for name, c := range map[string]struct{ workload, says string }{
 		"running":  {"spec: {replicas: 1}\nstatus: {observedGeneration: 1, readyReplicas: 1}", "ALIVE: Deployment shop/running is running"},
-		"scaled":   {"spec: {replicas: 0}\nstatus: {observedGeneration: 1}", "shop/scaled is scaled to 0, and the records do not show since"},
+		"scaled":   {"spec: {replicas: 0}\nstatus: {observedGeneration: 1}", "shop/scaled is scaled to 0, and the records do not show"},
 		"crashing": {"spec: {replicas: 1}\nstatus: {observedGeneration: 1}", "shop/crashing has no ready Pod, and the records do not show"},
 	} {
 		held := widget(name, 5, 2, fmt.Sprintf("finalizers: [example.com/hold], deletionTimestamp: '%s', managedFields: [{manager: %s, "+

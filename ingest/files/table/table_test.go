@@ -93,17 +93,29 @@ func TestEveryLayoutWithAndWithoutItsHeader(t *testing.T) {
 }
 
 func TestRowsThatHaveLostTheirAlignment(t *testing.T) {
-	for text, want := range map[string]string{
-		"shop 40s Normal Pulled pod/web-0 Pulled a/b":                                        "|Pod shop/web-0|Normal|Pulled||Pulled a/b|x1|40s+1|40s+1",
-		"40s Normal Pulled pod/web-0 kubelet, node-1 Pulled it 50s 2 web-0.17c1f3a9d2e4b5c6": "|Pod web-0|Normal|Pulled|kubelet|Pulled it|x2|40s+1|50s+1",
-		"Warning Unhealthy 50s (x6 over 4m45s) kubelet Probe failed":                         "| |Warning|Unhealthy|kubelet|Probe failed|x6|50s+1|4m45s+1",
-		"shop\t40s\tNormal\tPulled\tpod/web-0\tPulled":                                       "|Pod shop/web-0|Normal|Pulled||Pulled|x1|40s+1|40s+1",
+	for _, c := range []struct{ text, want string }{
+		{
+			"shop 40s Normal Pulled pod/web-0 Pulled a/b",
+			"|Pod shop/web-0|Normal|Pulled||Pulled a/b|x1|40s+1|40s+1",
+		},
+		{
+			"40s Normal Pulled pod/web-0 kubelet, node-1 Pulled it 50s 2 web-0.17c1f3a9d2e4b5c6",
+			"|Pod web-0|Normal|Pulled|kubelet|Pulled it|x2|40s+1|50s+1",
+		},
+		{
+			"Warning Unhealthy 50s (x6 over 4m45s) kubelet Probe failed",
+			"| |Warning|Unhealthy|kubelet|Probe failed|x6|50s+1|4m45s+1",
+		},
+		{
+			"shop\t40s\tNormal\tPulled\tpod/web-0\tPulled",
+			"|Pod shop/web-0|Normal|Pulled||Pulled|x1|40s+1|40s+1",
+		},
 		"LAST SEEN TYPE REASON OBJECT MESSAGE\n" +
 			"2026-03-02T09:00:00Z Normal Pulled pod/a Pulled": "|Pod a|Normal|Pulled||Pulled|x1|1h0m0s+0|1h0m0s+0",
 	} {
-		table, err := Read(strings.NewReader(text), 1, "")
-		require.NoError(t, err, text)
-		assert.Equal(t, []string{want}, describeEvents(table), text)
+		table, err := Read(strings.NewReader(c.text), 1, "")
+		require.NoError(t, err, c.text)
+		assert.Equal(t, []string{c.want}, describeEvents(table), c.text)
 	}
 }
 

@@ -42,8 +42,9 @@ func Open(t testing.TB) *store.Store {
 }
 
 func definitions(db *store.Store) ([]string, error) {
-	return store.Column[string](context.Background(), db, `SELECT create_table_query || (SELECT toString(groupArray(version))
-		FROM (SELECT version FROM schema_versions ORDER BY version)) FROM system.tables WHERE database = currentDatabase() ORDER BY name`, nil)
+	const sql = `SELECT create_table_query || (SELECT toString(arraySort(groupArray(version))) FROM schema_versions)
+		FROM system.tables WHERE database = currentDatabase() ORDER BY name`
+	return store.Column[string](context.Background(), db, sql, nil)
 }
 
 func empty(db *store.Store) error {

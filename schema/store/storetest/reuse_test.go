@@ -12,7 +12,8 @@ func TestMain(m *testing.M) { Run(m) }
 func TestNothingThatOneTestDoesReachesTheNext(t *testing.T) {
 	for _, statement := range []string{
 		"INSERT INTO change_records (cluster, kind, name, uid, op, owners) SELECT 'hub', 'Pod', 'p', 'u', 'create', '[]'",
-		"DROP VIEW warnings", "ALTER TABLE keyframes ADD CONSTRAINT never CHECK 0", "INSERT INTO schema_versions (version) SELECT 999", "SELECT 1",
+		"DROP VIEW warnings", "ALTER TABLE keyframes ADD CONSTRAINT never CHECK 0",
+		"INSERT INTO schema_versions (version) SELECT 999", "SELECT 1",
 	} {
 		t.Run(statement, func(t *testing.T) {
 			db := Open(t)

@@ -1,4 +1,4 @@
-// Package suite divides the tests between `make test`, which passes -short, and `make test-full`, which runs them all.
+// Package suite divides the tests between `make test`, which passes -short, and `make test-full`, which runs the rest.
 package suite
 
 import "testing"
