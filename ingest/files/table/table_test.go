@@ -110,8 +110,11 @@ func TestRowsThatHaveLostTheirAlignment(t *testing.T) {
 			"shop\t40s\tNormal\tPulled\tpod/web-0\tPulled",
 			"|Pod shop/web-0|Normal|Pulled||Pulled|x1|40s+1|40s+1",
 		},
-		"LAST SEEN TYPE REASON OBJECT MESSAGE\n" +
-			"2026-03-02T09:00:00Z Normal Pulled pod/a Pulled": "|Pod a|Normal|Pulled||Pulled|x1|1h0m0s+0|1h0m0s+0",
+		{
+			"LAST SEEN TYPE REASON OBJECT MESSAGE\n" +
+				"2026-03-02T09:00:00Z Normal Pulled pod/a Pulled",
+			"|Pod a|Normal|Pulled||Pulled|x1|1h0m0s+0|1h0m0s+0",
+		},
 	} {
 		table, err := Read(strings.NewReader(c.text), 1, "")
 		require.NoError(t, err, c.text)
