@@ -10,7 +10,7 @@ PLATFORMS ?= linux/amd64,linux/arm64
 
 LINT_VERSION := 2.12.2
 
-.PHONY: build web engine demo test test-full test-faults compile-raced test-paced test-heavy bench lint install dist images compose
+.PHONY: build web engine demo test test-full test-paced test-heavy bench lint install dist images compose
 
 web/node_modules/.package-lock.json: web/package-lock.json
 	cd web && npm ci --ignore-scripts --no-audit --no-fund
@@ -39,7 +39,7 @@ test: build engine
 
 # A test can be left out of `make test` only through these two helpers.
 UNFINISHED = $(shell go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/support\/(suite|controlplane)/ {print $$1}')
-# The fault test checks times to a fraction of a second, so no other test runs beside it.
+# The fault test checks times to a fraction of a second, and fails if anything else uses the machine.
 FAULTS = $(shell go list ./tests/faults)
 # These act out incidents in real time, where a starved machine would cause real stalls. They run one by one, and mostly wait.
 PACED = $(shell go list ./tests/incidents ./tests/live)
@@ -51,25 +51,20 @@ RACED = $(filter-out %/services/cli,$(shell go list ./schema/... ./ingest/... ./
 test-full: build engine
 	@scripts/fetch-kube || echo "Without Kubernetes, the tests that need a control plane are skipped." >&2
 	@scripts/fetch-deploy-tools || echo "Without helm and docker-compose, the tests of the charts and the compose file are skipped." >&2
-	@$(MAKE) --no-print-directory --jobs 2 test-faults compile-raced
 	@$(MAKE) --no-print-directory --jobs 2 test-paced test-heavy
 	@CGO_ENABLED=1 $(GO_TEST) -race -p 2 $(RACED)
 	@$(GO_TEST) -p 2 $(filter-out $(FAULTS) $(PACED) $(HEAVY) $(RACED),$(UNFINISHED))
 	$(GO_TEST) ./tests/bench -run '^$$' -bench . -benchtime 1x -tiny
 	@if scripts/find-chromium >/dev/null; then cd web && npm run test:browser; else test -z "$$CI"; fi
-
-test-faults:
 	@$(GO_TEST) $(FAULTS)
-
-# The race detector needs cgo.
-compile-raced:
-	@CGO_ENABLED=1 nice -n 19 go list -race -export -deps -test $(RACED) >/dev/null
 
 test-paced:
 	@$(GO_TEST) -p 1 $(PACED)
 
+# It also compiles for the race detector, which needs cgo.
 test-heavy:
 	@nice -n 19 $(GO_TEST) -p 2 $(HEAVY)
+	@CGO_ENABLED=1 nice -n 19 go list -race -export -deps -test $(RACED) >/dev/null
 
 # BENCH=Sink runs one; docs/performance.md has the rest.
 BENCH ?= .
